@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(streamsim VERSION 0.1.0 LANGUAGES CXX)
+
+option(STREAMSIM_TESTS "Build the tests where GoogleTest is installed" ON)
+option(STREAMSIM_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+endif()
+
+# No fused multiply-add: results should not depend on the processor that the compiler targets.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # g++ 12 raises these inside std::string and std::variant at -O2, on correct code.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(STREAMSIM_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+add_subdirectory(sim)
+
+if(STREAMSIM_TESTS)
+  find_package(GTest)
+  if(GTest_FOUND)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

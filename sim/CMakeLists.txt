@@ -1,0 +1,32 @@
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+# Presets are compiled in, so that the binary runs from anywhere.
+file(GLOB presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/devices/*.yaml ${PROJECT_SOURCE_DIR}/models/*.yaml)
+set(preset_rows "")
+foreach(preset ${presets})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${preset})
+  file(READ ${PROJECT_SOURCE_DIR}/${preset} text)
+  cmake_path(GET preset PARENT_PATH folder)
+  cmake_path(GET preset STEM LAST_ONLY name)
+  string(APPEND preset_rows "{\"${folder}\", \"${name}\", R\"preset(${text})preset\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/presets.inc CONTENT "@preset_rows@" @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+add_library(streamsim_library STATIC ${sources})
+target_include_directories(streamsim_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(streamsim_library
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE Boost::headers Boost::program_options Iconv::Iconv nlohmann_json::nlohmann_json
+          $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
+
+add_executable(streamsim cli/main.cpp)
+target_link_libraries(streamsim PRIVATE streamsim_library)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+// Well above real use. Input beyond these is refused before it can exhaust time or memory.
+namespace streamsim::limits {
+
+constexpr std::int64_t file_bytes = std::int64_t{64} << 20;
+constexpr std::int64_t values_in_a_file = 4'000'000;
+constexpr std::int64_t aliased_values = 500'000;
+constexpr int nesting = 64;
+constexpr int extends_depth = 16;
+constexpr std::int64_t size = 2'000'000'000;  // any one width, length or count
+constexpr int axes = 16;
+constexpr int layers = 4096;
+constexpr int devices = 1 << 20;
+constexpr int tiers = 4;
+constexpr int streams = 1024;
+constexpr std::int64_t tasks = 4'000'000;       // operators, with every repeat
+constexpr std::int64_t instances = 40'000'000;  // tasks, on every simulated rank
+
+}  // namespace streamsim::limits

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace streamsim {
+
+// Calls body(0) to body(count - 1) on up to `jobs` threads. Rethrows the failure of the lowest index, so that
+// neither results nor errors depend on the thread count.
+void parallel_for(std::size_t count, int jobs, const std::function<void(std::size_t)>& body);
+
+}  // namespace streamsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace streamsim {
+
+using Words = std::vector<std::string>;
+
+Words split(std::string_view text, char separator);
+std::string join(const Words& words, std::string_view separator = ", ");
+std::string_view trim(std::string_view text);
+
+// Lower case with '-' as '_', so that H100_SXM and h100-sxm are one name.
+std::string canonical(std::string_view name);
+
+// "; did you mean 'x'?", or else the choices, to end a message about an unknown word.
+std::string suggestion(std::string_view word, const Words& choices);
+
+// Control characters as spaces, so that a user's text cannot drive the terminal.
+std::string printable(std::string_view text);
+
+// These two count UTF-8 characters, not bytes.
+std::size_t text_width(std::string_view text);
+std::string_view first_characters(std::string_view text, std::size_t count);
+
+std::string with_commas(std::int64_t number);
+std::string counted(std::int64_t count, std::string_view noun);  // "1 wait", "2 waits"
+
+}  // namespace streamsim

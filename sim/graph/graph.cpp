@@ -1,0 +1,70 @@
+#include "graph/graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace streamsim {
+namespace {
+
+Bytes distinct_bytes(const Graph& graph, std::vector<TensorId> tensors) {
+  std::ranges::sort(tensors);
+  tensors.erase(std::unique(tensors.begin(), tensors.end()), tensors.end());
+  Bytes bytes;
+  for (const TensorId tensor : tensors) bytes += graph.type(tensor).bytes();
+  return bytes;
+}
+
+Inferred infer_or_leave_opaque(const Operator& op, const Operands& operands) {
+  try {
+    return op.about().infer(operands);
+  } catch (const UnknownSizes& unknown) {
+    const bool passes_opaque_tensor_on = op.about().family == Family::view && operands.inputs.size() == 1;
+    if (!op.time && !passes_opaque_tensor_on) throw;
+    return {.outputs = std::vector<TensorType>(unknown.outputs)};
+  }
+}
+
+}  // namespace
+
+TensorId Graph::declare(std::string name, TensorType type, Storage storage) {
+  buffers.push_back({std::move(name), type.bytes(), storage});
+  tensors.push_back({std::move(type), static_cast<BufferId>(buffers.size() - 1)});
+  return tensors.size() - 1;
+}
+
+TensorId Graph::alias(TensorId tensor, TensorType type) {
+  tensors.push_back({std::move(type), tensors[tensor].buffer});
+  return tensors.size() - 1;
+}
+
+std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
+  Operands operands{.attributes = std::move(attributes),
+                    .in_place = op.in_place,
+                    .input_bytes = distinct_bytes(*this, op.inputs),
+                    .ops_per_element = op.about().ops_per_element};
+  for (const TensorId input : op.inputs) operands.inputs.push_back(type(input));
+  Inferred inferred = infer_or_leave_opaque(op, operands);
+
+  for (TensorType& output : inferred.outputs) {
+    if (op.in_place && op.outputs.empty()) {
+      const TensorId target = op.inputs[*op.in_place];
+      // An operator with no shape rule of its own leaves the buffer as it was.
+      const bool shapeless = output.opaque() || op.about().infer == infer::like_first_input;
+      if (shapeless || output.shape == type(target).shape) output = type(target);
+      if (!type(target).opaque() && output.bytes() > type(target).bytes())
+        throw ShapeError(fmt::format("cannot write its result {} in place over {}", describe(output.shape),
+                                     describe(type(target).shape)));
+      op.outputs.push_back(alias(target, std::move(output)));
+    } else if (op.about().family == Family::view && !op.inputs.empty()) {
+      op.outputs.push_back(alias(op.inputs[0], std::move(output)));
+    } else {
+      op.outputs.push_back(declare(op.name, std::move(output), Storage::activation));
+    }
+  }
+  op.sizes = std::move(inferred.sizes);
+  op.operand_traffic = {.read = operands.input_bytes, .write = distinct_bytes(*this, op.outputs)};
+  return operators.emplace_back(std::move(op)).outputs;
+}
+
+}  // namespace streamsim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/kinds.h"
+#include "hardware/placement.h"
+
+namespace streamsim {
+
+using TensorId = std::uint32_t;
+using BufferId = std::uint32_t;
+
+// An activation lives from its first use to its last. The others are there for the whole step.
+enum class Storage : std::uint8_t { activation, input, weight, kv_cache };
+
+struct Buffer {
+  std::string name;
+  Bytes bytes;
+  Storage storage = Storage::activation;
+};
+
+// Views and in-place results are further tensors on the same buffer.
+struct Tensor {
+  TensorType type;
+  BufferId buffer = 0;
+};
+
+struct Operator {
+  std::string name;
+  OpKind kind = OpKind::compute;
+  std::vector<TensorId> inputs;
+  std::vector<TensorId> after;          // order without data: it follows whatever makes these
+  std::optional<std::size_t> in_place;  // which input its first output overwrites
+  PlacementId placement = 0;
+  int channel = 0;           // the kind of rank group; each has a comm stream
+  std::string stream;        // where it is pinned, if anywhere
+  std::optional<Time> time;  // replaces the estimate
+  std::string origin;        // the scenario key that wrote it, for errors
+
+  // Graph::add fills these.
+  std::vector<TensorId> outputs;
+  Sizes sizes;
+  Work operand_traffic;  // for when nothing better is known
+
+  const KindInfo& about() const { return info(kind); }
+};
+
+// Operators over tensors, in an order that can run. A block that repeats, such as a layer, is one Graph.
+struct Graph {
+  std::vector<Buffer> buffers;
+  std::vector<Tensor> tensors;
+  std::vector<Operator> operators;
+  std::vector<TensorId> outputs;
+
+  TensorId declare(std::string name, TensorType type, Storage storage);
+
+  // Infers the outputs and sizes. Throws ShapeError where the inputs do not suit the kind.
+  std::vector<TensorId> add(Operator op, Attributes attributes = {});
+
+  TensorId alias(TensorId tensor, TensorType type);
+
+  const TensorType& type(TensorId tensor) const { return tensors[tensor].type; }
+  const Buffer& buffer_of(TensorId tensor) const { return buffers[tensors[tensor].buffer]; }
+};
+
+}  // namespace streamsim

@@ -1,0 +1,72 @@
+#include "graph/kinds.h"
+
+#include <array>
+
+namespace streamsim {
+namespace {
+
+using K = OpKind;
+using F = Family;
+constexpr Role compute = Role::compute;
+constexpr Role comm = Role::comm;
+
+// clang-format off
+constexpr auto table = std::to_array<KindInfo>({
+  {K::compute, "compute", F::timed, compute, infer::like_first_input, 0, "", "any kernel, given by its time"},
+  {K::comm, "comm", F::timed, comm, infer::like_first_input, 0, "", "a transfer given by its time; meets no other rank"},
+  {K::custom, "custom", F::custom, compute, infer::like_first_input, 0,
+   "read_bytes write_bytes update_bytes mma_ops vector_ops dtype", "a kernel given by its work"},
+  {K::matmul, "matmul", F::matmul, compute, infer::matmul, 0, "m n k dtype", "[..., m, k] times [k, n], and an optional bias"},
+  {K::attention, "attention", F::attention, compute, infer::attention, 0,
+   "batch q_len kv_len heads kv_heads head_dim dtype kv_dtype causal window", "q, k and v, each [batch, length, heads, head_dim]"},
+
+  {K::all_reduce, "all_reduce", F::collective, comm, infer::exchange, 0, "bytes", "sums each input over the group"},
+  {K::all_gather, "all_gather", F::collective, comm, infer::all_gather, 0, "bytes", "joins the group's inputs on the first axis"},
+  {K::reduce_scatter, "reduce_scatter", F::collective, comm, infer::reduce_scatter, 0, "bytes", "sums, and keeps a slice of the first axis"},
+  {K::all_to_all, "all_to_all", F::collective, comm, infer::exchange, 0, "bytes", "sends a slice to each rank of the group"},
+  {K::send, "send", F::send, comm, infer::send, 0, "bytes", "from one rank to another; does not wait for the receiver"},
+  {K::recv, "recv", F::recv, comm, infer::recv, 0, "", "the receiving end of a send, which makes it"},
+
+  {K::neg, "neg", F::streaming, compute, infer::unary, 1, "", "pointwise"},
+  {K::relu, "relu", F::streaming, compute, infer::unary, 1, "", "pointwise"},
+  {K::atan, "atan", F::streaming, compute, infer::unary, 8, "", "pointwise"},
+  {K::sin, "sin", F::streaming, compute, infer::unary, 8, "", "pointwise"},
+  {K::silu, "silu", F::streaming, compute, infer::unary, 6, "", "pointwise"},
+  {K::gelu, "gelu", F::streaming, compute, infer::unary, 10, "", "pointwise"},
+  {K::add, "add", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
+  {K::sub, "sub", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
+  {K::mul, "mul", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
+  {K::clamp, "clamp", F::streaming, compute, infer::unary, 2, "min max", "pointwise"},
+  {K::cast, "cast", F::streaming, compute, infer::cast, 1, "dtype", "converts to dtype"},
+  {K::copy, "copy", F::streaming, compute, infer::copy, 0, "", "writes row-major"},
+  {K::concat, "concat", F::streaming, compute, infer::concat, 0, "dims", "joins its inputs on one axis, the last by default"},
+  {K::rms_norm, "rms_norm", F::streaming, compute, infer::with_parameters, 4, "", "an input, and an optional weight"},
+  {K::layer_norm, "layer_norm", F::streaming, compute, infer::with_parameters, 7, "", "an input, and an optional weight and bias"},
+  {K::softmax, "softmax", F::streaming, compute, infer::unary, 8, "", "over the last axis"},
+  {K::rope, "rope", F::streaming, compute, infer::each_input, 3, "", "rotates each input"},
+  {K::embedding, "embedding", F::streaming, compute, infer::embedding, 0, "", "indices and a table; reads only those rows"},
+  {K::reshape_and_cache, "reshape_and_cache", F::streaming, compute, infer::cache_write, 0, "", "writes its inputs into the in_place one"},
+  {K::sum, "sum", F::streaming, compute, infer::reduction, 1, "dims", "over dims, or all axes"},
+  {K::mean, "mean", F::streaming, compute, infer::reduction, 1, "dims", "over dims, or all axes"},
+  {K::max, "max", F::streaming, compute, infer::reduction, 1, "dims", "over dims, or all axes"},
+
+  {K::transpose, "transpose", F::view, compute, infer::transpose, 0, "dims", "a view; dims is a permutation"},
+  {K::reshape, "reshape", F::view, compute, infer::reshape, 0, "shape", "a view"},
+  {K::split, "split", F::view, compute, infer::split, 0, "sizes", "views of the last axis, one for each size"},
+});
+// clang-format on
+
+constexpr bool in_enum_order() {
+  for (std::size_t row = 0; row < table.size(); ++row)
+    if (static_cast<std::size_t>(table.at(row).kind) != row) return false;
+  return true;
+}
+static_assert(in_enum_order());
+
+}  // namespace
+
+std::span<const KindInfo> operator_kinds() { return table; }
+
+const KindInfo& info(OpKind kind) { return table[static_cast<std::size_t>(kind)]; }
+
+}  // namespace streamsim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "graph/inference.h"
+
+namespace streamsim {
+
+// In the order of the table in kinds.cpp.
+// clang-format off
+enum class OpKind : std::uint8_t {
+  compute, comm, custom, matmul, attention,
+  all_reduce, all_gather, reduce_scatter, all_to_all, send, recv,
+  neg, relu, atan, sin, silu, gelu, add, sub, mul, clamp, cast, copy, concat,
+  rms_norm, layer_norm, softmax, rope, embedding, reshape_and_cache, sum, mean, max,
+  transpose, reshape, split,
+};
+// clang-format on
+
+enum class Role : std::uint8_t { compute, comm };
+
+// Kinds of one family are read, placed and priced alike.
+enum class Family : std::uint8_t { timed, custom, matmul, attention, collective, send, recv, streaming, view };
+
+struct KindInfo {
+  OpKind kind;
+  std::string_view name;
+  Family family;
+  Role role;
+  Inferred (*infer)(const Operands&);
+  double ops_per_element;
+  std::string_view keys;  // those that a scenario may write besides the common ones, parted by spaces
+  std::string_view summary;
+
+  bool meets_other_ranks() const { return family == Family::collective; }
+};
+
+std::span<const KindInfo> operator_kinds();
+const KindInfo& info(OpKind kind);
+
+}  // namespace streamsim

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <variant>
+#include <vector>
+
+#include "core/dtype.h"
+
+namespace streamsim {
+
+// What a kernel asks of one device. An updated byte is read and written back.
+struct Work {
+  Bytes read;
+  Bytes write;
+  Bytes update;
+  ByDType<double> mma_ops;
+  ByDType<double> vector_ops;
+
+  Bytes traffic() const { return read + write + update.times(2); }
+  double total_mma_ops() const { return std::accumulate(mma_ops.values.begin(), mma_ops.values.end(), 0.0); }
+  double total_vector_ops() const { return std::accumulate(vector_ops.values.begin(), vector_ops.values.end(), 0.0); }
+};
+
+// `batch` products of an m x k activation and a k x n weight.
+struct Matmul {
+  std::int64_t batch = 1;
+  std::int64_t m = 1;
+  std::int64_t n = 1;
+  std::int64_t k = 1;
+  DType dtype = DType::bf16;  // of the arithmetic
+  DType input_dtype = DType::bf16;
+  DType weight_dtype = DType::bf16;
+};
+
+// `count` sequences, each with q_len new tokens that end a history of kv_len.
+struct Sequences {
+  std::int64_t count = 1;
+  std::int64_t q_len = 1;
+  std::int64_t kv_len = 1;
+};
+
+struct Attention {
+  std::vector<Sequences> sequences;
+  std::int64_t heads = 1;
+  std::int64_t kv_heads = 1;
+  std::int64_t head_dim = 1;
+  DType dtype = DType::bf16;
+  DType kv_dtype = DType::bf16;
+  bool causal = true;
+  std::int64_t window = 0;  // 0 sees every key
+  bool with_rope_and_cache_write = false;
+};
+
+struct Transfer {
+  Bytes bytes;  // as nccl-tests counts them
+};
+
+// What an estimator needs to know of an operator. Empty where only its time is given.
+using Sizes = std::variant<std::monostate, Work, Matmul, Attention, Transfer>;
+
+std::int64_t query_tokens(const std::vector<Sequences>& sequences);
+
+}  // namespace streamsim

@@ -1,0 +1,152 @@
+#include "graph/task_graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace streamsim {
+
+// Edges come from three places: a tensor's producer, `after`, and the written order of the uses of a buffer that
+// something overwrites.
+class TaskGraph::Unroller {
+ public:
+  explicit Unroller(TaskGraph& graph) : graph_(graph), workload_(graph.workload_) {}
+
+  void run() {
+    for (const Graph& block : workload_.blocks) {
+      first_operator_.push_back(graph_.operators_.size());
+      for (const Operator& op : block.operators) graph_.operators_.push_back(&op);
+    }
+    check_size();
+    for (std::uint32_t call = 0; call < workload_.calls.size(); ++call) unroll(call);
+    for (TaskId task = 0; task < graph_.size(); ++task) order_around_overwrites(task);
+    std::ranges::sort(edges_, {}, [](const Dag::Edge& edge) { return std::pair(edge.second, edge.first); });
+    edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
+    graph_.dag_ = Dag(graph_.size(), edges_);
+  }
+
+ private:
+  struct Value {
+    TaskId producer = no_task;
+    BufferId buffer = 0;
+  };
+
+  struct History {
+    std::vector<TaskId> writers;
+    std::vector<TaskId> readers;
+  };
+
+  static constexpr BufferId unassigned = std::numeric_limits<BufferId>::max();
+
+  void check_size() {
+    std::int64_t tasks = 0;
+    for (const Call& call : workload_.calls) tasks += std::ssize(workload_.blocks[call.block].operators);
+    if (tasks > limits::tasks)
+      throw ScenarioError("", fmt::format("the step has {} operators; the limit is {}", with_commas(tasks),
+                                          with_commas(limits::tasks)));
+    graph_.tasks_.reserve(tasks);
+  }
+
+  BufferId allocate(const Buffer& buffer, const Call& call) {
+    const auto next = static_cast<BufferId>(graph_.allocations_.size());
+    if (buffer.storage != Storage::activation) {
+      const int owner = buffer.storage == Storage::input ? call.part : call.repeat;
+      const auto [entry, is_new] = shared_.try_emplace({owner, buffer.storage, buffer.name}, next);
+      if (!is_new) return entry->second;
+    }
+    graph_.allocations_.push_back({buffer.bytes, buffer.storage});
+    return next;
+  }
+
+  void unroll(std::uint32_t index) {
+    const Call& call = workload_.calls[index];
+    const Graph& block = workload_.blocks[call.block];
+    first_value_.push_back(values_.size());
+    values_.resize(values_.size() + block.tensors.size());
+    const std::span<Value> values = std::span(values_).last(block.tensors.size());
+
+    std::vector<BufferId> buffers(block.buffers.size(), unassigned);
+    for (const Binding& binding : call.bindings) {
+      const Value& fed = values[binding.input] = values_[first_value_[binding.call] + binding.output];
+      buffers[block.tensors[binding.input].buffer] = fed.buffer;
+      graph_.allocations_[fed.buffer].is_result = false;
+    }
+    for (BufferId local = 0; local < buffers.size(); ++local)
+      if (buffers[local] == unassigned) buffers[local] = allocate(block.buffers[local], call);
+    for (TensorId tensor = 0; tensor < values.size(); ++tensor)
+      values[tensor].buffer = buffers[block.tensors[tensor].buffer];
+
+    std::uint32_t op_index = first_operator_[call.block];
+    for (const Operator& op : block.operators) add_task({op_index++, index, op.placement}, op, values);
+    for (const TensorId output : block.outputs) graph_.allocations_[values[output].buffer].is_result = true;
+  }
+
+  void add_task(Task task, const Operator& op, std::span<Value> values) {
+    const TaskId id = graph_.size();
+    if (op.kind == OpKind::recv) task.sender = values[op.inputs[0]].producer;
+    graph_.tasks_.push_back(task);
+    for (const TensorId input : op.inputs) {
+      link(values[input].producer, id);
+      graph_.uses_.push_back({values[input].buffer, BufferUse::read});
+    }
+    for (const TensorId earlier : op.after) link(values[earlier].producer, id);
+    for (const TensorId output : op.outputs) {
+      values[output].producer = id;
+      if (op.about().family == Family::view) continue;
+      const bool overwrites = op.in_place && output == op.outputs[0];
+      graph_.uses_.push_back({values[output].buffer, overwrites ? BufferUse::overwrite : BufferUse::write});
+      if (overwrites) histories_.try_emplace(values[output].buffer);
+    }
+    graph_.first_use_.push_back(graph_.uses_.size());
+  }
+
+  void order_around_overwrites(TaskId task) {
+    if (graph_.op(task).about().family == Family::view) return;
+    for (const BufferUse& use : graph_.uses(task)) {
+      const auto found = histories_.find(use.buffer);
+      if (found == histories_.end()) continue;
+      History& history = found->second;
+      for (const TaskId writer : history.writers) link(writer, task);
+      if (use.access == BufferUse::read) history.readers.push_back(task);
+      if (use.access != BufferUse::overwrite) continue;
+      for (const TaskId reader : history.readers) link(reader, task);
+      // This write stands in for earlier uses only on the ranks that it runs on.
+      const auto superseded = [&](TaskId earlier) { return graph_.placement(task).covers(graph_.placement(earlier)); };
+      std::erase_if(history.readers, superseded);
+      std::erase_if(history.writers, superseded);
+      history.writers.push_back(task);
+    }
+  }
+
+  void link(TaskId from, TaskId to) {
+    if (from == no_task || from == to) return;
+    if (from == graph_[to].sender || share_a_rank(graph_[from].placement, graph_[to].placement))
+      edges_.emplace_back(from, to);
+  }
+
+  bool share_a_rank(PlacementId a, PlacementId b) {
+    if (a == b) return true;
+    const auto [entry, is_new] = meetings_.try_emplace({a, b});
+    if (is_new) entry->second = workload_.placements[a].meets(workload_.placements[b]);
+    return entry->second;
+  }
+
+  TaskGraph& graph_;
+  const Workload& workload_;
+  std::vector<std::uint32_t> first_operator_;  // by block
+  std::vector<std::size_t> first_value_;       // by call
+  std::vector<Value> values_;
+  std::vector<Dag::Edge> edges_;
+  std::map<std::tuple<int, Storage, std::string_view>, BufferId> shared_;
+  std::map<BufferId, History> histories_;
+  std::map<std::pair<PlacementId, PlacementId>, bool> meetings_;
+};
+
+TaskGraph::TaskGraph(Workload workload) : workload_(std::move(workload)) { Unroller(*this).run(); }
+
+}  // namespace streamsim

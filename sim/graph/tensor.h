@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/dtype.h"
+
+namespace streamsim {
+
+using Shape = std::vector<std::int64_t>;
+
+std::int64_t element_count(const Shape& shape);
+Shape row_major_strides(const Shape& shape);
+std::string describe(const Shape& shape);
+
+struct TensorType {
+  Shape shape;  // empty for an opaque tensor, such as the output of an operator that has only a time
+  Shape strides;
+  DType dtype = DType::bf16;
+  std::vector<TensorType> parts;  // what a packed buffer holds
+
+  static TensorType dense(Shape shape, DType dtype);
+
+  bool opaque() const { return shape.empty(); }
+  std::int64_t elements() const { return opaque() ? 0 : element_count(shape); }
+  Bytes bytes() const;  // an axis of stride 0 is stored once
+};
+
+}  // namespace streamsim

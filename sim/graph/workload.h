@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace streamsim {
+
+// An input of a block, fed by a tensor of an earlier call.
+struct Binding {
+  TensorId input;
+  std::size_t call;
+  TensorId output;
+};
+
+constexpr int no_repeat = -1;
+
+// One run of a block.
+struct Call {
+  std::size_t block = 0;
+  std::string prefix;      // before its operators' names
+  int repeat = no_repeat;  // the layer. Calls of one layer share the weights and caches of the same name
+  int part = 0;            // of a split batch. Calls of one part share the inputs of the same name
+  std::vector<Binding> bindings;
+};
+
+// A whole step: each distinct block once, and the calls that run them, in the written order.
+struct Workload {
+  std::vector<Placement> placements;
+  std::vector<Graph> blocks;
+  std::vector<Call> calls;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace streamsim

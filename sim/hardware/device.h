@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dtype.h"
+#include "core/units.h"
+#include "hardware/calibration.h"
+
+namespace streamsim {
+
+enum class Topology { switched, mesh };
+
+// One level of the interconnect. Rates are for each device, in one direction.
+struct Tier {
+  int devices = 0;  // in one domain; 0 on a last tier that joins any number
+  Bandwidth bandwidth;
+  Time latency;
+  Topology topology = Topology::switched;
+};
+
+struct Device {
+  std::string name;
+  std::string description;
+  ByDType<OpRate> matrix;  // zero where the device lacks the format
+  ByDType<OpRate> vector;
+  Bytes capacity;
+  Bandwidth memory_bandwidth;
+  int sms = 1;
+  std::vector<Tier> tiers;  // innermost first
+  Time sync_overhead = microseconds(2);
+  std::optional<double> price_per_hour;
+  Calibration calibration;
+
+  bool multiplies(DType dtype) const;
+  OpRate matrix_peak(DType dtype) const;  // throws ScenarioError for a format that the device lacks
+  OpRate vector_peak(DType dtype) const;
+};
+
+struct Cluster {
+  Device device;
+  int devices = 1;
+};
+
+}  // namespace streamsim

@@ -1,0 +1,11 @@
+file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
+add_executable(streamsim_tests ${test_sources})
+target_include_directories(streamsim_tests PRIVATE .)
+target_compile_definitions(streamsim_tests PRIVATE STREAMSIM_ROOT="${PROJECT_SOURCE_DIR}")
+# Optimising the assertions would double the time of the first build.
+target_compile_options(streamsim_tests PRIVATE -O0)
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(streamsim_tests PRIVATE streamsim_library GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+
+include(GoogleTest)
+gtest_discover_tests(streamsim_tests DISCOVERY_MODE PRE_TEST)
