@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cost/cost.h"
+#include "graph/task_graph.h"
+#include "spec/timing_spec.h"
+
+namespace streamsim {
+
+// Each distinct operator priced once for each footprint of its placement.
+class CostTable {
+ public:
+  CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing);
+
+  const Cost& of(const Task& task, int footprint) const { return costs_[first_[task.op] + footprint]; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  std::vector<Cost> costs_;
+  std::vector<std::size_t> first_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace streamsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/timeline.h"
+
+namespace streamsim {
+
+struct Breakdown {
+  Time compute;  // in which any compute operator runs
+  Time comm;
+  Time overlapped;
+  Time exposed_comm;
+  Time idle;
+};
+
+struct Totals {
+  std::int64_t kernels = 0;  // views are not kernels
+  double flops = 0;
+  Bytes hbm_bytes;
+};
+
+Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank);
+Totals totals_on(const Job& job, const Timeline& timeline, int rank);
+
+}  // namespace streamsim

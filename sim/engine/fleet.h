@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "graph/task_graph.h"
+
+namespace streamsim {
+
+// A task on one simulated rank.
+using InstanceId = std::uint32_t;
+constexpr InstanceId no_instance = std::numeric_limits<InstanceId>::max();
+
+// Ranks that are in all the same placements, and so can share a program. `splits` parts them further.
+std::vector<Ranks> rank_classes(const std::vector<Placement>& placements, int devices,
+                                const std::vector<Ranks>& splits = {});
+
+struct SimulatedRank {
+  Rank rank;
+  int stands_for;  // equal ranks, itself included
+  int part;        // its class, which indexes Program::parts
+};
+
+// A simulated rank's place in a placement.
+struct Seat {
+  int rank;  // in Fleet::ranks()
+  int footprint;
+  int host;     // the seat that keeps count for its collective, or the seat of its sender
+  int members;  // seats that share this host
+};
+
+// The ranks that the engine simulates: one for each set that does the same work among the same neighbours.
+class Fleet {
+ public:
+  Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> classes, bool fold);
+
+  const std::vector<SimulatedRank>& ranks() const { return ranks_; }
+  const std::vector<Ranks>& classes() const { return classes_; }
+
+  const std::vector<Seat>& seats(PlacementId placement) const { return seats_[placement]; }
+  int seat_of(PlacementId placement, int rank) const { return seat_of_[placement * ranks_.size() + rank]; }  // or -1
+
+  InstanceId instances() const { return first_instance_.back(); }
+  InstanceId instance(TaskId task, int seat) const { return first_instance_[task] + seat; }
+  TaskId task_of(InstanceId instance) const;
+
+ private:
+  void seat(const Placement& placement, const std::vector<int>& simulated_as);
+  void pair_receivers(const TaskGraph& graph, const std::vector<int>& simulated_as);
+
+  std::vector<Ranks> classes_;
+  std::vector<SimulatedRank> ranks_;
+  std::vector<std::vector<Seat>> seats_;
+  std::vector<int> seat_of_;
+  std::vector<InstanceId> first_instance_{0};
+};
+
+}  // namespace streamsim

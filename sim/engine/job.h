@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "cost/cost_table.h"
+#include "engine/fleet.h"
+
+namespace streamsim {
+
+struct EngineRules {
+  Time sync_overhead;
+  Contention contention = Contention::shared;
+  int sms = 1;
+  double overlap_slowdown = 1;  // of compute beside communication, beyond the resources that it loses
+};
+
+// A priced graph on its ranks: all that the engine needs besides a program. Cheap to copy.
+struct Job {
+  std::shared_ptr<const TaskGraph> graph;
+  std::shared_ptr<const Fleet> fleet;
+  std::shared_ptr<const CostTable> costs;
+  EngineRules rules;
+
+  const std::vector<Seat>& seats(TaskId task) const { return fleet->seats((*graph)[task].placement); }
+  int seat_of(TaskId task, int rank) const { return fleet->seat_of((*graph)[task].placement, rank); }
+  const Cost& cost(TaskId task, const Seat& seat) const { return costs->of((*graph)[task], seat.footprint); }
+  Time solo_duration(TaskId task, const Seat& seat) const { return cost(task, seat).duration; }
+};
+
+}  // namespace streamsim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/job.h"
+#include "graph/program.h"
+
+namespace streamsim {
+
+struct Span {
+  Time ready;  // when its stream reached it; it may then have waited for other ranks
+  Time start;
+  Time end;
+  InstanceId cause = no_instance;  // whose end made it ready
+  StreamId stream = 0;
+};
+
+struct Timeline {
+  std::vector<Span> spans;  // by instance
+  Time makespan;
+  int last_rank = 0;  // the first simulated rank that ends at the makespan
+};
+
+// One task as it ran on one rank.
+struct Run {
+  TaskId task;
+  const Span* span;
+  const Cost* cost;
+};
+
+// In the written order. `rank` indexes Fleet::ranks().
+std::vector<Run> runs_on(const Job& job, const Timeline& timeline, int rank);
+
+}  // namespace streamsim

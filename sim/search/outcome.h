@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/timeline.h"
+#include "spec/schedule_spec.h"
+
+namespace streamsim {
+
+// One schedule of one rewriting of the graph, and how it ran.
+struct Outcome {
+  Rewrites rewrites;
+  Policy policy = Policy::serial;
+  Job job;
+  Program program;
+  Timeline timeline;
+
+  std::string name() const;  // "serial", "split_batch x2, heft"
+};
+
+struct Candidate {
+  std::string name;
+  Time makespan;
+  bool chosen = false;
+};
+
+}  // namespace streamsim

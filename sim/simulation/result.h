@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/breakdown.h"
+#include "engine/memory.h"
+#include "search/outcome.h"
+#include "workload/model_facts.h"
+
+namespace streamsim {
+
+struct Throughput {
+  double tokens_per_s = 0;  // of the whole cluster
+  double mfu = 0;           // the model's matrix arithmetic over the cluster's peak
+};
+
+struct Result {
+  Outcome outcome;
+  std::vector<Candidate> candidates;  // as they were tried
+  std::vector<Rewrite> allowed_rewrites;
+  Time serial_makespan;
+  Time lower_bound;
+  Breakdown breakdown;  // these three are of timeline.last_rank
+  Totals totals;
+  SyncCounts syncs;
+  MemoryUse memory;
+  std::optional<ModelFacts> model;
+  std::optional<Throughput> throughput;  // for a whole model
+  std::optional<double> price_per_hour;
+  std::vector<std::string> warnings;
+
+  Time makespan() const { return outcome.timeline.makespan; }
+};
+
+}  // namespace streamsim

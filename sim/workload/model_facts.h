@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/dtype.h"
+#include "spec/model.h"
+
+namespace streamsim {
+
+struct ModelFacts {
+  std::int64_t parameters = 0;
+  std::int64_t active_parameters = 0;
+  Bytes kv_bytes_per_token;  // of the whole model, with no window
+};
+
+ModelFacts facts_of(const ModelSpec& model, DType cache_dtype = DType::bf16);
+
+}  // namespace streamsim
