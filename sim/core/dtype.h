@@ -12,8 +12,8 @@ namespace streamsim {
 enum class DType : std::uint8_t { fp32, bf16, fp16, fp8, int8, fp4, int4, int32 };
 
 constexpr std::array<std::string_view, 8> dtype_names{"fp32", "bf16", "fp16", "fp8", "int8", "fp4", "int4", "int32"};
-constexpr std::array all_dtypes{DType::fp32, DType::bf16, DType::fp16, DType::fp8,
-                                DType::int8, DType::fp4,  DType::int4, DType::int32};
+inline constexpr std::array all_dtypes{DType::fp32, DType::bf16, DType::fp16, DType::fp8,
+                                       DType::int8, DType::fp4,  DType::int4, DType::int32};
 
 constexpr std::string_view name_of(DType dtype) { return dtype_names.at(static_cast<std::size_t>(dtype)); }
 

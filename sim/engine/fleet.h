@@ -26,7 +26,7 @@ struct SimulatedRank {
 struct Seat {
   int rank;  // in Fleet::ranks()
   int footprint;
-  int host;     // the seat that keeps count for its collective, or the seat of its sender
+  int host;     // the rank that keeps count for its collective, or that of its sender
   int members;  // seats that share this host
 };
 
@@ -47,7 +47,6 @@ class Fleet {
 
  private:
   void seat(const Placement& placement, const std::vector<int>& simulated_as);
-  void pair_receivers(const TaskGraph& graph, const std::vector<int>& simulated_as);
 
   std::vector<Ranks> classes_;
   std::vector<SimulatedRank> ranks_;

@@ -10,7 +10,7 @@ namespace streamsim {
 struct EngineRules {
   Time sync_overhead;
   Contention contention = Contention::shared;
-  int sms = 1;
+
   double overlap_slowdown = 1;  // of compute beside communication, beyond the resources that it loses
 };
 

@@ -149,4 +149,10 @@ class TaskGraph::Unroller {
 
 TaskGraph::TaskGraph(Workload workload) : workload_(std::move(workload)) { Unroller(*this).run(); }
 
+std::vector<bool> TaskGraph::placements_holding(Rank rank) const {
+  std::vector<bool> holding;
+  for (const Placement& placement : workload_.placements) holding.push_back(placement.holds(rank));
+  return holding;
+}
+
 }  // namespace streamsim

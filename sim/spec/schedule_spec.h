@@ -16,7 +16,7 @@ constexpr std::string_view name_of(Policy policy) { return policy_names.at(stati
 
 enum class Rewrite : std::uint8_t { split_batch };
 constexpr std::array<std::string_view, 1> rewrite_names{"split_batch"};
-constexpr std::array all_rewrites{Rewrite::split_batch};
+inline constexpr std::array all_rewrites{Rewrite::split_batch};
 constexpr std::string_view name_of(Rewrite rewrite) { return rewrite_names.at(static_cast<std::size_t>(rewrite)); }
 
 // One way to rewrite a graph.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cost/cost.h"
+#include "graph/graph.h"
+
+namespace streamsim {
+
+struct Query {
+  const Operator& op;
+  const Work& work;
+  const Device& device;
+  const Footprint& group;
+};
+
+struct Estimate {
+  double seconds = 0;
+  Bound bound = Bound::none;
+  Demand demand;
+};
+
+// The seconds that some work keeps each unit of the device busy.
+struct Roofline {
+  double matrix = 0;
+  double vector = 0;
+  double memory = 0;
+
+  static Roofline at_peak(const Work& work, const Device& device);
+  double longest() const;
+  Bound bound() const;
+};
+
+// At data-sheet peaks, so that it can be checked by hand.
+Estimate ideal_estimate(const Query& query);
+
+Estimate calibrated_estimate(const Query& query);
+
+}  // namespace streamsim

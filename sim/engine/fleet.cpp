@@ -1,0 +1,156 @@
+#include "engine/fleet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace streamsim {
+namespace {
+
+// A partition of the ranks that can only get finer.
+class Colouring {
+ public:
+  explicit Colouring(int devices) : colour_(devices) {}
+
+  int operator[](Rank rank) const { return colour_[rank]; }
+
+  // Until the next call of fresh_marks, ranks stay together only if they get the same mark.
+  void fresh_marks() { recoloured_.clear(); }
+  void mark(std::span<const Rank> ranks, int mark) {
+    for (const Rank rank : ranks) {
+      const auto [entry, is_new] = recoloured_.try_emplace({colour_[rank], mark}, next_);
+      next_ += is_new ? 1 : 0;
+      colour_[rank] = entry->second;
+    }
+  }
+
+  // Numbers the colours by their lowest ranks, and counts them.
+  int compact() {
+    std::vector<int> number(next_, -1);
+    next_ = 0;
+    for (int& colour : colour_) {
+      if (number[colour] < 0) number[colour] = next_++;
+      colour = number[colour];
+    }
+    return next_;
+  }
+
+ private:
+  std::vector<int> colour_;
+  int next_ = 1;
+  std::map<std::pair<int, int>, int> recoloured_;
+};
+
+// What a rank can tell about its group: how it lies, and which kinds of rank are in it.
+std::vector<int> outlook(const Placement& placement, std::size_t group, const Colouring& colours) {
+  std::vector<int> seen;
+  if (placement.mode() != Placement::Mode::apart)
+    for (const Rank rank : placement.groups()[group]) seen.push_back(colours[rank]);
+  if (placement.mode() == Placement::Mode::together) {
+    std::ranges::sort(seen);
+    seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+  }
+  seen.push_back(placement.footprint_index(group));
+  return seen;
+}
+
+// Colour refinement: parts ranks whose groups look different, until none do.
+void part_by_outlook(Colouring& colours, const std::vector<Placement>& placements) {
+  for (int before = 0, now = colours.compact(); now != before; before = now, now = colours.compact()) {
+    for (const Placement& placement : placements) {
+      std::map<std::vector<int>, int> outlooks;
+      std::vector<int> marks(placement.groups().size());
+      for (std::size_t group = 0; group < marks.size(); ++group)
+        marks[group] = outlooks.try_emplace(outlook(placement, group, colours), outlooks.size()).first->second;
+      if (outlooks.size() == 1) continue;
+      colours.fresh_marks();
+      for (std::size_t group = 0; group < marks.size(); ++group)
+        colours.mark(placement.runners_of(group), marks[group]);
+    }
+  }
+}
+
+void check_size(std::int64_t instances) {
+  if (instances > limits::instances)
+    throw ScenarioError("cluster.devices", fmt::format("the distinct ranks run {} operators in all; the limit is {}",
+                                                       with_commas(instances), with_commas(limits::instances)));
+}
+
+}  // namespace
+
+std::vector<Ranks> rank_classes(const std::vector<Placement>& placements, int devices,
+                                const std::vector<Ranks>& splits) {
+  Colouring colours(devices);
+  const auto set_apart = [&](const Ranks& ranks) {
+    colours.fresh_marks();
+    if (std::ssize(ranks) < devices) colours.mark(ranks, 0);
+  };
+  for (const Placement& placement : placements) set_apart(placement.ranks());
+  for (const Ranks& ranks : splits) set_apart(ranks);
+  std::vector<Ranks> classes(colours.compact());
+  for (Rank rank = 0; rank < devices; ++rank) classes[colours[rank]].push_back(rank);
+  return classes;
+}
+
+Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> classes, bool fold)
+    : classes_(std::move(classes)) {
+  const std::vector<Placement>& placements = graph.workload().placements;
+  Colouring colours(cluster.devices);
+  std::vector<int> part_of(cluster.devices);
+  for (int part = 0; part < std::ssize(classes_); ++part) {
+    colours.mark(classes_[part], part);
+    for (const Rank rank : classes_[part]) part_of[rank] = part;
+  }
+  if (fold) part_by_outlook(colours, placements);
+
+  std::vector<int> simulated_as(cluster.devices);
+  for (Rank rank = 0; rank < cluster.devices; ++rank) {
+    simulated_as[rank] = fold ? colours[rank] : rank;
+    if (simulated_as[rank] == std::ssize(ranks_)) ranks_.push_back({rank, 0, part_of[rank]});
+    ++ranks_[simulated_as[rank]].stands_for;
+  }
+  check_size(std::ssize(ranks_) * std::ssize(placements));
+  for (const Placement& placement : placements) seat(placement, simulated_as);
+
+  std::int64_t instances = 0;
+  first_instance_.reserve(graph.size() + 1);
+  for (TaskId task = 0; task < graph.size(); ++task) {
+    instances += std::ssize(seats_[graph[task].placement]);
+    first_instance_.push_back(instances);
+  }
+  check_size(instances);
+}
+
+void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_as) {
+  std::vector<Seat>& seats = seats_.emplace_back();
+  seat_of_.resize(seat_of_.size() + ranks_.size(), -1);
+  const std::span<int> seat_of = std::span(seat_of_).last(ranks_.size());
+  std::vector<int> met;
+  for (std::size_t group = 0; group < placement.groups().size(); ++group) {
+    met.clear();
+    for (const Rank rank : placement.groups()[group]) met.push_back(simulated_as[rank]);
+    if (placement.mode() == Placement::Mode::together) {
+      std::ranges::sort(met);
+      met.erase(std::unique(met.begin(), met.end()), met.end());
+    } else {
+      met.resize(1);
+    }
+    for (const Rank runner : placement.runners_of(group)) {
+      const int rank = simulated_as[runner];
+      if (ranks_[rank].rank != runner) continue;
+      const int host = placement.mode() == Placement::Mode::apart ? rank : met.front();
+      seat_of[rank] = static_cast<int>(seats.size());
+      seats.push_back({rank, placement.footprint_index(group), host, static_cast<int>(met.size())});
+    }
+  }
+}
+
+TaskId Fleet::task_of(InstanceId instance) const {
+  return std::ranges::upper_bound(first_instance_, instance) - first_instance_.begin() - 1;
+}
+
+}  // namespace streamsim

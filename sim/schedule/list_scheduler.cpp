@@ -1,0 +1,50 @@
+#include "schedule/list_scheduler.h"
+
+#include <algorithm>
+
+namespace streamsim {
+
+ListScheduler::ListScheduler(const Problem& problem)
+    : problem_(problem), slots_(problem.size()), tails_(problem.job.fleet->ranks().size() * problem.streams.size()) {}
+
+Time ListScheduler::place(std::span<const TaskId> order) {
+  std::ranges::fill(tails_, Tail{});
+  const std::size_t streams = problem_.streams.size();
+  Time makespan;
+  for (const TaskId task : order) {
+    const Pool pool = problem_.pool(task);
+    const std::vector<Seat>& seats = problem_.job.seats(task);
+    const std::span<const TaskId> predecessors = problem_.graph().predecessors(task);
+    Slot best;
+    Time best_free;
+    for (StreamId stream = pool.first; stream < pool.first + pool.count; ++stream) {
+      Slot slot = earliest_by_inputs(problem_, predecessors, stream, slots_);
+      Time free;
+      for (const Seat& seat : seats) {
+        const Tail& tail = tails_[seat.rank * streams + stream];
+        free = std::max(free, tail.end);
+        if (tail.end > slot.start) slot = {.start = tail.end, .stream = stream, .cause = tail.task};
+      }
+      // Among equal starts, the stream that has idled least: that keeps chains together and early streams free.
+      if (stream == pool.first || slot.start < best.start || (slot.start == best.start && free > best_free)) {
+        best = slot;
+        best_free = free;
+      }
+    }
+    best.end = best.start + problem_.durations[task];
+    slots_[task] = best;
+    for (const Seat& seat : seats) tails_[seat.rank * streams + best.stream] = {best.end, task};
+    makespan = std::max(makespan, best.end);
+  }
+  return makespan;
+}
+
+Schedule schedule_in_order(const Problem& problem, std::vector<TaskId> order) {
+  ListScheduler scheduler(problem);
+  scheduler.place(order);
+  Schedule schedule{.order = std::move(order), .streams = problem.streams};
+  for (const Slot& slot : scheduler.slots()) schedule.stream_of.push_back(slot.stream);
+  return schedule;
+}
+
+}  // namespace streamsim

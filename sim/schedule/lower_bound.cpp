@@ -1,0 +1,117 @@
+#include "schedule/lower_bound.h"
+
+#include <algorithm>
+#include <map>
+#include <queue>
+
+namespace streamsim {
+namespace {
+
+// An instance cannot start before `head`, and `tail` must pass after it ends.
+struct Window {
+  Time head;
+  Time duration;
+  Time tail;
+};
+
+// Calls visit(instance) for each instance that the edge between `task` and `other` binds to this seat of `task`.
+template <class Visit>
+void across_edge(const Job& job, TaskId task, const Seat& seat, TaskId other, Visit visit) {
+  if (const int there = job.seat_of(other, seat.rank); there >= 0) visit(job.fleet->instance(other, there));
+  if ((*job.graph)[task].sender == other) visit(job.fleet->instance(other, job.seat_of(other, seat.host)));
+}
+
+// The members of a collective start and end together.
+void level_members(const Job& job, TaskId task, std::vector<Window>& windows, Time Window::* side) {
+  for (int pass = 0; pass < 2; ++pass) {
+    InstanceId instance = job.fleet->instance(task, 0);
+    for (const Seat& seat : job.seats(task)) {
+      Time& own = windows[instance++].*side;
+      if (seat.members == 1) continue;
+      Time& host = windows[job.fleet->instance(task, job.seat_of(task, seat.host))].*side;
+      own = host = std::max(own, host);
+    }
+  }
+}
+
+std::vector<Window> longest_paths(const Job& job) {
+  std::vector<Window> windows(job.fleet->instances());
+  const auto for_each_edge = [&](TaskId task, auto relax) {
+    InstanceId instance = job.fleet->instance(task, 0);
+    for (const Seat& seat : job.seats(task)) {
+      Window& window = windows[instance++];
+      window.duration = job.solo_duration(task, seat);
+      for (const TaskId before : job.graph->predecessors(task))
+        across_edge(job, task, seat, before, [&](InstanceId earlier) { relax(windows[earlier], window); });
+    }
+  };
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    for_each_edge(task, [](const Window& from, Window& to) { to.head = std::max(to.head, from.head + from.duration); });
+    level_members(job, task, windows, &Window::head);
+  }
+  for (TaskId task = job.graph->size(); task-- > 0;) {
+    level_members(job, task, windows, &Window::tail);
+    for_each_edge(task, [](Window& from, const Window& to) { from.tail = std::max(from.tail, to.tail + to.duration); });
+  }
+  return windows;
+}
+
+// The optimum on one machine that may interrupt its tasks: always run the one with the longest tail (Jackson's rule).
+// A pool is taken as one machine, as many times as fast as it has streams.
+Time preemptive_bound(std::vector<Window> windows, std::int64_t streams) {
+  std::ranges::sort(windows, {}, &Window::head);
+  std::priority_queue<std::pair<Time, Time>> released;  // tail, and work left
+  Time now;
+  Time bound;
+  for (auto next = windows.begin(); next != windows.end() || !released.empty();) {
+    if (released.empty()) now = std::max(now, next->head);
+    for (; next != windows.end() && next->head <= now; ++next)
+      released.emplace(next->tail, Time{next->duration.count / streams});
+    const auto [tail, left] = released.top();
+    released.pop();
+    const Time turn = next == windows.end() ? left : std::min(left, next->head - now);
+    now += turn;
+    if (turn < left) released.emplace(tail, left - turn);
+    if (turn == left) bound = std::max(bound, now + tail);
+  }
+  return bound;
+}
+
+// However they overlap, a rank's operators cannot use more of a resource than there is.
+Time shared_resource_bound(const Job& job) {
+  std::vector<std::array<double, 2 + limits::tiers>> loads(job.fleet->ranks().size());
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    for (const Seat& seat : job.seats(task)) {
+      const Demand& demand = job.cost(task, seat).demand;
+      const double duration = job.solo_duration(task, seat).real();
+      loads[seat.rank][0] += duration * demand.sms;
+      loads[seat.rank][1] += duration * demand.memory;
+      for (std::size_t tier = 0; tier < limits::tiers; ++tier)
+        loads[seat.rank].at(2 + tier) += duration * demand.links.at(tier);
+    }
+  }
+  double heaviest = 0;
+  for (const auto& load : loads) heaviest = std::max(heaviest, std::ranges::max(load));
+  constexpr double rounding_margin = 1 - 1e-9;
+  return {checked_round(heaviest * rounding_margin)};
+}
+
+}  // namespace
+
+Time lower_bound(const Problem& problem, bool within_pools) {
+  const Job& job = problem.job;
+  const std::vector<Window> windows = longest_paths(job);
+  Time bound = job.rules.contention == Contention::shared ? shared_resource_bound(job) : Time{};
+  for (const Window& window : windows) bound = std::max(bound, window.head + window.duration + window.tail);
+  if (!within_pools) return bound;
+
+  std::map<std::pair<int, Pool>, std::vector<Window>> by_pool;
+  for (TaskId task = 0; task < problem.size(); ++task) {
+    InstanceId instance = job.fleet->instance(task, 0);
+    for (const Seat& seat : job.seats(task)) by_pool[{seat.rank, problem.pool(task)}].push_back(windows[instance++]);
+  }
+  for (auto& [key, members] : by_pool) bound = std::max(bound, preemptive_bound(std::move(members), key.second.count));
+  return bound;
+}
+
+}  // namespace streamsim

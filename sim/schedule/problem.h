@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/job.h"
+#include "graph/program.h"
+#include "spec/schedule_spec.h"
+
+namespace streamsim {
+
+// Neighbouring streams, any of which a task may take.
+struct Pool {
+  StreamId first = 0;
+  StreamId count = 1;
+
+  auto operator<=>(const Pool&) const = default;
+};
+
+// A job as the policies see it: what each task takes when it runs alone, and where it may run.
+struct Problem {
+  Problem(Job job, const std::optional<StreamCaps>& caps);
+
+  const TaskGraph& graph() const { return *job.graph; }
+  TaskId size() const { return job.graph->size(); }
+  const Pool& pool(TaskId task) const { return pools[graph()[task].op]; }
+
+  Job job;
+  bool capped;  // else wavefront and asap open streams of their own
+  bool has_pins = false;
+  std::vector<std::string> streams;
+  std::vector<Pool> pools;      // by operator
+  std::vector<Time> durations;  // by task, on its slowest rank
+};
+
+// A launch order that all ranks follow, so that their collectives cannot cross, and a stream for each task.
+struct Schedule {
+  std::vector<TaskId> order;
+  std::vector<StreamId> stream_of;
+  std::vector<std::string> streams;
+};
+
+}  // namespace streamsim

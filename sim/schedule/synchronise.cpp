@@ -1,0 +1,112 @@
+#include "schedule/synchronise.h"
+
+#include <algorithm>
+
+namespace streamsim {
+namespace {
+
+// Vector clocks. A task's tick is its place in the launch order, from 1. A stream's clock says, for each other
+// stream, the latest tick that is known to have ended. Clocks only change at waits, so tasks share them.
+class Synchroniser {
+ public:
+  Synchroniser(const TaskGraph& graph, const Schedule& schedule)
+      : graph_(graph),
+        schedule_(schedule),
+        streams_(schedule.streams.size()),
+        clocks_(streams_),
+        clock_of_stream_(streams_),
+        launched_(graph.size()) {}
+
+  void launch(TaskId task) {
+    const StreamId stream = schedule_.stream_of[task];
+    find_unmet(task, stream);
+    for (const TaskId producer : unmet_) {
+      const auto implies = [&](TaskId other) { return other != producer && knows(launched_[other].clock, producer); };
+      if (std::ranges::any_of(unmet_, implies)) continue;
+      launched_[producer].is_awaited = true;
+      steps_.push_back({Step::wait, stream, producer});
+    }
+    if (!unmet_.empty()) learn_from_unmet(stream);
+    launched_[task] = {++ticks_, clock_of_stream_[stream]};
+    steps_.push_back({Step::run, stream, task});
+  }
+
+  // Only now is it known which tasks need a record.
+  std::vector<Step> finish(EventId& events) {
+    std::vector<Step> steps;
+    std::vector<EventId> event_of(graph_.size());
+    EventId next = 0;
+    for (const Step& step : steps_) {
+      steps.push_back(step);
+      if (step.kind == Step::wait) steps.back().target = event_of[step.target];
+      if (step.kind == Step::run && launched_[step.target].is_awaited)
+        steps.push_back({Step::record, step.stream, event_of[step.target] = next++});
+    }
+    events = std::max(events, next);
+    return steps;
+  }
+
+ private:
+  struct Launched {
+    std::uint32_t tick = 0;  // 0 where these ranks do not run it
+    std::size_t clock = 0;
+    bool is_awaited = false;
+  };
+
+  bool knows(std::size_t clock, TaskId task) const {
+    return clocks_[clock + schedule_.stream_of[task]] >= launched_[task].tick;
+  }
+
+  // The latest predecessor on each other stream that is not yet known to have ended.
+  void find_unmet(TaskId task, StreamId stream) {
+    unmet_.clear();
+    for (const TaskId before : graph_.predecessors(task)) {
+      const StreamId source = schedule_.stream_of[before];
+      if (source == stream || knows(clock_of_stream_[stream], before)) continue;
+      const auto rival = std::ranges::find(unmet_, source, [&](TaskId other) { return schedule_.stream_of[other]; });
+      if (rival == unmet_.end())
+        unmet_.push_back(before);
+      else if (launched_[before].tick > launched_[*rival].tick)
+        *rival = before;
+    }
+  }
+
+  void learn_from_unmet(StreamId stream) {
+    const std::size_t old = std::exchange(clock_of_stream_[stream], clocks_.size());
+    clocks_.resize(clocks_.size() + streams_);
+    const std::span<std::uint32_t> clock = std::span(clocks_).last(streams_);
+    std::copy_n(&clocks_[old], streams_, clock.begin());
+    for (const TaskId producer : unmet_) {
+      for (std::size_t other = 0; other < streams_; ++other)
+        clock[other] = std::max(clock[other], clocks_[launched_[producer].clock + other]);
+      std::uint32_t& own = clock[schedule_.stream_of[producer]];
+      own = std::max(own, launched_[producer].tick);
+    }
+  }
+
+  const TaskGraph& graph_;
+  const Schedule& schedule_;
+  std::size_t streams_;
+  std::vector<std::uint32_t> clocks_;  // one after another; a clock is named by where it starts
+  std::vector<std::size_t> clock_of_stream_;
+  std::vector<Launched> launched_;
+  std::vector<TaskId> unmet_;
+  std::vector<Step> steps_;
+  std::uint32_t ticks_ = 0;
+};
+
+}  // namespace
+
+Program synchronise(const Job& job, const Schedule& schedule) {
+  Program program{.streams = schedule.streams};
+  for (const Ranks& ranks : job.fleet->classes()) {
+    const std::vector<bool> runs = job.graph->placements_holding(ranks.front());
+    Synchroniser synchroniser(*job.graph, schedule);
+    for (const TaskId task : schedule.order)
+      if (runs[(*job.graph)[task].placement]) synchroniser.launch(task);
+    program.parts.push_back({ranks, synchroniser.finish(program.events)});
+  }
+  return program;
+}
+
+}  // namespace streamsim

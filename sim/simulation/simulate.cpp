@@ -1,0 +1,69 @@
+#include "simulation/simulate.h"
+
+#include <algorithm>
+
+#include "engine/engine.h"
+#include "search/search.h"
+
+namespace streamsim {
+namespace {
+
+void run_on_every_rank(Outcome& outcome, const Cluster& cluster) {
+  Job& job = outcome.job;
+  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster, job.fleet->classes(), false);
+  outcome.timeline = execute(job, outcome.program);
+}
+
+Throughput throughput_of(const ModelStep& step, const Cluster& cluster, const Outcome& outcome) {
+  const Job& job = outcome.job;
+  double matrix_ops = 0;
+  for (TaskId task = 0; task < job.graph->size(); ++task)
+    for (const Seat& seat : job.seats(task))
+      matrix_ops += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
+  const double step_time = seconds(std::max(outcome.timeline.makespan, Time{1}));
+  return {static_cast<double>(step.workload.batch) * static_cast<double>(step.workload.tokens) / step_time,
+          matrix_ops / (step_time * cluster.devices * cluster.device.matrix_peak(step.precision).per_second)};
+}
+
+std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
+  std::vector<std::string> warnings = job.graph->workload().warnings;
+  std::ranges::copy(job.costs->warnings(), std::back_inserter(warnings));
+  const ScheduleSpec& schedule = scenario.schedule;
+  const auto is_pinned = [](const Operator* op) { return !op->stream.empty(); };
+  if (schedule.policy == Policy::serial && std::ranges::any_of(job.graph->operators(), is_pinned))
+    warnings.emplace_back("The serial policy runs pinned operators on its one stream too.");
+  if (schedule.policy != Policy::search && schedule.overlap && !schedule.overlap->empty())
+    warnings.emplace_back("Only the search chooses among rewrites, so schedule.overlap has no effect here.");
+  return warnings;
+}
+
+}  // namespace
+
+Result simulate(const Scenario& scenario, const RunOptions& options) {
+  const Cluster& cluster = scenario.cluster;
+  Result result;
+  if (scenario.schedule.policy == Policy::search)
+    result.allowed_rewrites = scenario.schedule.overlap.value_or(std::vector<Rewrite>{});
+  Choice choice = choose_schedule(scenario, result.allowed_rewrites, options.jobs);
+  result.outcome = std::move(choice.best);
+  result.candidates = std::move(choice.candidates);
+  result.serial_makespan = choice.serial_makespan;
+  result.lower_bound = choice.lower_bound;
+  if (!options.fold) run_on_every_rank(result.outcome, cluster);
+
+  const Job& job = result.outcome.job;
+  const Timeline& timeline = result.outcome.timeline;
+  result.breakdown = breakdown_on(job, timeline, timeline.last_rank);
+  result.totals = totals_on(job, timeline, timeline.last_rank);
+  result.syncs = count_syncs(result.outcome.program.parts[job.fleet->ranks()[timeline.last_rank].part]);
+  result.memory = fullest_memory(job, timeline, cluster.device.capacity);
+  if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
+    result.model = facts_of(step->model, step->precision);
+    if (step->workload.scope == Scope::model) result.throughput = throughput_of(*step, cluster, result.outcome);
+  }
+  if (cluster.device.price_per_hour) result.price_per_hour = *cluster.device.price_per_hour * cluster.devices;
+  result.warnings = warnings_of(scenario, job);
+  return result;
+}
+
+}  // namespace streamsim

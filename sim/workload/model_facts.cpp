@@ -1,0 +1,26 @@
+#include "workload/model_facts.h"
+
+#include <set>
+
+#include "workload/transformer.h"
+
+namespace streamsim {
+
+// Counted from the blocks themselves, built for one token on one device, so that no formula can drift from them.
+ModelFacts facts_of(const ModelSpec& model, DType cache_dtype) {
+  const Workload workload = transformer_workload({.model = model}, {});
+  const auto elements = [](const Buffer& buffer) { return buffer.bytes.count / 2; };
+  ModelFacts facts;
+  std::set<std::string_view> outside_layers;
+  for (const Call& call : workload.calls) {
+    for (const Buffer& buffer : workload.blocks[call.block].buffers) {
+      if (buffer.storage == Storage::kv_cache) facts.kv_bytes_per_token += bytes_of(elements(buffer), cache_dtype);
+      if (buffer.storage == Storage::weight && (call.repeat != no_repeat || outside_layers.insert(buffer.name).second))
+        facts.parameters = checked_sum(facts.parameters, elements(buffer));
+    }
+  }
+  facts.active_parameters = facts.parameters;
+  return facts;
+}
+
+}  // namespace streamsim
