@@ -10,7 +10,7 @@
 
 namespace streamsim {
 
-class Node;
+struct Node;
 
 // What the command line asks for.
 struct Request {

@@ -1,0 +1,97 @@
+#include "scenario/document.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+
+#include "scenario/extends.h"
+#include "scenario/parse.h"
+#include "scenario/sections.h"
+#include "scenario/settings.h"
+#include "scenario/source.h"
+#include "scenario/values.h"
+
+namespace streamsim {
+namespace {
+
+constexpr auto fusion_names = std::to_array<std::string_view>({"none"});
+
+Node read_root(const Request& request) {
+  if (!request.path) return {.kind = Node::Kind::map};
+  return parse_file(request.path == "-" ? read_standard_input() : read_file(*request.path));
+}
+
+std::string stem_of(const Request& request) {
+  const std::string stem = std::filesystem::path(request.path.value_or("-")).stem();
+  return stem == "-" || !is_utf8(stem) ? "" : stem;
+}
+
+// Fills in where the operators come from, and the name that goes with that. Returns the size of the cluster.
+int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenario) {
+  if (const Node* graph = fields.find("graph")) {
+    if (const Node* extra = fields.find_any("model workload parallel precision"))
+      throw InputError(extra->key_where(),
+                       fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
+    scenario.name = "graph";
+    return devices.value_or(devices_needed(scenario.source.emplace<GraphSpec>(read_graph(*graph, devices))));
+  }
+  const ModelStep& step = scenario.source.emplace<ModelStep>(read_model_step(fields, devices));
+  scenario.name = step.model.name;
+  return step.parallel.tp * step.parallel.dp;
+}
+
+Scenario read_scenario(const Node& root, const std::string& stem) {
+  if (const Node* version = root.find("version"); version && parse_number(version->text) != 1)
+    refuse_value(*version, "1, the only format that this program reads");
+  const Fields fields(root,
+                      "version name extends cluster model workload parallel precision graph fusion timing schedule",
+                      "software dataflow replay sweep plan");
+  if (!fields.find_any("model graph"))
+    refuse(root, "there is nothing to simulate; give a 'model' (or --model) with a 'workload', or a 'graph'");
+  const Node* cluster = fields.find("cluster");
+  if (!cluster) refuse(root, "there is no device; write 'cluster: {device: h100-sxm}', or give --device");
+
+  Scenario scenario;
+  scenario.cluster = read_cluster(*cluster, read_work(fields, stated_devices(*cluster), scenario));
+  if (!stem.empty()) scenario.name = stem;
+  fields.read("name", scenario.name, as_text);
+  fields.read("timing", scenario.timing, read_timing);
+  fields.read("schedule", scenario.schedule, read_schedule);
+  if (const Node* fusion = fields.find("fusion")) as_choice(*fusion, fusion_names, "basic reorder");
+  return scenario;
+}
+
+}  // namespace
+
+Document::Document(Node root, const std::vector<std::string>& settings, std::string stem) : stem_(std::move(stem)) {
+  root = expand(std::move(root));
+  for (const std::string& setting : settings) apply_setting(root, setting);
+  root_ = std::make_shared<const Node>(expand(std::move(root)));  // a setting may have been `extends`
+}
+
+Document::Document(const Request& request) : Document(read_root(request), request.settings, stem_of(request)) {}
+
+Document Document::from_text(std::string yaml, const std::vector<std::string>& settings) {
+  return {parse_file(make_source("scenario.yaml", std::move(yaml))), settings, ""};
+}
+
+Scenario Document::scenario() const {
+  try {
+    return read_scenario(*root_, stem_);
+  } catch (const ScenarioError& error) {
+    blame(error);
+  }
+}
+
+void Document::blame(const ScenarioError& error) const {
+  const Node* node = root_.get();
+  for (const std::string& key : split(error.key(), '.')) {
+    const Node* child = node->at(key);
+    if (!child) break;
+    node = child;
+  }
+  throw InputError(node == root_.get() ? Location{node->source, 0} : node->where(), error.what());
+}
+
+}  // namespace streamsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "scenario/node.h"
+
+namespace streamsim {
+
+bool has_word(std::string_view words, std::string_view word);  // words are parted by spaces
+
+[[noreturn]] void refuse_unsupported(const Location& where, std::string_view word);
+
+// A map whose keys are all known. `keys` and `later` are parted by spaces; `later` are reserved for what is not built.
+class Fields {
+ public:
+  Fields(const Node& map, std::string_view keys, std::string_view later = "");
+
+  const Node& node() const { return *map_; }
+  const Node* find(std::string_view key) const { return map_->find(key); }
+  const Node* find_any(std::string_view keys) const;
+  const Node& need(std::string_view key) const;
+
+  // Leaves the default in `target` where the key is absent.
+  template <class Target, class Reader>
+  void read(std::string_view key, Target& target, const Reader& reader) const {
+    if (const Node* value = find(key)) target = reader(*value);
+  }
+
+ private:
+  const Node* map_;
+};
+
+}  // namespace streamsim

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "scenario/extends.h"
+#include "scenario/quantities.h"
+#include "scenario/sections.h"
+#include "scenario/values.h"
+
+namespace streamsim {
+namespace {
+
+constexpr auto topology_names = std::to_array<std::string_view>({"switch", "mesh"});
+
+ByDType<OpRate> read_peaks(const Node& node) {
+  if (!node.is_map() || node.children.empty()) refuse_value(node, "peaks by dtype, such as {bf16: 989 TFLOP/s}");
+  ByDType<OpRate> peaks;
+  for (const Node& peak : node.children) peaks[key_as_dtype(peak)] = as_op_rate(peak);
+  return peaks;
+}
+
+void check_nesting(const std::vector<Tier>& tiers, const Node& culprit) {
+  for (std::size_t outer = 1; outer < tiers.size(); ++outer) {
+    const int inner = tiers[outer - 1].devices;
+    if (inner == 0) refuse(culprit, "only the last tier of 'interconnect' may leave out 'devices'");
+    if (tiers[outer].devices % inner != 0)
+      refuse(culprit, fmt::format("the tiers of 'interconnect' must nest, but {} devices are not a multiple of {}",
+                                  tiers[outer].devices, inner));
+  }
+}
+
+std::vector<Tier> read_tiers(const Node& node) {
+  if (std::ssize(as_list(node)) > limits::tiers) refuse_value(node, fmt::format("at most {} tiers", limits::tiers));
+  std::vector<Tier> tiers;
+  for (const Node& item : node.children) {
+    const Fields fields(item, "devices bandwidth latency topology");
+    Tier tier{.bandwidth = as_bandwidth(fields.need("bandwidth")), .latency = as_time(fields.need("latency"))};
+    fields.read("devices", tier.devices, as_device_count);
+    fields.read("topology", tier.topology, one_of<Topology>(topology_names));
+    tiers.push_back(tier);
+    check_nesting(tiers, item);
+  }
+  return tiers;
+}
+
+void resize_node(std::vector<Tier>& tiers, const Node& devices_per_node) {
+  if (tiers.empty()) refuse(devices_per_node, "'devices_per_node' needs a device that has an 'interconnect'");
+  tiers[tiers.size() == 1 ? 0 : tiers.size() - 2].devices = static_cast<int>(as_device_count(devices_per_node));
+  check_nesting(tiers, devices_per_node);
+}
+
+void change_network(std::vector<Tier>& tiers, const Node& network) {
+  const Fields fields(network, "bandwidth latency");
+  const bool has_network = tiers.size() > 1 || (tiers.size() == 1 && tiers[0].devices == 0);
+  if (!has_network) tiers.push_back({.bandwidth = as_bandwidth(fields.need("bandwidth")), .latency = microseconds(5)});
+  fields.read("bandwidth", tiers.back().bandwidth, as_bandwidth);
+  fields.read("latency", tiers.back().latency, as_time);
+}
+
+Fields cluster_fields(const Node& node) { return {node, "device devices devices_per_node network", "stragglers"}; }
+
+}  // namespace
+
+Device read_device(const Node& node) {
+  const Node map = expand(node);
+  const Fields fields(map,
+                      "extends name description matrix vector memory sms interconnect sync_overhead price_per_hour",
+                      "calibration timing");
+  const Fields memory(fields.need("memory"), "capacity bandwidth");
+  Device device{.name = "device",
+                .matrix = read_peaks(fields.need("matrix")),
+                .vector = read_peaks(fields.need("vector")),
+                .capacity = as_bytes(memory.need("capacity")),
+                .memory_bandwidth = as_bandwidth(memory.need("bandwidth")),
+                .sms = static_cast<int>(as_size(fields.need("sms")))};
+  if (device.vector[DType::fp32] == OpRate{}) refuse(fields.need("vector"), "'vector' needs an 'fp32' peak");
+  if (device.capacity == Bytes{}) refuse_value(memory.need("capacity"), "above zero");
+  fields.read("name", device.name, as_text);
+  fields.read("description", device.description, as_text);
+  fields.read("interconnect", device.tiers, read_tiers);
+  fields.read("sync_overhead", device.sync_overhead, as_time);
+  fields.read("price_per_hour", device.price_per_hour, as_amount);
+  return device;
+}
+
+std::optional<int> stated_devices(const Node& cluster) {
+  std::optional<int> devices;
+  cluster_fields(cluster).read("devices", devices, as_device_count);
+  return devices;
+}
+
+Cluster read_cluster(const Node& node, int devices) {
+  const Fields fields = cluster_fields(node);
+  Device device = read_device(fields.need("device"));
+  if (const Node* size = fields.find("devices_per_node")) resize_node(device.tiers, *size);
+  if (const Node* network = fields.find("network")) change_network(device.tiers, *network);
+  const int joined = device.tiers.empty() ? 1 : device.tiers.back().devices;
+  if (joined != 0 && devices > joined)
+    refuse(
+        fields.find("devices") ? fields.need("devices") : fields.need("device"),
+        fmt::format("the cluster has {}, but the interconnect of {} joins only {}; add a tier to its 'interconnect'{}",
+                    counted(devices, "device"), quote(device.name), with_commas(joined),
+                    device.tiers.size() > 1 ? "" : ", or give cluster.network"));
+  return {std::move(device), devices};
+}
+
+}  // namespace streamsim

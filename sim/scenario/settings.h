@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "scenario/node.h"
+
+namespace streamsim {
+
+// Puts the YAML value of "a.b=VALUE" in the place of the dotted key's, making the maps on the way to it.
+void apply_setting(Node& root, const std::string& setting);
+
+}  // namespace streamsim
