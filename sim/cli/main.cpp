@@ -1,1 +1,5 @@
-int main() { return 0; }
+#include <iostream>
+
+#include "cli/cli.h"
+
+int main(int argc, char** argv) { return streamsim::run_cli({argv + 1, argv + argc}, std::cout, std::cerr); }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/text.h"
+
+namespace streamsim {
+
+struct Arguments {
+  std::optional<std::string> command;
+  Words operands;
+  std::map<std::string, Words, std::less<>> flags;  // by name without the dashes; values in the order given
+
+  bool has(std::string_view flag) const { return flags.contains(flag); }
+  Words values(std::string_view flag) const { return has(flag) ? flags.find(flag)->second : Words{}; }
+  std::optional<std::string> value(std::string_view flag) const {
+    return has(flag) ? std::optional(values(flag).front()) : std::nullopt;
+  }
+};
+
+// Throws InputError for a flag that is unknown, repeated or lacks its value.
+Arguments parse_arguments(const Words& words);
+
+Words flag_names();
+std::string describe_flags(const Words& names);
+
+}  // namespace streamsim

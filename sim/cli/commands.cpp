@@ -1,0 +1,152 @@
+#include "cli/commands.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+#include <thread>
+
+#include "cli/output_file.h"
+#include "report/catalog.h"
+#include "report/json.h"
+#include "report/text.h"
+#include "report/trace.h"
+#include "scenario/document.h"
+#include "scenario/presets.h"
+
+namespace streamsim {
+namespace {
+
+// A JSON string is a YAML one, whatever the name holds.
+std::string setting(std::string_view key, std::string_view text) {
+  JsonWriter json;
+  json.value(text);
+  return fmt::format("{}={}", key, trim(std::move(json).finish()));
+}
+
+Request request_of(const Arguments& arguments) {
+  Request request;
+  if (!arguments.operands.empty()) request.path = arguments.operands.front();
+  if (const auto model = arguments.value("model")) request.settings.push_back(setting("model", *model));
+  if (const auto device = arguments.value("device")) request.settings.push_back(setting("cluster.device", *device));
+  for (const std::string& given : arguments.values("set")) request.settings.push_back(given);
+  if (!request.path && request.settings.empty())
+    throw InputError(fmt::format("'{0}' needs a scenario file, or --model and --device; see 'streamsim {0} --help'",
+                                 *arguments.command));
+  return request;
+}
+
+int jobs_of(const Arguments& arguments) {
+  constexpr int most = 1024;
+  const auto text = arguments.value("jobs");
+  if (!text) return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most);
+  int jobs = 0;
+  const char* end = text->data() + text->size();
+  if (std::from_chars(text->data(), end, jobs).ptr != end || jobs < 1 || jobs > most)
+    throw InputError(fmt::format("--jobs takes a whole number from 1 to {}, not '{}'", most, *text));
+  return jobs;
+}
+
+std::optional<std::string> output_path(const Arguments& arguments, std::string_view flag) {
+  auto path = arguments.value(flag);
+  if (path == "-") throw InputError(fmt::format("--{} needs a file: standard output holds the result", flag));
+  std::error_code ignored;
+  if (path && !arguments.operands.empty() && std::filesystem::equivalent(*path, arguments.operands.front(), ignored))
+    throw InputError(fmt::format("--{} would overwrite the scenario '{}'", flag, *path));
+  return path;
+}
+
+// `study` is simulate or compare.
+template <auto study>
+Answer study_scenario(const Arguments& arguments) {
+  const RunOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
+  const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
+  const auto trace = output_path(arguments, "trace");
+  const Document document(request_of(arguments));
+  try {
+    const Scenario scenario = document.scenario();
+    const auto found = study(scenario, options);
+    const Sides sides = sides_of(found);
+    Answer answer{.is_no = !sides.back().result->memory.fits()};
+    if (arguments.has("json")) {
+      answer.output = json_report(scenario, found, detail);
+      answer.notes = shortfalls_of(sides);  // the text starts with these
+    } else {
+      answer.output = text_report(scenario, found, detail);
+    }
+    for (const std::string& warning : warnings_of(sides)) answer.notes.push_back("warning: " + warning);
+    if (trace) write_output_file(*trace, trace_report(sides));
+    return answer;
+  } catch (const ScenarioError& error) {
+    document.blame(error);
+  }
+}
+
+Answer list(const Arguments& arguments) {
+  const std::string& what = arguments.operands.front();
+  if (what == "devices") return {list_devices()};
+  if (what == "models") return {list_models()};
+  if (what == "operators") return {list_operators()};
+  if (what == "software") throw InputError("'list software' is not supported by this version");
+  throw InputError(fmt::format("cannot list '{}'{}", what, suggestion(what, {"devices", "models", "operators"})));
+}
+
+// Only its keys tell a device file from a model file, so one that is neither gets both reports.
+std::string show_file(const std::string& path) {
+  if (std::filesystem::is_directory(path)) return show(load_model(path));
+  try {
+    return show(load_device(path));
+  } catch (const InputError& as_device) {
+    try {
+      return show(load_model(path));
+    } catch (const InputError& as_model) {
+      if (std::string_view(as_device.what()) == as_model.what()) throw;
+      throw InputError(fmt::format("'{}' is neither a device ({}) nor a model ({})", path,
+                                   split(as_device.what(), '\n').front(), split(as_model.what(), '\n').front()));
+    }
+  }
+}
+
+Answer show_named(const Arguments& arguments) {
+  const std::string& name = arguments.operands.front();
+  if (find_preset("devices", name)) return {show(load_device(name))};
+  if (find_preset("models", name)) return {show(load_model(name))};
+  Words names;
+  for (const Preset& preset : presets()) names.emplace_back(preset.name);
+  for (const KindInfo& kind : operator_kinds()) {
+    if (kind.name == canonical(name)) return {show(kind)};
+    names.emplace_back(kind.name);
+  }
+  if (std::error_code ignored; std::filesystem::exists(name, ignored)) return {show_file(name)};
+  const std::string hint = suggestion(name, names);
+  throw InputError(fmt::format("no device, model, operator or file is named '{}'{}", name,
+                               hint.empty() ? "; see 'streamsim list devices|models|operators'" : hint));
+}
+
+constexpr std::string_view study_flags = "set model device json ops trace no-fold jobs";
+
+constexpr auto table = std::to_array<Command>({
+    {"run", "[SCENARIO]", study_flags, study_scenario<simulate>, "How long does a step take, why, and does it fit?",
+     "SCENARIO is a YAML or JSON file, or - for standard input. With --model, --device and --set no file is needed.",
+     "streamsim run scenarios/llama-decode.yaml --set workload.batch=128\n"
+     "streamsim run --device h100-sxm --model qwen3-32b --set parallel.tp=8 \\\n"
+     "  --set 'workload={phase: prefill, batch: 4, tokens: 4096}'"},
+    {"compare", "[SCENARIO]", study_flags, study_scenario<compare>, "What do more streams buy?",
+     "Sets one stream beside the best schedule found, with every rewrite allowed unless schedule.overlap says "
+     "otherwise. SCENARIO is given as for run.",
+     "streamsim compare scenarios/qwen3-32b-prefill.yaml\n"
+     "streamsim compare scenarios/qwen3-32b-prefill.yaml --device l40s --trace trace.json"},
+    {"list", "devices|models|operators", "", list, "What ships with streamsim?",
+     "'streamsim show NAME' gives the figures of one.", "streamsim list devices"},
+    {"show", "NAME", "", show_named, "What are the figures of a device, a model or an operator?",
+     "NAME may also be the path of a device file, a model file, or a Hugging Face config.json or its folder.",
+     "streamsim show h100-sxm\nstreamsim show path/to/config.json"},
+});
+
+}  // namespace
+
+std::span<const Command> commands() { return table; }
+
+}  // namespace streamsim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "graph/kinds.h"
+#include "hardware/device.h"
+#include "spec/model.h"
+
+// What `list` and `show` print.
+namespace streamsim {
+
+std::string list_devices();
+std::string list_models();
+std::string list_operators();
+
+std::string show(const Device& device);
+std::string show(const ModelSpec& model);
+std::string show(const KindInfo& kind);
+
+}  // namespace streamsim

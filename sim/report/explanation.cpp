@@ -1,0 +1,107 @@
+#include "report/explanation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/layout.h"
+#include "report/views.h"
+
+namespace streamsim {
+namespace {
+
+// The compute kernels of the rank that ends last, summed.
+struct ComputeTime {
+  Time alone;
+  Time as_run;
+};
+
+ComputeTime compute_time(const Outcome& outcome) {
+  ComputeTime time;
+  for (const Run& run : kernels_on(outcome, outcome.timeline.last_rank)) {
+    if (outcome.job.graph->op(run.task).about().role != Role::compute) continue;
+    time.alone += run.cost->duration;
+    time.as_run += duration_of(run);
+  }
+  return time;
+}
+
+std::string listed(Words words) {
+  if (words.size() < 2) return join(words);
+  const std::string last = std::move(words.back());
+  words.pop_back();
+  return join(words) + " and " + last;
+}
+
+// A makespan is compute, exposed communication and idle time, so these terms add up to the difference.
+std::string account_of_difference(const Comparison& comparison) {
+  const Breakdown& before = comparison.single.breakdown;
+  const Breakdown& after = comparison.multi.breakdown;
+  const ComputeTime single = compute_time(comparison.single.outcome);
+  const ComputeTime multi = compute_time(comparison.multi.outcome);
+  const Time negligible = comparison.single.makespan().scaled(1e-4);
+  Words savings;
+  Words costs;
+  const auto weigh = [&](Time growth, std::string_view as_saving, std::string_view as_cost) {
+    const Time saving = Time{} - growth;
+    if (saving > negligible) savings.push_back(fmt::format("{} {}", to_text(saving), as_saving));
+    if (growth > negligible) costs.push_back(fmt::format("{} {}", to_text(growth), as_cost));
+  };
+  weigh(after.exposed_comm - before.exposed_comm,
+        fmt::format("by hiding communication ({} of what was exposed)",
+                    percent(1 - share(after.exposed_comm, before.exposed_comm))),
+        "in more exposed communication");
+  weigh((after.compute - multi.as_run) - (before.compute - single.as_run), "by running compute kernels side by side",
+        "in compute kernels that no longer run side by side");
+  weigh(multi.alone - single.alone, "in less compute",
+        comparison.multi.outcome.rewrites.applies(Rewrite::split_batch) ? "for computing the batch in smaller parts"
+                                                                        : "in more compute");
+  weigh((multi.as_run - multi.alone) - (single.as_run - single.alone), "in less contention",
+        "for compute slowed by sharing the device");
+  weigh(after.idle - before.idle, "in less idle time", "in more idle time");
+
+  Words clauses;
+  if (!savings.empty()) clauses.push_back("saves " + listed(savings));
+  if (!costs.empty()) clauses.push_back("pays " + listed(costs));
+  return clauses.empty() ? "It takes as long as one stream." : fmt::format("It {}.", join(clauses, ", and "));
+}
+
+Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
+  Words sentences;
+  if (multi.breakdown.comm.count == 0)
+    sentences.emplace_back("There is no communication to hide.");
+  else if (multi.lower_bound >= multi.makespan().scaled(0.999))
+    sentences.emplace_back("As the graph is written, its dependencies leave nothing to run beside its communication.");
+
+  const Candidate* runner_up = nullptr;
+  for (const Candidate& candidate : multi.candidates)
+    if (candidate.makespan > multi.makespan() && (!runner_up || candidate.makespan < runner_up->makespan))
+      runner_up = &candidate;
+  if (runner_up)
+    sentences.push_back(fmt::format("The nearest loser, '{}', takes {} longer.", runner_up->name,
+                                    to_text(runner_up->makespan - multi.makespan())));
+
+  if (!std::holds_alternative<ModelStep>(scenario.source) || multi.breakdown.comm.count == 0) return sentences;
+  if (multi.allowed_rewrites.empty())
+    sentences.emplace_back("A rewrite could make independent work, but schedule.overlap allows none.");
+  for (const std::string& rewrite : allowed_rewrites(multi)) {
+    const auto tries_it = [&](const Candidate& candidate) { return candidate.name.find(rewrite) != std::string::npos; };
+    if (std::ranges::none_of(multi.candidates, tries_it))
+      sentences.push_back(fmt::format("{} does not apply to this workload.", rewrite));
+  }
+  return sentences;
+}
+
+}  // namespace
+
+std::string explain(const Scenario& scenario, const Comparison& comparison) {
+  const Result& multi = comparison.multi;
+  if (scenario.schedule.policy != Policy::search)
+    return fmt::format("The scenario's schedule.policy gives '{}'. {}", multi.outcome.name(),
+                       account_of_difference(comparison));
+  if (multi.makespan() < comparison.single.makespan())
+    return fmt::format("The search chose '{}'. {}", multi.outcome.name(), account_of_difference(comparison));
+  return "The search found nothing faster than one stream. " + join(reasons_for_no_gain(scenario, multi), " ");
+}
+
+}  // namespace streamsim

@@ -1,0 +1,162 @@
+#include "report/json.h"
+
+namespace streamsim {
+namespace {
+
+constexpr int format_version = 1;
+constexpr auto lines = JsonWriter::lines;
+constexpr auto one_line = JsonWriter::one_line;
+
+void write_figures(JsonWriter& json, const Result& result) {
+  json.key("makespan_s").value(result.makespan());
+  json.key("serial_makespan_s").value(result.serial_makespan);
+  json.key("lower_bound_s").value(result.lower_bound);
+  if (result.throughput) {
+    json.key("tokens_per_s").value(result.throughput->tokens_per_s);
+    json.key("mfu").value(result.throughput->mfu);
+  }
+  if (result.price_per_hour) json.key("price_per_hour").value(*result.price_per_hour);
+  json.key("breakdown").object(lines, [&] {
+    json.key("compute_s").value(result.breakdown.compute);
+    json.key("comm_s").value(result.breakdown.comm);
+    json.key("overlapped_s").value(result.breakdown.overlapped);
+    json.key("exposed_comm_s").value(result.breakdown.exposed_comm);
+    json.key("idle_s").value(result.breakdown.idle);
+  });
+  json.key("totals").object(lines, [&] {
+    json.key("kernels").value(result.totals.kernels);
+    json.key("flops").value(result.totals.flops);
+    json.key("hbm_bytes").value(result.totals.hbm_bytes);
+    json.key("loop_reorders").value(0);  // only fusion reorders loops
+  });
+}
+
+void write_schedule(JsonWriter& json, const Result& result) {
+  json.object(lines, [&] {
+    json.key("policy").value(name_of(result.outcome.policy));
+    json.key("allowed_rewrites").value(allowed_rewrites(result));
+    json.key("rewrites").value(applied_rewrites(result));
+    json.key("streams").value(result.syncs.streams);
+    json.key("records").value(result.syncs.records);
+    json.key("waits").value(result.syncs.waits);
+    json.key("barriers").value(result.syncs.barriers);
+  });
+}
+
+void write_memory(JsonWriter& json, const MemoryUse& memory) {
+  json.object(lines, [&] {
+    json.key("weights_bytes").value(memory.weights);
+    json.key("kv_cache_bytes").value(memory.kv_cache);
+    json.key("activations_bytes").value(memory.activations);
+    json.key("gradients_bytes").value(0);  // only training has these two
+    json.key("optimizer_bytes").value(0);
+    json.key("peak_bytes").value(memory.peak());
+    json.key("capacity_bytes").value(memory.capacity);
+    json.key("fits").boolean(memory.fits());
+  });
+}
+
+void write_model(JsonWriter& json, const ModelFacts& model) {
+  json.object(lines, [&] {
+    json.key("parameters").value(model.parameters);
+    json.key("active_parameters").value(model.active_parameters);
+    json.key("kv_bytes_per_token").value(model.kv_bytes_per_token);
+  });
+}
+
+void write_ops(JsonWriter& json, const Outcome& outcome) {
+  const TaskGraph& graph = *outcome.job.graph;
+  const std::vector<SimulatedRank>& ranks = outcome.job.fleet->ranks();
+  json.array(lines, [&] {
+    for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+      for (const Run& run : runs_on(outcome.job, outcome.timeline, rank)) {
+        json.object(one_line, [&] {
+          json.key("name").value(graph.name(run.task));
+          json.key("op").value(graph.op(run.task).about().name);
+          json.key("rank").value(ranks[rank].rank);
+          json.key("stream").value(outcome.program.streams[run.span->stream]);
+          json.key("start_s").value(run.span->start);
+          json.key("end_s").value(run.span->end);
+          json.key("estimator").value(run.cost->estimator);
+          json.key("bound").value(name_of(run.cost->bound));
+          write_work_keys(json, run.cost->work);
+        });
+      }
+    }
+  });
+}
+
+void write_program(JsonWriter& json, const Outcome& outcome) {
+  const Program& program = outcome.program;
+  const bool names_ranks = program.parts.size() > 1;
+  json.array(lines, [&] {
+    for (const RankProgram& part : program.parts) {
+      for (const Step& step : part.steps) {
+        if (step.kind == Step::barrier && !names_ranks) {
+          json.value(verb_of(step));
+          continue;
+        }
+        json.object(one_line, [&] {
+          if (step.kind == Step::barrier) {
+            json.key(verb_of(step)).boolean(true);
+          } else {
+            json.key(verb_of(step)).value(target_of(step, outcome));
+            json.key("stream").value(program.streams[step.stream]);
+          }
+          if (names_ranks) json.key("ranks").value(part.ranks);
+        });
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void write_work_keys(JsonWriter& json, const Work& work) {
+  json.key("read_bytes").value(work.read);
+  json.key("write_bytes").value(work.write);
+  json.key("update_bytes").value(work.update);
+  json.key("mma_ops").value(work.total_mma_ops());
+  json.key("vector_ops").value(work.total_vector_ops());
+}
+
+void write_result(JsonWriter& json, const Scenario& scenario, const Result& result, Detail detail) {
+  json.object(lines, [&] {
+    json.key("version").value(format_version);
+    json.key("name").value(scenario.name);
+    write_figures(json, result);
+    write_schedule(json.key("schedule"), result);
+    write_memory(json.key("memory"), result.memory);
+    if (result.model) write_model(json.key("model"), *result.model);
+    json.key("warnings").value(result.warnings, lines);
+    if (detail == Detail::summary) return;
+    write_ops(json.key("ops"), result.outcome);
+    write_program(json.key("program"), result.outcome);
+  });
+}
+
+std::string json_report(const Scenario& scenario, const Result& result, Detail detail) {
+  JsonWriter json;
+  write_result(json, scenario, result, detail);
+  return std::move(json).finish();
+}
+
+std::string json_report(const Scenario& scenario, const Comparison& comparison, Detail detail) {
+  JsonWriter json;
+  json.object(lines, [&] {
+    write_result(json.key("single"), scenario, comparison.single, detail);
+    write_result(json.key("multi"), scenario, comparison.multi, detail);
+    json.key("speedup").value(comparison.speedup());
+    json.key("candidates").array(lines, [&] {
+      for (const Candidate& candidate : comparison.multi.candidates) {
+        json.object(one_line, [&] {
+          json.key("name").value(candidate.name);
+          json.key("makespan_s").value(candidate.makespan);
+        });
+      }
+    });
+  });
+  return std::move(json).finish();
+}
+
+}  // namespace streamsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "graph/sizes.h"
+#include "report/json_writer.h"
+#include "report/views.h"
+#include "study/compare.h"
+
+namespace streamsim {
+
+std::string json_report(const Scenario& scenario, const Result& result, Detail detail);
+std::string json_report(const Scenario& scenario, const Comparison& comparison, Detail detail);
+
+// For documents that hold results or operators of their own.
+void write_result(JsonWriter& json, const Scenario& scenario, const Result& result, Detail detail);
+void write_work_keys(JsonWriter& json, const Work& work);
+
+}  // namespace streamsim

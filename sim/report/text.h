@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "report/views.h"
+
+namespace streamsim {
+
+std::string text_report(const Scenario& scenario, const Result& result, Detail detail);
+std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail);
+
+}  // namespace streamsim

@@ -1,0 +1,73 @@
+#include "report/views.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+
+namespace streamsim {
+
+Sides sides_of(const Result& result) { return {{"", &result}}; }
+
+Sides sides_of(const Comparison& comparison) {
+  return {{"Single-stream", &comparison.single}, {"Multi-stream", &comparison.multi}};
+}
+
+std::vector<Run> kernels_on(const Outcome& outcome, int rank) {
+  std::vector<Run> runs = runs_on(outcome.job, outcome.timeline, rank);
+  std::erase_if(runs, [&](const Run& run) { return outcome.job.graph->op(run.task).about().family == Family::view; });
+  return runs;
+}
+
+Rank last_rank_of(const Outcome& outcome) { return outcome.job.fleet->ranks()[outcome.timeline.last_rank].rank; }
+
+std::string describe(const SimulatedRank& rank) {
+  const std::string name = fmt::format("rank {}", rank.rank);
+  return rank.stands_for == 1 ? name : fmt::format("{} (stands for {})", name, counted(rank.stands_for, "rank"));
+}
+
+std::string_view verb_of(const Step& step) {
+  constexpr std::array<std::string_view, 4> verbs{"run", "record", "wait", "barrier"};
+  return verbs.at(step.kind);
+}
+
+std::string target_of(const Step& step, const Outcome& outcome) {
+  if (step.kind == Step::barrier) return "";
+  return step.kind == Step::run ? outcome.job.graph->name(step.target) : outcome.program.event_name(step.target);
+}
+
+Words allowed_rewrites(const Result& result) {
+  Words names;
+  for (const Rewrite rewrite : result.allowed_rewrites) names.emplace_back(name_of(rewrite));
+  return names;
+}
+
+Words applied_rewrites(const Result& result) {
+  Words names;
+  for (const Rewrite rewrite : all_rewrites)
+    if (result.outcome.rewrites.applies(rewrite)) names.emplace_back(name_of(rewrite));
+  return names;
+}
+
+Words warnings_of(const Sides& sides) {
+  Words warnings;
+  std::set<std::string_view> seen;
+  for (const Side& side : sides)
+    for (const std::string& warning : side.result->warnings)
+      if (seen.insert(warning).second) warnings.push_back(warning);
+  return warnings;
+}
+
+Words shortfalls_of(const Sides& sides) {
+  Words sentences;
+  for (const auto& [label, result] : sides) {
+    const MemoryUse& memory = result->memory;
+    if (memory.fits()) continue;
+    sentences.push_back(fmt::format(
+        "Does not fit{}: rank {} needs {} and has {}, {} too little.", label.empty() ? "" : fmt::format(" ({})", label),
+        memory.rank, to_text(memory.peak()), to_text(memory.capacity), to_text(memory.peak() - memory.capacity)));
+  }
+  return sentences;
+}
+
+}  // namespace streamsim
