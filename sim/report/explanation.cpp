@@ -81,7 +81,10 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
     sentences.push_back(fmt::format("The nearest loser, '{}', takes {} longer.", runner_up->name,
                                     to_text(runner_up->makespan - multi.makespan())));
 
-  if (!std::holds_alternative<ModelStep>(scenario.source) || multi.breakdown.comm.count == 0) return sentences;
+  const bool is_model = std::holds_alternative<ModelStep>(scenario.source);
+  if (!is_model && scenario.schedule.streams.value_or(StreamCaps{}).compute == 1)
+    sentences.emplace_back("Compute operators run one at a time unless schedule.streams allows more.");
+  if (!is_model || multi.breakdown.comm.count == 0) return sentences;
   if (multi.allowed_rewrites.empty())
     sentences.emplace_back("A rewrite could make independent work, but schedule.overlap allows none.");
   for (const std::string& rewrite : allowed_rewrites(multi)) {
@@ -96,11 +99,14 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
 
 std::string explain(const Scenario& scenario, const Comparison& comparison) {
   const Result& multi = comparison.multi;
-  if (scenario.schedule.policy != Policy::search)
+  if (scenario.schedule.policy != Policy::search && scenario.schedule.policy != Policy::serial)
     return fmt::format("The scenario's schedule.policy gives '{}'. {}", multi.outcome.name(),
                        account_of_difference(comparison));
   if (multi.makespan() < comparison.single.makespan())
     return fmt::format("The search chose '{}'. {}", multi.outcome.name(), account_of_difference(comparison));
+  if (multi.makespan() > comparison.single.makespan())
+    return fmt::format("The pinned operators rule out one stream, and the search chose '{}'. {}", multi.outcome.name(),
+                       account_of_difference(comparison));
   return "The search found nothing faster than one stream. " + join(reasons_for_no_gain(scenario, multi), " ");
 }
 
