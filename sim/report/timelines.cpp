@@ -15,7 +15,6 @@ namespace {
 
 constexpr std::size_t most_streams = 12;
 constexpr std::size_t longest_stream_name = 14;
-constexpr std::size_t longest_legend_name = 30;
 
 // What is drawn of one side.
 struct Window {
@@ -76,11 +75,14 @@ class Legend {
   }
 
   std::string text() const {
-    Words entries;
+    constexpr std::size_t columns = 6;
+    std::vector<Words> rows(ceil_div(std::ssize(names_), columns));
     for (std::size_t index = 0; index < names_.size(); ++index)
-      entries.push_back(fmt::format("{}:{}", letters[index], clipped(names_[index], longest_legend_name)));
-    if (names_.size() == letters.size()) entries.emplace_back("*:others");
-    return entries.empty() ? "" : paragraph(join(entries, "  "));
+      rows[index / columns].push_back(fmt::format("{} {}", letters[index], names_[index]));
+    if (names_.size() == letters.size()) rows.back().emplace_back("* others");
+    Table table(std::string(columns, 'l'));
+    for (const Words& row : rows) table.add(row);
+    return table.text();
   }
 
  private:

@@ -75,7 +75,7 @@ TEST(Timelines, ShowAMiddleRepeatAndNameNarrowBarsInALegend) {
                              "op: compute, time: 95 ms}]}"}));
   EXPECT_THAT(text_timelines(sides_of(comparison), "repeat"),
               testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"), HasSubstr("|AA[long="),
-                             HasSubstr("A:brief")));
+                             HasSubstr("A brief")));
 }
 
 TEST(Explanation, AddsUpToTheGain) {
