@@ -1,5 +1,5 @@
 # A tensor-parallel MLP written by hand, with the batch in two halves so that the all-reduce of one can run beside
-# the matmuls of the other. Try --set graph.vars.T=64 to see the gain shrink.
+# the matmuls of the other. `--set graph.vars.T=64` changes the size.
 name: Tensor-parallel MLP in two halves
 cluster: {device: h100-sxm, devices: 8}
 graph:

@@ -93,7 +93,8 @@ Answer list(const Arguments& arguments) {
   throw InputError(fmt::format("cannot list '{}'{}", what, suggestion(what, {"devices", "models", "operators"})));
 }
 
-// Only its keys tell a device file from a model file, so one that is neither gets both reports.
+// Only its keys tell a device file from a model file, so YAML that is neither gets both reports. JSON is most
+// likely a checkpoint's config.
 std::string show_file(const std::string& path) {
   if (std::filesystem::is_directory(path)) return show(load_model(path));
   try {
@@ -102,7 +103,7 @@ std::string show_file(const std::string& path) {
     try {
       return show(load_model(path));
     } catch (const InputError& as_model) {
-      if (std::string_view(as_device.what()) == as_model.what()) throw;
+      if (path.ends_with(".json") || std::string_view(as_device.what()) == as_model.what()) throw;
       throw InputError(fmt::format("'{}' is neither a device ({}) nor a model ({})", path,
                                    split(as_device.what(), '\n').front(), split(as_model.what(), '\n').front()));
     }

@@ -41,15 +41,14 @@ std::string features_of(const ModelSpec& model) {
 }  // namespace
 
 std::string list_devices() {
-  Table table("lrrrrrr");
-  table.add({"Device", "bf16 matrix", "Memory", "Bandwidth", "Link", "Linked devices", "An hour"});
+  Table table("lrrrrr");
+  table.add({"Device", "bf16 matrix", "Memory", "Bandwidth", "Link", "Linked devices"});
   for (const Preset& preset : presets()) {
     if (preset.folder != "devices") continue;
     const Device device = load_device(std::string(preset.name));
     const Tier link = device.tiers.empty() ? Tier{} : device.tiers.front();
     table.add({std::string(preset.name), to_text(device.matrix[DType::bf16]), to_text(device.capacity),
-               to_text(device.memory_bandwidth), to_text(link.bandwidth), with_commas(link.devices),
-               device.price_per_hour ? dollars(*device.price_per_hour) : ""});
+               to_text(device.memory_bandwidth), to_text(link.bandwidth), with_commas(link.devices)});
   }
   return table.text();
 }

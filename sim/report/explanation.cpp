@@ -33,6 +33,12 @@ std::string listed(Words words) {
   return join(words) + " and " + last;
 }
 
+std::string cause_of_other_compute(const Comparison& comparison) {
+  const Outcome& multi = comparison.multi.outcome;
+  if (multi.rewrites.applies(Rewrite::split_batch)) return "for computing the batch in smaller parts";
+  return fmt::format("because rank {}, with other work, now ends last", last_rank_of(multi));
+}
+
 // A makespan is compute, exposed communication and idle time, so these terms add up to the difference.
 std::string account_of_difference(const Comparison& comparison) {
   const Breakdown& before = comparison.single.breakdown;
@@ -53,9 +59,8 @@ std::string account_of_difference(const Comparison& comparison) {
         "in more exposed communication");
   weigh((after.compute - multi.as_run) - (before.compute - single.as_run), "by running compute kernels side by side",
         "in compute kernels that no longer run side by side");
-  weigh(multi.alone - single.alone, "in less compute",
-        comparison.multi.outcome.rewrites.applies(Rewrite::split_batch) ? "for computing the batch in smaller parts"
-                                                                        : "in more compute");
+  const std::string cause = cause_of_other_compute(comparison);
+  weigh(multi.alone - single.alone, cause, cause);
   weigh((multi.as_run - multi.alone) - (single.as_run - single.alone), "in less contention",
         "for compute slowed by sharing the device");
   weigh(after.idle - before.idle, "in less idle time", "in more idle time");
@@ -73,13 +78,14 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
   else if (multi.lower_bound >= multi.makespan().scaled(0.999))
     sentences.emplace_back("As the graph is written, its dependencies leave nothing to run beside its communication.");
 
-  const Candidate* runner_up = nullptr;
-  for (const Candidate& candidate : multi.candidates)
-    if (candidate.makespan > multi.makespan() && (!runner_up || candidate.makespan < runner_up->makespan))
-      runner_up = &candidate;
-  if (runner_up)
-    sentences.push_back(fmt::format("The nearest loser, '{}', takes {} longer.", runner_up->name,
-                                    to_text(runner_up->makespan - multi.makespan())));
+  std::vector<Candidate> losers = multi.candidates;
+  std::erase_if(losers, [](const Candidate& candidate) { return candidate.chosen; });
+  std::ranges::stable_sort(losers, {}, &Candidate::makespan);
+  const auto loss = [&](const Candidate& loser) {
+    return fmt::format("'{}', takes {} longer.", loser.name, to_text(loser.makespan - multi.makespan()));
+  };
+  if (!losers.empty() && losers.front().makespan > multi.makespan())
+    sentences.push_back("The next best, " + loss(losers.front()));
 
   const bool is_model = std::holds_alternative<ModelStep>(scenario.source);
   if (!is_model && scenario.schedule.streams.value_or(StreamCaps{}).compute == 1)
@@ -89,8 +95,11 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
     sentences.emplace_back("A rewrite could make independent work, but schedule.overlap allows none.");
   for (const std::string& rewrite : allowed_rewrites(multi)) {
     const auto tries_it = [&](const Candidate& candidate) { return candidate.name.find(rewrite) != std::string::npos; };
-    if (std::ranges::none_of(multi.candidates, tries_it))
+    const auto best = std::ranges::find_if(losers, tries_it);
+    if (best == losers.end())
       sentences.push_back(fmt::format("{} does not apply to this workload.", rewrite));
+    else if (best != losers.begin())
+      sentences.push_back(fmt::format("{} costs more than it hides: its best, {}", rewrite, loss(*best)));
   }
   return sentences;
 }

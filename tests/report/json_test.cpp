@@ -31,7 +31,8 @@ std::vector<Json> events_of(const std::string& trace, const std::string& phase) 
 }
 
 TEST(JsonReport, HasTheDocumentedKeys) {
-  const Json result = run_json(four_layers({"cluster.device={extends: h100-sxm, price_per_hour: 3}"}), Detail::every_operator);
+  const Json result =
+      run_json(four_layers({"cluster.device={extends: h100-sxm, price_per_hour: 3}"}), Detail::every_operator);
   EXPECT_EQ(keys_of(result),
             "version name makespan_s serial_makespan_s lower_bound_s tokens_per_s mfu price_per_hour breakdown totals "
             "schedule memory model warnings ops program");

@@ -90,6 +90,7 @@ TEST(Explanation, NamesThePriceOfSplittingAndOfSharing) {
 
 TEST(Explanation, SaysWhyNothingGained) {
   EXPECT_THAT(explained(four_layers({"parallel.tp=1"})), HasSubstr("no communication to hide"));
+  EXPECT_THAT(explained(four_layers({"workload.tokens=1"})), HasSubstr("split_batch costs more than it hides"));
   EXPECT_THAT(explained(four_layers({"schedule.overlap=none"})), HasSubstr("allows none"));
   EXPECT_THAT(explained(four_layers({"workload.batch=1", "workload.tokens=1"})),
               HasSubstr("split_batch does not apply"));
