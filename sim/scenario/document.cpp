@@ -42,7 +42,7 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
 }
 
 Scenario read_scenario(const Node& root, const std::string& stem) {
-  if (const Node* version = root.find("version"); version && parse_number(version->text) != 1)
+  if (const Node* version = root.find("version"); version != nullptr && parse_number(version->text) != 1)
     refuse_value(*version, "1, the only format that this program reads");
   const Fields fields(root,
                       "version name extends cluster model workload parallel precision graph fusion timing schedule",

@@ -136,7 +136,8 @@ const ModelFamily& family_of(const Node& model_type) {
 }  // namespace
 
 bool is_hugging_face_config(const Node& file) {
-  return file.find("model_type") || file.find("architectures") || file.find("hidden_size");
+  return std::ranges::any_of(
+      file.children, [](const Node& child) { return has_word("model_type architectures hidden_size", child.key); });
 }
 
 Node from_hugging_face(const Node& config) {

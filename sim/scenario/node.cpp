@@ -19,8 +19,9 @@ const Node* Node::find(std::string_view child_key) const {
 const Node* Node::at(std::string_view key_or_index) const {
   if (!is_list()) return find(key_or_index);
   std::size_t index = 0;
-  const char* const last = key_or_index.data() + key_or_index.size();
-  const auto [end, error] = std::from_chars(key_or_index.data(), last, index);
+  const char* const first = std::to_address(key_or_index.begin());
+  const char* const last = first + key_or_index.size();
+  const auto [end, error] = std::from_chars(first, last, index);
   return error == std::errc{} && end == last && index < children.size() ? &children[index] : nullptr;
 }
 

@@ -20,7 +20,7 @@ bool has_hub_id(const Preset& preset, const std::string& wanted) {
   if (canonical(preset.text).find(wanted) == std::string::npos) return false;  // spares most of the parsing
   const Node map = parse_file(make_source(std::string(preset.name), std::string(preset.text)));
   const Node* ids = map.find("hub_ids");
-  return ids && std::ranges::any_of(as_names(*ids), [&](const std::string& id) {
+  return ids != nullptr && std::ranges::any_of(as_names(*ids), [&](const std::string& id) {
            return canonical(id) == wanted || canonical(id).ends_with("/" + wanted);
          });
 }

@@ -51,13 +51,13 @@ std::size_t valid_utf8_bytes(std::string_view text) {
   return convert(text, "UTF-8", "UTF-16LE").valid_bytes;
 }
 
-// By the byte-order mark, or by the zero byte of a first character that is ASCII. Null for UTF-8.
+// By the byte-order mark, or by the zero bytes of two first characters that are ASCII. Null for UTF-8.
 const char* wide_encoding(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
   if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
-  if (bytes.size() < 2) return nullptr;
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == 0) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF") || bytes[0] == 0) return "UTF-16BE";
+  const auto zeros_from = [&](std::size_t at) { return bytes.size() >= 4 && bytes[at] == 0 && bytes[at + 2] == 0; };
+  if (bytes.starts_with("\xFF\xFE") || zeros_from(1)) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF") || zeros_from(0)) return "UTF-16BE";
   return nullptr;
 }
 

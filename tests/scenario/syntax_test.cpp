@@ -23,11 +23,11 @@ TEST(Syntax, OrdinarySpellingsAgree) {
 	"workload": {"phase": "prefill", "batch": 2, "tokens": 1e3}})";
   for (const std::string& text :
        {"\xEF\xBB\xBF" + clean, join(split(clean, '\n'), "\r\n"), utf16(clean, false), utf16(clean, true),
-        "---\n" + clean + "...\n# the end\n", std::string(trim(clean)), changed("1000", "1e3"),
-        changed("1000", "1_000"), changed("1000", "1000.0"), changed("1000", "\"1000\""), changed("1000", "01000"),
-        changed("h100-sxm", "H100_SXM"), changed("prefill", "Prefill"), changed("qwen3-32b", "Qwen/Qwen3-32B"),
-        changed("tp: 8", "<<: [{tp: 8}, {tp: 2}]"), changed("tp: 8", "<<: {tp: 2}\n  tp: 8"), json,
-        changed("\"model\"", "model", changed("\t", " ", json))}) {
+        utf16(clean, false).substr(2), "---\n" + clean + "...\n# the end\n", std::string(trim(clean)),
+        changed("1000", "1e3"), changed("1000", "1_000"), changed("1000", "1000.0"), changed("1000", "\"1000\""),
+        changed("1000", "01000"), changed("h100-sxm", "H100_SXM"), changed("prefill", "Prefill"),
+        changed("qwen3-32b", "Qwen/Qwen3-32B"), changed("tp: 8", "<<: [{tp: 8}, {tp: 2}]"),
+        changed("tp: 8", "<<: {tp: 2}\n  tp: 8"), json, changed("\"model\"", "model", changed("\t", " ", json))}) {
     const ModelStep step = step_of(text);
     EXPECT_EQ(step.workload.tokens, 1000) << text;
     EXPECT_EQ(step.parallel.tp, 8) << text;
