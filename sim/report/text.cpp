@@ -52,7 +52,7 @@ std::string with_share(const std::string& amount, double fraction) {
 std::string ranks_of(const Sides& sides, Rank (*pick)(const Result&)) {
   Words names;
   for (const Side& side : sides) names.push_back(fmt::format("rank {}", pick(*side.result)));
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return join(names, " and ");
 }
 

@@ -114,8 +114,8 @@ class Canvas {
     for (int tick = 0; tick <= intervals; ++tick) {
       const std::size_t at = (columns_ + 1) * tick / intervals;
       const std::string time = to_text(length_.scaled(static_cast<double>(tick) / intervals));
-      ruler = padded(ruler, at, '-') + "+";
-      times = padded(times, tick == intervals ? at + 1 - time.size() : at) + time;
+      ruler = padded(ruler, at, '-').append("+");
+      times = padded(times, tick == intervals ? at + 1 - time.size() : at).append(time);
     }
     return line("", ruler) + line("", times);
   }

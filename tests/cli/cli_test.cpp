@@ -115,9 +115,9 @@ TEST(Cli, APathInAShortFlagIsNotReadAsYaml) {
 }
 
 TEST(Cli, WarningsAlsoGoToStandardError) {
-  const Invocation result = invoke({"run", "--json", "--device", "h100-sxm", "--set",
-                                    "graph={inputs: {x: {shape: [64], dtype: bf16}}, "
-                                    "ops: [{name: mystery, op: custom, inputs: [x]}]}"});
+  const std::string graph =
+      "graph={inputs: {x: {shape: [64], dtype: bf16}}, ops: [{name: mystery, op: custom, inputs: [x]}]}";
+  const Invocation result = invoke({"run", "--json", "--device", "h100-sxm", "--set", graph});
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.out, HasSubstr("mystery"));
   EXPECT_THAT(result.err, testing::AllOf(HasSubstr("warning"), HasSubstr("mystery")));
