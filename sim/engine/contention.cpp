@@ -40,8 +40,9 @@ void ContentionModel::solve(std::span<const Demand* const> running) {
   capacity[0] = free_sms;
   share_fairly<resources>(claims_, capacity);
 
+  if (transfers == 0 || transfers == std::ssize(running)) return;
   for (std::size_t i = 0; i < running.size(); ++i)
-    if (transfers > 0 && !communicates(*running[i])) claims_[i].rate /= rules_.overlap_slowdown;
+    claims_[i].rate /= communicates(*running[i]) ? rules_.comm_slowdown : rules_.compute_slowdown;
 }
 
 }  // namespace streamsim

@@ -11,7 +11,9 @@ struct EngineRules {
   Time sync_overhead;
   Contention contention = Contention::shared;
 
-  double overlap_slowdown = 1;  // of compute beside communication, beyond the resources that it loses
+  // While compute and communication run together, beyond the resources that they take from each other.
+  double compute_slowdown = 1;
+  double comm_slowdown = 1;
 };
 
 // A priced graph on its ranks: all that the engine needs besides a program. Cheap to copy.

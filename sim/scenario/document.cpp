@@ -22,11 +22,6 @@ Node read_root(const Request& request) {
   return parse_file(request.path == "-" ? read_standard_input() : read_file(*request.path));
 }
 
-std::string stem_of(const Request& request) {
-  const std::string stem = std::filesystem::path(request.path.value_or("-")).stem();
-  return stem == "-" || !is_utf8(stem) ? "" : stem;
-}
-
 // Fills in where the operators come from, and the name that goes with that. Returns the size of the cluster.
 int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenario) {
   if (const Node* graph = fields.find("graph")) {
@@ -41,7 +36,7 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
   return step.parallel.tp * step.parallel.dp;
 }
 
-Scenario read_scenario(const Node& root, const std::string& stem) {
+Scenario read_scenario(const Node& root) {
   if (const Node* version = root.find("version"); version != nullptr && parse_number(version->text) != 1)
     refuse_value(*version, "1, the only format that this program reads");
   const Fields fields(root,
@@ -54,7 +49,7 @@ Scenario read_scenario(const Node& root, const std::string& stem) {
 
   Scenario scenario;
   scenario.cluster = read_cluster(*cluster, read_work(fields, stated_devices(*cluster), scenario));
-  if (!stem.empty()) scenario.name = stem;
+
   fields.read("name", scenario.name, as_text);
   fields.read("timing", scenario.timing, read_timing);
   fields.read("schedule", scenario.schedule, read_schedule);
@@ -64,21 +59,21 @@ Scenario read_scenario(const Node& root, const std::string& stem) {
 
 }  // namespace
 
-Document::Document(Node root, const std::vector<std::string>& settings, std::string stem) : stem_(std::move(stem)) {
+Document::Document(Node root, const std::vector<std::string>& settings) {
   root = expand(std::move(root));
   for (const std::string& setting : settings) apply_setting(root, setting);
   root_ = std::make_shared<const Node>(expand(std::move(root)));  // a setting may have been `extends`
 }
 
-Document::Document(const Request& request) : Document(read_root(request), request.settings, stem_of(request)) {}
+Document::Document(const Request& request) : Document(read_root(request), request.settings) {}
 
 Document Document::from_text(std::string yaml, const std::vector<std::string>& settings) {
-  return {parse_file(make_source("scenario.yaml", std::move(yaml))), settings, ""};
+  return {parse_file(make_source("scenario.yaml", std::move(yaml))), settings};
 }
 
 Scenario Document::scenario() const {
   try {
-    return read_scenario(*root_, stem_);
+    return read_scenario(*root_);
   } catch (const ScenarioError& error) {
     blame(error);
   }

@@ -30,10 +30,9 @@ class Document {
   [[noreturn]] void blame(const ScenarioError& error) const;
 
  private:
-  Document(Node root, const std::vector<std::string>& settings, std::string stem);
+  Document(Node root, const std::vector<std::string>& settings);
 
   std::shared_ptr<const Node> root_;
-  std::string stem_;  // of the file's name
 };
 
 }  // namespace streamsim

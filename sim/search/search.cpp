@@ -19,13 +19,14 @@ Job make_job(const Scenario& scenario, const Rewrites& rewrites) {
   const auto graph =
       std::make_shared<const TaskGraph>(step ? transformer_workload(*step, cluster, rewrites.split_batch)
                                              : hand_written_workload(std::get<GraphSpec>(scenario.source), cluster));
-  const bool ideal = scenario.timing.estimator == CostModel::ideal;
+  const double slowdown =
+      scenario.timing.estimator == CostModel::ideal ? 1 : cluster.device.calibration.overlap_slowdown;
   return {
       graph,
       std::make_shared<const Fleet>(*graph, cluster, rank_classes(graph->workload().placements, cluster.devices), true),
       std::make_shared<const CostTable>(*graph, cluster.device, scenario.timing),
-      {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
-       ideal ? 1 : cluster.device.calibration.overlap_slowdown}};
+      {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention, slowdown,
+       slowdown}};
 }
 
 Outcome run_policy(const Problem& problem, const Rewrites& rewrites, Policy policy) {

@@ -105,7 +105,7 @@ TEST(Extends, MergesMapsAndReplacesLists) {
   const Scenario scenario =
       load_file(folder.write("second.yaml", "extends: base/first.yaml\nworkload: {batch: 5}\nmodel: {layers: 2}"));
   const auto& step = std::get<ModelStep>(scenario.source);
-  EXPECT_EQ(scenario.name, "second");
+  EXPECT_EQ(scenario.name, "qwen3-32b");
   EXPECT_EQ(step.workload.batch, 5);
   EXPECT_EQ(step.workload.tokens, 1000);
   EXPECT_EQ(step.model.layers.size(), 2);
