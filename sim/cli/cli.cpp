@@ -21,7 +21,7 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  for (const std::string_view planned : {"verify", "sweep", "plan", "calibrate"})
+  for (const std::string_view planned : {"sweep", "plan", "calibrate"})
     if (name == planned) throw InputError(fmt::format("the command '{}' is not supported by this version", name));
   const bool is_file = name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
   throw InputError(fmt::format("unknown command '{}'{}", name,
@@ -41,7 +41,7 @@ std::string general_help() {
          "Usage: streamsim COMMAND [ARGUMENT] [FLAGS]\n" +
          section("Commands", rows.text()) + section("Flags", describe_flags(flag_names())) +
          section("Examples", examples) +
-         "\nExit status: 0 done, 1 the answer is no (it does not fit), 2 bad input or usage.\n"
+         "\nExit status: 0 done, 1 the answer is no (it does not fit, or is unsafe), 2 bad input or usage.\n"
          "'streamsim COMMAND --help' says more of one command.\n";
 }
 

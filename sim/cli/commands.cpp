@@ -58,6 +58,19 @@ std::optional<std::string> output_path(const Arguments& arguments, std::string_v
   return path;
 }
 
+Answer answer_with(const Verdict& verdict, const Arguments& arguments) {
+  return {.output = arguments.has("json") ? json_report(verdict) : text_report(verdict), .is_no = !verdict.safe()};
+}
+
+Answer verify_scenario(const Arguments& arguments) {
+  const Document document(request_of(arguments));
+  try {
+    return answer_with(verify(document.scenario(), {.jobs = jobs_of(arguments)}), arguments);
+  } catch (const ScenarioError& error) {
+    document.blame(error);
+  }
+}
+
 // `study` is simulate or compare.
 template <auto study>
 Answer study_scenario(const Arguments& arguments) {
@@ -78,6 +91,10 @@ Answer study_scenario(const Arguments& arguments) {
     }
     for (const std::string& warning : warnings_of(sides)) answer.notes.push_back("warning: " + warning);
     if (trace) write_output_file(*trace, trace_report(sides));
+    return answer;
+  } catch (const UnsafeProgram& unsafe) {
+    Answer answer = answer_with(unsafe.verdict, arguments);
+    answer.notes.emplace_back("the program is unsafe, so it is not timed");
     return answer;
   } catch (const ScenarioError& error) {
     document.blame(error);
@@ -139,6 +156,10 @@ constexpr auto table = std::to_array<Command>({
      "otherwise. SCENARIO is given as for run.",
      "streamsim compare scenarios/qwen3-32b-prefill.yaml\n"
      "streamsim compare scenarios/qwen3-32b-prefill.yaml --device l40s --trace trace.json"},
+    {"verify", "SCENARIO", "set model device json jobs", verify_scenario, "Is this stream program safe?",
+     "Checks schedule.program, or else the program that the scenario's policy makes, for missing waits, overwritten "
+     "inputs, unrecorded events and deadlocks. It also lists the events and barriers that could go.",
+     "streamsim verify scenarios/stream-program.yaml"},
     {"list", "devices|models|operators", "", list, "What ships with streamsim?",
      "'streamsim show NAME' gives the figures of one.", "streamsim list devices"},
     {"show", "NAME", "", show_named, "What are the figures of a device, a model or an operator?",

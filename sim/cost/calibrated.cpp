@@ -7,6 +7,10 @@
 namespace streamsim {
 namespace {
 
+double comm_sms(const Query& query) {
+  return query.options.comm_sms > 0 ? query.options.comm_sms : query.device.calibration.comm_sms;
+}
+
 struct Algorithm {
   std::array<double, limits::tiers> wire{};  // seconds on each tier, which work side by side
   double latency = 0;
@@ -27,7 +31,10 @@ Algorithm hierarchical(const Query& query, double bytes, bool tree) {
     const double share = kind == OpKind::all_to_all ? inside * (fan - 1) / query.group.ranks
                                                     : (tree ? 2 : ring_share(kind, fan)) / inside;
     const double steps = kind == OpKind::all_to_all ? 1 : tree ? 2 * std::log2(fan) : ring_steps(kind, fan);
-    algorithm.wire.at(index) = share * bytes / (tier.bandwidth.per_second * query.device.calibration.link_efficiency);
+    const double sms_can_feed =
+        query.device.tiers[0].bandwidth.per_second * comm_sms(query) / query.device.calibration.comm_sms;
+    algorithm.wire.at(index) =
+        share * bytes / (std::min(tier.bandwidth.per_second, sms_can_feed) * query.device.calibration.link_efficiency);
     algorithm.latency += steps * seconds(tier.latency);
     inside *= fan;
   }
@@ -48,7 +55,7 @@ Estimate collective(const Query& query, const Transfer& transfer) {
   const double moved =
       memory_bytes_per_link_byte * ring_share(query.op.kind, query.group.ranks) * transfer.bytes.real();
   estimate.demand.memory = std::min(1.0, moved / query.device.memory_bandwidth.per_second / estimate.seconds);
-  estimate.demand.held_sms = std::min(0.5, fit.comm_sms / query.device.sms);
+  estimate.demand.held_sms = std::min(0.5, comm_sms(query) / query.device.sms);
   return estimate;
 }
 
@@ -57,6 +64,8 @@ Estimate collective(const Query& query, const Transfer& transfer) {
 Estimate calibrated_estimate(const Query& query) {
   if (const auto* transfer = std::get_if<Transfer>(&query.op.sizes)) return collective(query, *transfer);
   const Calibration& fit = query.device.calibration;
+  if (const auto* fused = std::get_if<FusedMatmul>(&query.op.sizes))
+    return fused_estimate(query, *fused, calibrated_estimate, fit.overlap_slowdown);
   Roofline times = Roofline::at_peak(query.work, query.device);
   times.matrix /= query.op.kind == OpKind::attention ? fit.attention_efficiency : fit.matrix_efficiency;
   times.vector /= fit.vector_efficiency;

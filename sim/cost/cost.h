@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,12 @@ struct Demand {
   std::array<double, limits::tiers> links{};
   double held_sms = 0;  // communication keeps its SMs however slowly it goes
   double blocks = 0;    // for each SM, where work comes in whole waves of blocks; else 0
+};
+
+struct CostOptions {
+  int comm_sms = 0;  // that a collective may hold; 0 for the device's own number
+  // In place of contention for resources: all compute beside communication is this many times slower.
+  std::optional<double> uniform_slowdown;
 };
 
 struct Cost {

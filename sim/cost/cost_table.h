@@ -12,7 +12,7 @@ namespace streamsim {
 // Each distinct operator priced once for each footprint of its placement.
 class CostTable {
  public:
-  CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing);
+  CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing, const CostOptions& options);
 
   const Cost& of(const Task& task, int footprint) const { return costs_[first_[task.op] + footprint]; }
   const std::vector<std::string>& warnings() const { return warnings_; }

@@ -10,6 +10,7 @@ struct Query {
   const Work& work;
   const Device& device;
   const Footprint& group;
+  const CostOptions& options;
 };
 
 struct Estimate {
@@ -33,5 +34,9 @@ struct Roofline {
 Estimate ideal_estimate(const Query& query);
 
 Estimate calibrated_estimate(const Query& query);
+
+// Composes the estimates of a matmul and its all-reduce.
+Estimate fused_estimate(const Query& query, const FusedMatmul& sizes, Estimate (*estimate)(const Query&),
+                        double slowdown);
 
 }  // namespace streamsim

@@ -42,6 +42,8 @@ Bound Roofline::bound() const {
 
 Estimate ideal_estimate(const Query& query) {
   if (const auto* transfer = std::get_if<Transfer>(&query.op.sizes)) return ring_on_slowest_tier(query, *transfer);
+  if (const auto* fused = std::get_if<FusedMatmul>(&query.op.sizes))
+    return fused_estimate(query, *fused, ideal_estimate, 1);
   const Roofline times = Roofline::at_peak(query.work, query.device);
   const double total = times.longest();
   if (total == 0) return {};

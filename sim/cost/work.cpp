@@ -68,6 +68,11 @@ std::optional<Work> work_of(const Operator& op, int ranks) {
   return std::visit(
       Overloaded{[](std::monostate) -> Known { return {}; }, [](const Work& work) -> Known { return work; },
                  [&](const Transfer& transfer) -> Known { return work_of(op.kind, transfer, ranks); },
+                 [](const FusedMatmul& fused) -> Known {
+                   Work work = work_of(fused.matmul);
+                   work.update = fused.transfer.bytes;
+                   return work;
+                 },
                  [](const auto& sizes) -> Known { return work_of(sizes); }},
       op.sizes);
 }

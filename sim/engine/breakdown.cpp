@@ -24,7 +24,7 @@ Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank) {
   std::ranges::sort(runs, {}, [](const Run& run) { return run.span->start; });
   const auto kind = [&](const Run& run) -> const KindInfo& { return job.graph->op(run.task).about(); };
   const Time compute = busy_time(runs, [&](const Run& run) { return kind(run).role != Role::comm; });
-  const Time comm = busy_time(runs, [&](const Run& run) { return kind(run).role == Role::comm; });
+  const Time comm = busy_time(runs, [&](const Run& run) { return kind(run).communicates(); });
   const Time either = busy_time(runs, [](const Run&) { return true; });
   return {compute, comm, comm - (either - compute), either - compute, timeline.makespan - either};
 }

@@ -17,7 +17,7 @@ class Engine {
  public:
   Engine(const Job& job, const Program& program)
       : job_(job), graph_(*job.graph), fleet_(*job.fleet), program_(program), contention_(job.rules) {
-    for (const RankProgram& part : program.parts) code_.push_back(lower(program, part));
+    for (const RankProgram& part : program.parts) code_.push_back(lower(graph_, program, part));
     devices_.resize(fleet_.ranks().size());
     for (int rank = 0; rank < std::ssize(devices_); ++rank) {
       const StreamCode& code = code_[fleet_.ranks()[rank].part];

@@ -1,6 +1,7 @@
 #include "engine/stream_code.h"
 
-#include <algorithm>
+#include <map>
+#include <optional>
 
 namespace streamsim {
 namespace {
@@ -9,12 +10,16 @@ constexpr int none = -1;
 
 class Lowering {
  public:
-  explicit Lowering(const Program& program) : index_of_(program.streams.size(), none), recorded_(program.events) {}
+  Lowering(const TaskGraph& graph, const Program& program)
+      : graph_(graph), index_of_(program.streams.size(), none), recorded_(program.events) {
+    for (const Operator* op : graph.operators())
+      if (op->about().family == Family::fused) channels_.try_emplace(op->channel);
+  }
 
   StreamCode run(const RankProgram& part) && {
     for (const Step& step : part.steps) {
       switch (step.kind) {
-        case Step::run: emit(step.stream, {Instruction::run, step.target}); break;
+        case Step::run: launch(step); break;
         case Step::record: record(step); break;
         case Step::wait: wait(step); break;
         case Step::barrier: barrier(); break;
@@ -28,6 +33,12 @@ class Lowering {
   struct Recorded {
     int signal = none;
     StreamId stream = 0;
+  };
+
+  // A fused collective holds its channel alone, and the launch order says who goes first.
+  struct Channel {
+    std::optional<std::uint32_t> holder;          // the signal after the latest fused collective
+    std::map<StreamId, std::uint32_t> transfers;  // and after each stream's latest transfer since
   };
 
   std::uint32_t new_signal(StreamCode::Signal signal) {
@@ -51,6 +62,26 @@ class Lowering {
         instructions.push_back({Instruction::wait, static_cast<std::uint32_t>(barrier_.signal)});
     }
     instructions.push_back(instruction);
+  }
+
+  void launch(const Step& step) {
+    const Operator& op = graph_.op(step.target);
+    const auto found = channels_.find(op.channel);
+    if (found == channels_.end() || !op.about().communicates() || op.kind == OpKind::recv) {
+      emit(step.stream, {Instruction::run, step.target});
+      return;
+    }
+    Channel& channel = found->second;
+    const std::uint32_t done = new_signal({1});
+    if (channel.holder) emit(step.stream, {Instruction::follow, *channel.holder});
+    if (op.about().family == Family::fused) {
+      for (const auto& [stream, signal] : channel.transfers) emit(step.stream, {Instruction::follow, signal});
+      channel = {done};
+    } else {
+      channel.transfers[step.stream] = done;
+    }
+    emit(step.stream, {Instruction::run, step.target});
+    emit(step.stream, {Instruction::signal, done});
   }
 
   void record(const Step& step) {
@@ -78,7 +109,9 @@ class Lowering {
     active_.clear();
   }
 
+  const TaskGraph& graph_;
   StreamCode code_;
+  std::map<int, Channel> channels_;  // only those that have fused collectives
   std::vector<int> index_of_;
   std::vector<Recorded> recorded_;
   Recorded barrier_;
@@ -88,6 +121,8 @@ class Lowering {
 
 }  // namespace
 
-StreamCode lower(const Program& program, const RankProgram& part) { return Lowering(program).run(part); }
+StreamCode lower(const TaskGraph& graph, const Program& program, const RankProgram& part) {
+  return Lowering(graph, program).run(part);
+}
 
 }  // namespace streamsim

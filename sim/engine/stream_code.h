@@ -34,6 +34,6 @@ struct StreamCode {
   std::vector<Signal> signals;
 };
 
-StreamCode lower(const Program& program, const RankProgram& part);
+StreamCode lower(const TaskGraph& graph, const Program& program, const RankProgram& part);
 
 }  // namespace streamsim

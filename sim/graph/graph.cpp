@@ -46,15 +46,18 @@ std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
   for (const TensorId input : op.inputs) operands.inputs.push_back(type(input));
   Inferred inferred = infer_or_leave_opaque(op, operands);
 
+  // Where each input has its own output, that one overwrites it; else the first does.
+  const std::size_t overwriter = inferred.outputs.size() == op.inputs.size() ? op.in_place.value_or(0) : 0;
   for (TensorType& output : inferred.outputs) {
-    if (op.in_place && op.outputs.empty()) {
+    if (op.in_place && op.outputs.size() == overwriter) {
       const TensorId target = op.inputs[*op.in_place];
       // An operator with no shape rule of its own leaves the buffer as it was.
       const bool shapeless = output.opaque() || op.about().infer == infer::like_first_input;
-      if (shapeless || output.shape == type(target).shape) output = type(target);
+      if (shapeless) output = type(target);
+      if (output.shape == type(target).shape) output.strides = type(target).strides;
       if (!type(target).opaque() && output.bytes() > type(target).bytes())
-        throw ShapeError(fmt::format("cannot write its result {} in place over {}", describe(output.shape),
-                                     describe(type(target).shape)));
+        throw ShapeError(fmt::format("cannot write its result of {} in place over {}", to_text(output.bytes()),
+                                     to_text(type(target).bytes())));
       op.outputs.push_back(alias(target, std::move(output)));
     } else if (op.about().family == Family::view && !op.inputs.empty()) {
       op.outputs.push_back(alias(op.inputs[0], std::move(output)));

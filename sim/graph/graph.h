@@ -33,18 +33,21 @@ struct Operator {
   OpKind kind = OpKind::compute;
   std::vector<TensorId> inputs;
   std::vector<TensorId> after;          // order without data: it follows whatever makes these
-  std::optional<std::size_t> in_place;  // which input its first output overwrites
+  std::optional<std::size_t> in_place;  // which input it overwrites
   PlacementId placement = 0;
   int channel = 0;           // the kind of rank group; each has a comm stream
   std::string stream;        // where it is pinned, if anywhere
   std::optional<Time> time;  // replaces the estimate
   std::string origin;        // the scenario key that wrote it, for errors
 
+  std::string whole;  // the name of the operator that it is a chunk of, if any
+
   // Graph::add fills these.
   std::vector<TensorId> outputs;
   Sizes sizes;
   Work operand_traffic;  // for when nothing better is known
 
+  const std::string& label() const { return whole.empty() ? name : whole; }
   const KindInfo& about() const { return info(kind); }
 };
 

@@ -134,5 +134,26 @@ Inferred recv(const Operands& operands) {
   return {std::move(outputs), Work{}};
 }
 
+Inferred fused_matmul(const Operands& operands) {
+  Inferred product = matmul(operands);
+  product.sizes = FusedMatmul{std::get<Matmul>(product.sizes), {product.outputs[0].bytes()}};
+  return product;
+}
+
+Inferred pack(const Operands& operands) {
+  need_inputs(operands, 1, any_number);
+  Bytes bytes;
+  for (const TensorType& input : operands.inputs) bytes += fresh(input).bytes();
+  TensorType packed = TensorType::dense({bytes.count}, DType::int8);
+  std::ranges::transform(operands.inputs, std::back_inserter(packed.parts), fresh);
+  return {{packed}, Work{.read = operands.input_bytes, .write = bytes}};
+}
+
+Inferred unpack(const Operands& operands) {
+  need_inputs(operands, 1, 1);
+  const TensorType& packed = operands.inputs[0];
+  return {packed.parts.empty() ? std::vector{fresh(packed)} : packed.parts, Work{packed.bytes(), packed.bytes()}};
+}
+
 }  // namespace infer
 }  // namespace streamsim

@@ -58,6 +58,9 @@ Inferred all_gather(const Operands& operands);
 Inferred reduce_scatter(const Operands& operands);
 Inferred send(const Operands& operands);
 Inferred recv(const Operands& operands);
+Inferred fused_matmul(const Operands& operands);
+Inferred pack(const Operands& operands);
+Inferred unpack(const Operands& operands);
 
 Inferred unary(const Operands& operands);
 Inferred binary(const Operands& operands);

@@ -26,6 +26,9 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::all_to_all, "all_to_all", F::collective, comm, infer::exchange, 0, "bytes", "sends a slice to each rank of the group"},
   {K::send, "send", F::send, comm, infer::send, 0, "bytes", "from one rank to another; does not wait for the receiver"},
   {K::recv, "recv", F::recv, comm, infer::recv, 0, "", "the receiving end of a send, which makes it"},
+  {K::matmul_all_reduce, "matmul_all_reduce", F::fused, compute, infer::fused_matmul, 0, "m n k dtype", "a matmul that sums its result over the group as it goes"},
+  {K::pack, "pack", F::streaming, Role::pack, infer::pack, 0, "", "copies its inputs into one buffer"},
+  {K::unpack, "unpack", F::streaming, Role::unpack, infer::unpack, 0, "", "copies a packed buffer back into its tensors"},
 
   {K::neg, "neg", F::streaming, compute, infer::unary, 1, "", "pointwise"},
   {K::relu, "relu", F::streaming, compute, infer::unary, 1, "", "pointwise"},

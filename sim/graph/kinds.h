@@ -13,17 +13,17 @@ namespace streamsim {
 // clang-format off
 enum class OpKind : std::uint8_t {
   compute, comm, custom, matmul, attention,
-  all_reduce, all_gather, reduce_scatter, all_to_all, send, recv,
+  all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, pack, unpack,
   neg, relu, atan, sin, silu, gelu, add, sub, mul, clamp, cast, copy, concat,
   rms_norm, layer_norm, softmax, rope, embedding, reshape_and_cache, sum, mean, max,
   transpose, reshape, split,
 };
 // clang-format on
 
-enum class Role : std::uint8_t { compute, comm };
+enum class Role : std::uint8_t { compute, comm, pack, unpack };
 
 // Kinds of one family are read, placed and priced alike.
-enum class Family : std::uint8_t { timed, custom, matmul, attention, collective, send, recv, streaming, view };
+enum class Family : std::uint8_t { timed, custom, matmul, attention, collective, send, recv, fused, streaming, view };
 
 struct KindInfo {
   OpKind kind;
@@ -35,7 +35,8 @@ struct KindInfo {
   std::string_view keys;  // those that a scenario may write besides the common ones, parted by spaces
   std::string_view summary;
 
-  bool meets_other_ranks() const { return family == Family::collective; }
+  bool meets_other_ranks() const { return family == Family::collective || family == Family::fused; }
+  bool communicates() const { return role == Role::comm || family == Family::fused; }
 };
 
 std::span<const KindInfo> operator_kinds();

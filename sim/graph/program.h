@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hardware/placement.h"
@@ -17,6 +19,11 @@ struct Step {
   StreamId stream = 0;
   std::uint32_t target = 0;  // the task or the event. A wait is for the latest record before it
 };
+
+constexpr std::string_view verb_of(Step::Kind kind) {
+  constexpr std::array<std::string_view, 4> verbs{"run", "record", "wait", "barrier"};
+  return verbs.at(kind);
+}
 
 // What some ranks launch, in order.
 struct RankProgram {

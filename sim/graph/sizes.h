@@ -56,8 +56,13 @@ struct Transfer {
   Bytes bytes;  // as nccl-tests counts them
 };
 
+struct FusedMatmul {
+  Matmul matmul;
+  Transfer transfer;  // the all-reduce of its result
+};
+
 // What an estimator needs to know of an operator. Empty where only its time is given.
-using Sizes = std::variant<std::monostate, Work, Matmul, Attention, Transfer>;
+using Sizes = std::variant<std::monostate, Work, Matmul, Attention, Transfer, FusedMatmul>;
 
 std::int64_t query_tokens(const std::vector<Sequences>& sequences);
 

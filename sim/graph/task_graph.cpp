@@ -39,13 +39,13 @@ class TaskGraph::Unroller {
   struct History {
     std::vector<TaskId> writers;
     std::vector<TaskId> readers;
+    std::map<PlacementId, std::size_t> readers_passed;  // by the writes so far on each placement
   };
 
   static constexpr BufferId unassigned = std::numeric_limits<BufferId>::max();
 
   void check_size() {
-    std::int64_t tasks = 0;
-    for (const Call& call : workload_.calls) tasks += std::ssize(workload_.blocks[call.block].operators);
+    const std::int64_t tasks = task_count(workload_);
     if (tasks > limits::tasks)
       throw ScenarioError("", fmt::format("the step has {} operators; the limit is {}", with_commas(tasks),
                                           with_commas(limits::tasks)));
@@ -98,7 +98,7 @@ class TaskGraph::Unroller {
     for (const TensorId output : op.outputs) {
       values[output].producer = id;
       if (op.about().family == Family::view) continue;
-      const bool overwrites = op.in_place && output == op.outputs[0];
+      const bool overwrites = op.in_place && values[output].buffer == values[op.inputs[*op.in_place]].buffer;
       graph_.uses_.push_back({values[output].buffer, overwrites ? BufferUse::overwrite : BufferUse::write});
       if (overwrites) histories_.try_emplace(values[output].buffer);
     }
@@ -114,10 +114,11 @@ class TaskGraph::Unroller {
       for (const TaskId writer : history.writers) link(writer, task);
       if (use.access == BufferUse::read) history.readers.push_back(task);
       if (use.access != BufferUse::overwrite) continue;
-      for (const TaskId reader : history.readers) link(reader, task);
-      // This write stands in for earlier uses only on the ranks that it runs on.
+      for (std::size_t& next = history.readers_passed[graph_[task].placement]; next < history.readers.size(); ++next)
+        link(history.readers[next], task);
+      // This write stands in for earlier ones only on the ranks that it runs on.
       const auto superseded = [&](TaskId earlier) { return graph_.placement(task).covers(graph_.placement(earlier)); };
-      std::erase_if(history.readers, superseded);
+
       std::erase_if(history.writers, superseded);
       history.writers.push_back(task);
     }

@@ -33,4 +33,10 @@ struct Workload {
   std::vector<std::string> warnings;
 };
 
+inline std::int64_t task_count(const Workload& workload) {
+  std::int64_t tasks = 0;
+  for (const Call& call : workload.calls) tasks += std::ssize(workload.blocks[call.block].operators);
+  return tasks;
+}
+
 }  // namespace streamsim

@@ -24,7 +24,10 @@ std::string describe(const Tier& tier) {
                      tier.devices == 0 ? "any size" : counted(tier.devices, "device"));
 }
 
-std::string role_of(const KindInfo& kind) { return kind.role == Role::comm ? "comm" : "compute"; }
+std::string role_of(const KindInfo& kind) {
+  constexpr std::array names{"compute", "comm", "pack", "unpack"};
+  return names.at(static_cast<std::size_t>(kind.role));
+}
 
 std::string features_of(const ModelSpec& model) {
   Words features{model.gated_mlp ? "gated MLP" : "plain MLP"};

@@ -36,6 +36,8 @@ std::string listed(Words words) {
 std::string cause_of_other_compute(const Comparison& comparison) {
   const Outcome& multi = comparison.multi.outcome;
   if (multi.rewrites.applies(Rewrite::split_batch)) return "for computing the batch in smaller parts";
+  if (multi.rewrites.applies(Rewrite::fused_collectives)) return "for matmuls that also carry an all-reduce";
+  if (multi.rewrites.applies(Rewrite::chunks)) return "for multiplying in smaller chunks";
   return fmt::format("because rank {}, with other work, now ends last", last_rank_of(multi));
 }
 
@@ -71,6 +73,17 @@ std::string account_of_difference(const Comparison& comparison) {
   return clauses.empty() ? "It takes as long as one stream." : fmt::format("It {}.", join(clauses, ", and "));
 }
 
+std::string account_of_gain(const Comparison& comparison) {
+  const std::string account = account_of_difference(comparison);
+  if (comparison.multi.makespan() >= comparison.single.makespan() || comparison.multi.breakdown.overlapped == Time{})
+    return account;
+  if (!comparison.break_even_slowdown)
+    return fmt::format("{} Some gain would remain even if compute ran {} times slower beside communication.", account,
+                       largest_slowdown_tried);
+  return fmt::format("{} The gain would vanish if compute ran {} times slower beside communication.", account,
+                     *comparison.break_even_slowdown);
+}
+
 Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
   Words sentences;
   if (multi.breakdown.comm.count == 0)
@@ -79,7 +92,7 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
     sentences.emplace_back("As the graph is written, its dependencies leave nothing to run beside its communication.");
 
   std::vector<Candidate> losers = multi.candidates;
-  std::erase_if(losers, [](const Candidate& candidate) { return candidate.chosen; });
+  std::erase_if(losers, [](const Candidate& candidate) { return candidate.chosen || !candidate.fits; });
   std::ranges::stable_sort(losers, {}, &Candidate::makespan);
   const auto loss = [&](const Candidate& loser) {
     return fmt::format("'{}', takes {} longer.", loser.name, to_text(loser.makespan - multi.makespan()));
@@ -109,13 +122,13 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
 std::string explain(const Scenario& scenario, const Comparison& comparison) {
   const Result& multi = comparison.multi;
   if (scenario.schedule.policy != Policy::search && scenario.schedule.policy != Policy::serial)
-    return fmt::format("The scenario's schedule.policy gives '{}'. {}", multi.outcome.name(),
-                       account_of_difference(comparison));
+    return fmt::format("The scenario asks for '{}'. {}", multi.outcome.name(), account_of_gain(comparison));
   if (multi.makespan() < comparison.single.makespan())
-    return fmt::format("The search chose '{}'. {}", multi.outcome.name(), account_of_difference(comparison));
+    return fmt::format("The search chose '{}'. {}", multi.outcome.name(), account_of_gain(comparison));
   if (multi.makespan() > comparison.single.makespan())
-    return fmt::format("The pinned operators rule out one stream, and the search chose '{}'. {}", multi.outcome.name(),
-                       account_of_difference(comparison));
+    return fmt::format(
+        "The pins, the given rewrites or the memory rule out the plain stream, and the search chose '{}'. {}",
+        multi.outcome.name(), account_of_difference(comparison));
   return "The search found nothing faster than one stream. " + join(reasons_for_no_gain(scenario, multi), " ");
 }
 

@@ -11,6 +11,7 @@ void write_figures(JsonWriter& json, const Result& result) {
   json.key("makespan_s").value(result.makespan());
   json.key("serial_makespan_s").value(result.serial_makespan);
   json.key("lower_bound_s").value(result.lower_bound);
+  json.key("gap").value(result.gap());
   if (result.throughput) {
     json.key("tokens_per_s").value(result.throughput->tokens_per_s);
     json.key("mfu").value(result.throughput->mfu);
@@ -31,11 +32,36 @@ void write_figures(JsonWriter& json, const Result& result) {
   });
 }
 
+void write_rewrites(JsonWriter& json, const Rewrites& rewrites) {
+  json.object(one_line, [&] {
+    if (rewrites.split_batch > 1) json.key("split_batch").value(rewrites.split_batch);
+    if (rewrites.chunks > 1) json.key("chunks").value(rewrites.chunks);
+    if (rewrites.fused_collectives) json.key("fused_collectives").boolean(true);
+    if (rewrites.comm_sms > 0) json.key("comm_sms").value(rewrites.comm_sms);
+  });
+}
+
+void write_critical_path(JsonWriter& json, const Result& result) {
+  json.array(lines, [&] {
+    for (const PathStep& step : result.critical_path) {
+      json.object(one_line, [&] {
+        json.key("name").value(result.outcome.job.graph->name(step.task));
+        json.key("rank").value(step.rank);
+        json.key("stream").value(result.outcome.program.streams[step.span.stream]);
+        json.key("start_s").value(step.span.start);
+        json.key("end_s").value(step.span.end);
+        json.key("wait").value(name_of(step.holdup));
+      });
+    }
+  });
+}
+
 void write_schedule(JsonWriter& json, const Result& result) {
   json.object(lines, [&] {
     json.key("policy").value(name_of(result.outcome.policy));
     json.key("allowed_rewrites").value(allowed_rewrites(result));
     json.key("rewrites").value(applied_rewrites(result));
+    write_rewrites(json.key("rewrite_settings"), result.outcome.rewrites);
     json.key("streams").value(result.syncs.streams);
     json.key("records").value(result.syncs.records);
     json.key("waits").value(result.syncs.waits);
@@ -90,17 +116,19 @@ void write_program(JsonWriter& json, const Outcome& outcome) {
   const Program& program = outcome.program;
   const bool names_ranks = program.parts.size() > 1;
   json.array(lines, [&] {
+    if (outcome.rewrites != Rewrites{})
+      json.object(one_line, [&] { write_rewrites(json.key("rewrites"), outcome.rewrites); });
     for (const RankProgram& part : program.parts) {
       for (const Step& step : part.steps) {
         if (step.kind == Step::barrier && !names_ranks) {
-          json.value(verb_of(step));
+          json.value(verb_of(step.kind));
           continue;
         }
         json.object(one_line, [&] {
           if (step.kind == Step::barrier) {
-            json.key(verb_of(step)).boolean(true);
+            json.key(verb_of(step.kind)).boolean(true);
           } else {
-            json.key(verb_of(step)).value(target_of(step, outcome));
+            json.key(verb_of(step.kind)).value(target_of(step, outcome));
             json.key("stream").value(program.streams[step.stream]);
           }
           if (names_ranks) json.key("ranks").value(part.ranks);
@@ -132,6 +160,7 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
     if (detail == Detail::summary) return;
     write_ops(json.key("ops"), result.outcome);
     write_program(json.key("program"), result.outcome);
+    write_critical_path(json.key("critical_path"), result);
   });
 }
 
@@ -147,14 +176,26 @@ std::string json_report(const Scenario& scenario, const Comparison& comparison, 
     write_result(json.key("single"), scenario, comparison.single, detail);
     write_result(json.key("multi"), scenario, comparison.multi, detail);
     json.key("speedup").value(comparison.speedup());
+    if (comparison.break_even_slowdown) json.key("break_even_slowdown").value(*comparison.break_even_slowdown);
     json.key("candidates").array(lines, [&] {
       for (const Candidate& candidate : comparison.multi.candidates) {
         json.object(one_line, [&] {
           json.key("name").value(candidate.name);
           json.key("makespan_s").value(candidate.makespan);
+          json.key("fits").boolean(candidate.fits);
         });
       }
     });
+  });
+  return std::move(json).finish();
+}
+
+std::string json_report(const Verdict& verdict) {
+  JsonWriter json;
+  json.object(lines, [&] {
+    json.key("safe").boolean(verdict.safe());
+    json.key("hazards").value(verdict.hazards, lines);
+    json.key("redundant").value(verdict.redundant, lines);
   });
   return std::move(json).finish();
 }

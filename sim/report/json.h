@@ -12,6 +12,8 @@ namespace streamsim {
 std::string json_report(const Scenario& scenario, const Result& result, Detail detail);
 std::string json_report(const Scenario& scenario, const Comparison& comparison, Detail detail);
 
+std::string json_report(const Verdict& verdict);
+
 // For documents that hold results or operators of their own.
 void write_result(JsonWriter& json, const Scenario& scenario, const Result& result, Detail detail);
 void write_work_keys(JsonWriter& json, const Work& work);

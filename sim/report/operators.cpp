@@ -52,7 +52,7 @@ std::vector<Group> groups_of(const Sides& sides) {
     const Outcome& outcome = sides[side].result->outcome;
     for (const Run& run : kernels_on(outcome, outcome.timeline.last_rank)) {
       const Operator& op = outcome.job.graph->op(run.task);
-      const auto [entry, is_new] = index.try_emplace({op.name, op.kind}, groups.size());
+      const auto [entry, is_new] = index.try_emplace({op.label(), op.kind}, groups.size());
       if (is_new) groups.push_back({&op, std::vector<Tally>(sides.size())});
       groups[entry->second].sides[side].add(op, run);
     }
@@ -90,7 +90,7 @@ std::string runs_table(const Outcome& outcome, int rank) {
 std::string steps_table(const Outcome& outcome, const RankProgram& part) {
   Table table("lll");
   for (const Step& step : part.steps)
-    table.add({step.kind == Step::barrier ? "" : outcome.program.streams[step.stream], std::string(verb_of(step)),
+    table.add({step.kind == Step::barrier ? "" : outcome.program.streams[step.stream], std::string(verb_of(step.kind)),
                target_of(step, outcome)});
   return table.text();
 }
@@ -103,7 +103,7 @@ std::string operator_table(const Result& result) {
   table.add({"Operator", "Kind", "Calls", "Each", "Total", "Share", "Bound", "Rate", "Estimator"});
   for (const Group& group : shown(groups)) {
     const Tally& tally = group.sides.front();
-    table.add({group.op->name, std::string(group.op->about().name), with_commas(tally.calls),
+    table.add({group.op->label(), std::string(group.op->about().name), with_commas(tally.calls),
                to_text(Time{tally.time.count / tally.calls}), to_text(tally.time),
                percent(share(tally.time, result.makespan())), std::string(name_of(tally.longest->bound)), tally.rate(),
                tally.longest->estimator});
@@ -120,7 +120,7 @@ std::string operator_table(const Comparison& comparison) {
     const Tally& multi = group.sides.back();
     const Cost& cost = single.longest ? *single.longest : *multi.longest;
     const bool changed = single.time.count > 0 && single.time != multi.time;
-    table.add({group.op->name, std::string(group.op->about().name), std::string(name_of(cost.bound)), cost.estimator,
+    table.add({group.op->label(), std::string(group.op->about().name), std::string(name_of(cost.bound)), cost.estimator,
                with_commas(single.calls), to_text(single.time), with_commas(multi.calls), to_text(multi.time),
                changed ? fmt::format("{:+.1f}%", 100 * (share(multi.time, single.time) - 1)) : ""});
   }

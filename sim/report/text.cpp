@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "report/critical_path.h"
 #include "report/explanation.h"
 #include "report/layout.h"
 #include "report/operators.h"
@@ -145,8 +146,7 @@ std::string schedule(const Sides& sides) {
   Figures figures(sides);
   figures.add_labels();
   figures.add("Policy", [](const Result& result) { return std::string(name_of(result.outcome.policy)); });
-  figures.add("Rewrites allowed", [](const Result& result) { return or_none(allowed_rewrites(result)); });
-  figures.add("Rewrites applied", [](const Result& result) { return or_none(applied_rewrites(result)); });
+
   figures.add("Streams", [](const Result& result) { return with_commas(result.syncs.streams); });
   figures.add("Kernels", [](const Result& result) { return with_commas(result.totals.kernels); });
   figures.add("Records / waits / barriers", [](const Result& result) {
@@ -157,10 +157,12 @@ std::string schedule(const Sides& sides) {
   if (sides.size() == 1)
     figures.add("Step time on one stream", [](const Result& result) { return to_text(result.serial_makespan); });
   figures.add("Lower bound", [](const Result& result) { return to_text(result.lower_bound); });
-  figures.add("Gap to the bound", [](const Result& result) {
-    return percent(share(result.makespan() - result.lower_bound, result.lower_bound));
-  });
-  return section("Schedule", figures.text());
+  figures.add("Gap to the bound", [](const Result& result) { return percent(result.gap()); });
+  const Result& last = *sides.back().result;
+  const std::string applied = describe(last.outcome.rewrites);
+  return section("Schedule", figures.text() + paragraph(fmt::format("Rewrites allowed: {}. Applied: {}.",
+                                                                    or_none(allowed_rewrites(last)),
+                                                                    applied.empty() ? "none" : applied)));
 }
 
 std::string verdict(const Comparison& comparison) {
@@ -176,17 +178,25 @@ std::string candidates(const Comparison& comparison) {
   std::ranges::stable_sort(ranked, {}, &Candidate::makespan);
   Table table("lrrl");
   table.add({"Schedule", "Step time", "Speedup"});
-  for (const auto& [name, makespan, chosen] : ranked) {
+  for (const auto& [name, makespan, fits, chosen] : ranked) {
     const double speedup = makespan.count == 0 ? 1 : share(comparison.single.makespan(), makespan);
-    table.add({name, to_text(makespan), fmt::format("{:.3f}x", speedup), chosen ? "chosen" : ""});
+    table.add({name, to_text(makespan), fmt::format("{:.3f}x", speedup),
+               chosen ? "chosen"
+               : fits ? ""
+                      : "needs too much memory"});
   }
   return section("Candidates", table.text());
 }
 
+std::string bullets(const Words& sentences) {
+  Table table("lw");
+  for (const std::string& sentence : sentences) table.add({"-", sentence});
+  return table.text();
+}
+
 std::string closing(const Sides& sides, Detail detail) {
-  Table warnings("lw");
-  for (const std::string& warning : warnings_of(sides)) warnings.add({"-", warning});
-  std::string text = memory(sides) + schedule(sides) + section("Warnings", warnings.text());
+  std::string text = critical_path_section(sides.back(), detail) + memory(sides) + schedule(sides) +
+                     section("Warnings", bullets(warnings_of(sides)));
   if (detail == Detail::every_operator)
     for (const Side& side : sides) text += operator_listing(side);
   return text;
@@ -207,6 +217,13 @@ std::string text_report(const Scenario& scenario, const Comparison& comparison, 
          text_timelines(sides, comparison.single.model ? "layer" : "repeat") + breakdown(sides) +
          candidates(comparison) + section("Operators, on " + last_ranks(sides), operator_table(comparison)) +
          closing(sides, detail);
+}
+
+std::string text_report(const Verdict& verdict) {
+  const std::string answer = verdict.safe() ? "The program is safe: it keeps every dependency, and cannot deadlock.\n"
+                                            : "The program is unsafe.\n";
+  return answer + section("Hazards", bullets(verdict.hazards)) +
+         section("Redundant, each on its own", bullets(verdict.redundant));
 }
 
 }  // namespace streamsim

@@ -9,4 +9,6 @@ namespace streamsim {
 std::string text_report(const Scenario& scenario, const Result& result, Detail detail);
 std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail);
 
+std::string text_report(const Verdict& verdict);
+
 }  // namespace streamsim

@@ -144,12 +144,12 @@ class Canvas {
   }
 
   std::string bar(const Operator& op, const std::string& part, std::size_t width) {
-    if (width <= 2) return std::string(width, legend_.letter_for(op.name));
+    if (width <= 2) return std::string(width, legend_.letter_for(op.label()));
     const std::size_t room = width - 2;
-    std::string label = printable(op.name);
-    if (text_width(label + part) > room) label = legend_.letter_for(op.name);
+    std::string label = printable(op.label());
+    if (text_width(label + part) > room) label = legend_.letter_for(op.label());
     if (text_width(label + part) <= room) label += part;
-    return "[" + padded(label, room, op.about().role == Role::comm ? '#' : '=') + "]";
+    return "[" + padded(label, room, op.about().communicates() ? '#' : '=') + "]";
   }
 
   Time length_;

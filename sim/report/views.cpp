@@ -26,11 +26,6 @@ std::string describe(const SimulatedRank& rank) {
   return rank.stands_for == 1 ? name : fmt::format("{} (stands for {})", name, counted(rank.stands_for, "rank"));
 }
 
-std::string_view verb_of(const Step& step) {
-  constexpr std::array<std::string_view, 4> verbs{"run", "record", "wait", "barrier"};
-  return verbs.at(step.kind);
-}
-
 std::string target_of(const Step& step, const Outcome& outcome) {
   if (step.kind == Step::barrier) return "";
   return step.kind == Step::run ? outcome.job.graph->name(step.target) : outcome.program.event_name(step.target);

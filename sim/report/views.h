@@ -31,7 +31,6 @@ inline Time duration_of(const Run& run) { return run.span->end - run.span->start
 Rank last_rank_of(const Outcome& outcome);
 std::string describe(const SimulatedRank& rank);  // "rank 0 (stands for 8 ranks)"
 
-std::string_view verb_of(const Step& step);
 std::string target_of(const Step& step, const Outcome& outcome);
 
 Words allowed_rewrites(const Result& result);

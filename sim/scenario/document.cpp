@@ -39,6 +39,8 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
 Scenario read_scenario(const Node& root) {
   if (const Node* version = root.find("version"); version != nullptr && parse_number(version->text) != 1)
     refuse_value(*version, "1, the only format that this program reads");
+  if (const Node* type = root.find("model_type"))
+    refuse(*type, "this is a model's config, not a scenario; give it as --model");
   const Fields fields(root,
                       "version name extends cluster model workload parallel precision graph fusion timing schedule",
                       "software dataflow replay sweep plan");
@@ -52,7 +54,8 @@ Scenario read_scenario(const Node& root) {
 
   fields.read("name", scenario.name, as_text);
   fields.read("timing", scenario.timing, read_timing);
-  fields.read("schedule", scenario.schedule, read_schedule);
+  if (const Node* schedule = fields.find("schedule"))
+    scenario.schedule = read_schedule(*schedule, scenario.cluster.devices);
   if (const Node* fusion = fields.find("fusion")) as_choice(*fusion, fusion_names, "basic reorder");
   return scenario;
 }

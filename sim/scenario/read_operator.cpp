@@ -16,24 +16,13 @@ OpKind read_kind(const Node& node) {
   if (found != kinds.end() && found->family == Family::recv)
     refuse(node, "'recv' cannot be written: a 'send' makes its own receiving end");
   if (found != kinds.end()) return found->kind;
-  if (has_word("mla_attention moe matmul_all_reduce pack unpack", word))
-    refuse_unsupported(node.where(), "op: " + word);
+  if (has_word("mla_attention moe", word)) refuse_unsupported(node.where(), "op: " + word);
   Words names;
   for (const KindInfo& kind : kinds)
     if (kind.family != Family::recv) names.emplace_back(kind.name);
   const std::string hint = suggestion(as_text(node), names);
   refuse(node, fmt::format("unknown op {}{}", quote(node.text),
                            hint.empty() ? "; 'streamsim list operators' shows the kinds" : hint));
-}
-
-Ranks read_ranks(const Node& node, std::optional<int> devices) {
-  Ranks ranks = list_of<Rank>(Count{0, devices.value_or(limits::devices) - 1})(node);
-  if (ranks.empty()) refuse_value(node, "a list of at least one rank");
-  Ranks sorted = ranks;
-  std::ranges::sort(sorted);
-  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
-    refuse(node, fmt::format("'ranks' names rank {} twice", *twice));
-  return ranks;
 }
 
 GroupSpec read_group(const Node& node) {
@@ -118,13 +107,23 @@ Attributes read_attributes(const Fields& fields, Family family) {
 
   const DType dtype = attributes.dtype.value_or(DType::bf16);
   if (family == Family::custom) attributes.sizes = read_work(fields, dtype);
-  if (family == Family::matmul) attributes.sizes = read_matmul(fields, dtype);
+  if (family == Family::matmul || family == Family::fused) attributes.sizes = read_matmul(fields, dtype);
   if (family == Family::attention) attributes.sizes = read_attention(fields, attributes, dtype);
   if (const Node* bytes = fields.find("bytes")) attributes.sizes = Transfer{as_bytes(*bytes)};
   return attributes;
 }
 
 }  // namespace
+
+Ranks read_ranks(const Node& node, std::optional<int> devices) {
+  Ranks ranks = list_of<Rank>(Count{0, devices.value_or(limits::devices) - 1})(node);
+  if (ranks.empty()) refuse_value(node, "a list of at least one rank");
+  Ranks sorted = ranks;
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
+    refuse(node, fmt::format("'ranks' names rank {} twice", *twice));
+  return ranks;
+}
 
 OperatorSpec read_operator(const Node& node, std::optional<int> devices) {
   if (!node.find("op")) refuse(node, "an operator is a map with an 'op', such as {name: y, op: relu, inputs: [x]}");

@@ -62,17 +62,23 @@ Schedule heft_schedule(const Problem& problem) {
     const Pool pool = problem.pool(task);
     const Time duration = problem.durations[task];
     Slot& best = slots[task];
+    const auto for_each_calendar = [&](StreamId stream, auto visit) {
+      const Pool held = problem.held(task);
+      for (const Seat& seat : problem.job.seats(task)) {
+        visit(calendars[seat.rank * streams + stream]);
+        for (StreamId other = held.first; other < held.first + held.count; ++other)
+          if (other != stream) visit(calendars[seat.rank * streams + other]);
+      }
+    };
     for (StreamId stream = pool.first; stream < pool.first + pool.count; ++stream) {
       Time start = earliest_by_inputs(problem, problem.graph().predecessors(task), stream, slots).start;
       for (Time tried{-1}; start != tried;) {
         tried = start;
-        for (const Seat& seat : problem.job.seats(task))
-          start = calendars[seat.rank * streams + stream].first_fit(start, duration);
+        for_each_calendar(stream, [&](const Calendar& calendar) { start = calendar.first_fit(start, duration); });
       }
       if (stream == pool.first || start < best.start) best = {start, start + duration, stream};
     }
-    for (const Seat& seat : problem.job.seats(task))
-      calendars[seat.rank * streams + best.stream].book(best.start, best.end);
+    for_each_calendar(best.stream, [&](Calendar& calendar) { calendar.book(best.start, best.end); });
     schedule.stream_of[task] = best.stream;
   }
   std::ranges::stable_sort(schedule.order, {},

@@ -10,7 +10,7 @@ ListScheduler::ListScheduler(const Problem& problem)
 Time ListScheduler::place(std::span<const TaskId> order) {
   std::ranges::fill(tails_, Tail{});
   const std::size_t streams = problem_.streams.size();
-  Time makespan;
+  makespan_ = {};
   for (const TaskId task : order) {
     const Pool pool = problem_.pool(task);
     const std::vector<Seat>& seats = problem_.job.seats(task);
@@ -31,20 +31,34 @@ Time ListScheduler::place(std::span<const TaskId> order) {
         best_free = free;
       }
     }
+    const Pool held = problem_.held(task);
+    for (StreamId stream = held.first; stream < held.first + held.count; ++stream) {
+      for (const Seat& seat : seats) {
+        const Tail& tail = tails_[seat.rank * streams + stream];
+        if (tail.end > best.start) best = {.start = tail.end, .stream = best.stream, .cause = tail.task};
+      }
+    }
     best.end = best.start + problem_.durations[task];
     slots_[task] = best;
-    for (const Seat& seat : seats) tails_[seat.rank * streams + best.stream] = {best.end, task};
-    makespan = std::max(makespan, best.end);
+    for (const Seat& seat : seats) {
+      tails_[seat.rank * streams + best.stream] = {best.end, task};
+      std::fill_n(&tails_[seat.rank * streams + held.first], held.count, Tail{best.end, task});
+    }
+    makespan_ = std::max(makespan_, best.end);
   }
-  return makespan;
+  return makespan_;
+}
+
+Schedule ListScheduler::schedule(std::vector<TaskId> order) const {
+  Schedule schedule{.order = std::move(order), .streams = problem_.streams};
+  for (const Slot& slot : slots_) schedule.stream_of.push_back(slot.stream);
+  return schedule;
 }
 
 Schedule schedule_in_order(const Problem& problem, std::vector<TaskId> order) {
   ListScheduler scheduler(problem);
   scheduler.place(order);
-  Schedule schedule{.order = std::move(order), .streams = problem.streams};
-  for (const Slot& slot : scheduler.slots()) schedule.stream_of.push_back(slot.stream);
-  return schedule;
+  return scheduler.schedule(std::move(order));
 }
 
 }  // namespace streamsim

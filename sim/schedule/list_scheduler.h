@@ -34,6 +34,8 @@ class ListScheduler {
 
   Time place(std::span<const TaskId> order);  // returns the plan's makespan
   const std::vector<Slot>& slots() const { return slots_; }
+  Time makespan() const { return makespan_; }
+  Schedule schedule(std::vector<TaskId> order) const;  // of the order last placed
 
  private:
   struct Tail {
@@ -43,6 +45,7 @@ class ListScheduler {
 
   const Problem& problem_;
   std::vector<Slot> slots_;
+  Time makespan_;
   std::vector<Tail> tails_;  // by rank and stream
 };
 

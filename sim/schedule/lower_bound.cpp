@@ -96,22 +96,58 @@ Time shared_resource_bound(const Job& job) {
   return {checked_round(heaviest * rounding_margin)};
 }
 
+// The ends of stretches of tasks that must run strictly one after another: each ends on a task that needs all before
+// it and that all after it need. Only on a lone rank does such a task hold everything up.
+std::vector<TaskId> stretch_ends(const Job& job) {
+  const TaskGraph& graph = *job.graph;
+  std::vector<TaskId> ends;
+  if (job.fleet->ranks().size() == 1) {
+    std::vector<TaskId> reach_back(graph.size() + 1,
+                                   graph.size());  // every task from here on has a predecessor below this
+    for (TaskId task = graph.size(); task-- > 0;)
+      reach_back[task] = std::min(
+          reach_back[task + 1], graph.predecessors(task).empty() ? 0 : std::ranges::max(graph.predecessors(task)) + 1);
+    TaskId reach_ahead = 0;  // every task so far has a successor at or before this
+    for (TaskId task = 0; task + 1 < graph.size(); ++task) {
+      if (reach_ahead <= task && reach_back[task + 1] > task) ends.push_back(task + 1);
+      reach_ahead = std::max(reach_ahead,
+                             graph.successors(task).empty() ? graph.size() : std::ranges::min(graph.successors(task)));
+    }
+  }
+  ends.push_back(graph.size());
+  return ends;
+}
+
+Time busiest_pool(const Problem& problem, const std::vector<Window>& windows, TaskId first, TaskId end) {
+  std::map<std::pair<int, Pool>, std::vector<Window>> by_pool;
+  for (TaskId task = first; task < end; ++task) {
+    InstanceId instance = problem.job.fleet->instance(task, 0);
+    for (const Seat& seat : problem.job.seats(task)) {
+      const Window& window = windows[instance++];
+      by_pool[{seat.rank, problem.pool(task)}].push_back(window);
+      if (const Pool held = problem.held(task); held.count > 0 && held != problem.pool(task))
+        std::fill_n(std::back_inserter(by_pool[{seat.rank, held}]), held.count, window);
+    }
+  }
+  Time bound;
+  for (auto& [key, members] : by_pool) bound = std::max(bound, preemptive_bound(std::move(members), key.second.count));
+  return bound;
+}
+
 }  // namespace
 
 Time lower_bound(const Problem& problem, bool within_pools) {
   const Job& job = problem.job;
   const std::vector<Window> windows = longest_paths(job);
-  Time bound = job.rules.contention == Contention::shared ? shared_resource_bound(job) : Time{};
-  for (const Window& window : windows) bound = std::max(bound, window.head + window.duration + window.tail);
-  if (!within_pools) return bound;
-
-  std::map<std::pair<int, Pool>, std::vector<Window>> by_pool;
-  for (TaskId task = 0; task < problem.size(); ++task) {
-    InstanceId instance = job.fleet->instance(task, 0);
-    for (const Seat& seat : job.seats(task)) by_pool[{seat.rank, problem.pool(task)}].push_back(windows[instance++]);
+  Time path;
+  for (const Window& window : windows) path = std::max(path, window.head + window.duration + window.tail);
+  // What each stretch adds to the longest path for want of streams.
+  Time bound = path;
+  for (TaskId first = 0; const TaskId end : within_pools ? stretch_ends(job) : std::vector<TaskId>{}) {
+    if (end - first > 1) bound += std::max(Time{}, busiest_pool(problem, windows, first, end) - path);
+    first = end;
   }
-  for (auto& [key, members] : by_pool) bound = std::max(bound, preemptive_bound(std::move(members), key.second.count));
-  return bound;
+  return job.rules.contention == Contention::shared ? std::max(bound, shared_resource_bound(job)) : bound;
 }
 
 }  // namespace streamsim

@@ -9,7 +9,11 @@ std::vector<TaskId> written_order(const Problem& problem);
 Schedule serial_schedule(const Problem& problem);
 Schedule heft_schedule(const Problem& problem);
 
+// These two open as many streams as they like, or else keep to the problem's.
+Schedule wavefront_schedule(const Problem& problem, bool opens_streams);
+Schedule asap_schedule(const Problem& problem, bool opens_streams);
+
 // For any policy but the search.
-Schedule schedule_by(Policy policy, const Problem& problem);
+Schedule schedule_by(Policy policy, const Problem& problem, bool opens_streams);
 
 }  // namespace streamsim

@@ -9,8 +9,7 @@
 
 namespace streamsim {
 
-Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps)
-    : job(std::move(job_to_schedule)), capped(caps.has_value()) {
+Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps) : job(std::move(job_to_schedule)) {
   std::map<std::string, StreamId> ids;
   const auto stream_named = [&](const std::string& name) {
     const auto [entry, is_new] = ids.try_emplace(name, streams.size());
@@ -27,14 +26,25 @@ Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps)
   const Pool compute = open("compute", caps.value_or(StreamCaps{}).compute);
   const Pool comm = open("comm", caps.value_or(StreamCaps{}).comm);
 
+  const auto pool_for = [&](Role role, int channel) {
+    switch (role) {
+      case Role::compute: return compute;
+      case Role::pack: return Pool{stream_named("pack0")};
+      case Role::unpack: return Pool{stream_named("unpack0")};
+      default: return caps || channel == 0 ? comm : Pool{stream_named(fmt::format("comm{}", channel))};
+    }
+  };
   for (const Operator* op : graph().operators()) {
     has_pins = has_pins || !op->stream.empty();
-    if (!op->stream.empty())
-      pools.push_back({stream_named(op->stream)});
-    else if (op->about().role == Role::compute)
-      pools.push_back(compute);
-    else
-      pools.push_back(capped || op->channel == 0 ? comm : Pool{stream_named(fmt::format("comm{}", op->channel))});
+    needs.push_back({op->stream.empty() ? pool_for(op->about().role, op->channel) : Pool{stream_named(op->stream)}});
+    if (op->about().family == Family::fused) needs.back().held = pool_for(Role::comm, op->channel);
+  }
+
+  // A view is no kernel, so it stays with its producer and costs no event.
+  for (TaskId task = 0; task < size(); ++task) {
+    const Operator& op = graph().op(task);
+    if (op.about().family == Family::view && op.stream.empty() && !op.time && graph().predecessors(task).size() == 1)
+      needs[graph()[task].op].pool = pool(graph().predecessors(task).front());
   }
 
   durations.resize(size());

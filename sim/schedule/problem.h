@@ -24,13 +24,19 @@ struct Problem {
 
   const TaskGraph& graph() const { return *job.graph; }
   TaskId size() const { return job.graph->size(); }
-  const Pool& pool(TaskId task) const { return pools[graph()[task].op]; }
+  const Pool& pool(TaskId task) const { return needs[graph()[task].op].pool; }
+  const Pool& held(TaskId task) const { return needs[graph()[task].op].held; }
+
+  struct Needs {
+    Pool pool;
+    Pool held{0, 0};  // every one of these too: a fused collective keeps its comm streams from running
+  };
 
   Job job;
-  bool capped;  // else wavefront and asap open streams of their own
+
   bool has_pins = false;
   std::vector<std::string> streams;
-  std::vector<Pool> pools;      // by operator
+  std::vector<Needs> needs;     // by operator
   std::vector<Time> durations;  // by task, on its slowest rank
 };
 
@@ -39,6 +45,7 @@ struct Schedule {
   std::vector<TaskId> order;
   std::vector<StreamId> stream_of;
   std::vector<std::string> streams;
+  std::vector<std::size_t> barriers;  // each before this place in the order
 };
 
 }  // namespace streamsim

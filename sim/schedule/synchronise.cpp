@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schedule/audit.h"
+
 namespace streamsim {
 namespace {
 
@@ -29,6 +31,12 @@ class Synchroniser {
     if (!unmet_.empty()) learn_from_unmet(stream);
     launched_[task] = {++ticks_, clock_of_stream_[stream]};
     steps_.push_back({Step::run, stream, task});
+  }
+
+  void barrier() {
+    steps_.push_back({Step::barrier});
+    std::ranges::fill(clock_of_stream_, clocks_.size());
+    clocks_.resize(clocks_.size() + streams_, ticks_);
   }
 
   // Only now is it known which tasks need a record.
@@ -102,10 +110,13 @@ Program synchronise(const Job& job, const Schedule& schedule) {
   for (const Ranks& ranks : job.fleet->classes()) {
     const std::vector<bool> runs = job.graph->placements_holding(ranks.front());
     Synchroniser synchroniser(*job.graph, schedule);
-    for (const TaskId task : schedule.order)
+    for (std::size_t place = 0; const TaskId task : schedule.order) {
+      if (std::ranges::binary_search(schedule.barriers, place++)) synchroniser.barrier();
       if (runs[(*job.graph)[task].placement]) synchroniser.launch(task);
+    }
     program.parts.push_back({ranks, synchroniser.finish(program.events)});
   }
+  if (!schedule.barriers.empty()) prune(*job.graph, program);  // lanes that share streams may not need them all
   return program;
 }
 

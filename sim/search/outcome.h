@@ -8,6 +8,8 @@
 
 namespace streamsim {
 
+std::string describe(const Rewrites& rewrites);  // "chunks x4, 8 comm SMs"
+
 // One schedule of one rewriting of the graph, and how it ran.
 struct Outcome {
   Rewrites rewrites;
@@ -22,6 +24,7 @@ struct Outcome {
 struct Candidate {
   std::string name;
   Time makespan;
+  bool fits = true;  // within the memory cap
   bool chosen = false;
 };
 

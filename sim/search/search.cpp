@@ -3,67 +3,176 @@
 #include <algorithm>
 
 #include "core/parallel.h"
+#include "engine/breakdown.h"
 #include "engine/engine.h"
+#include "engine/memory.h"
 #include "schedule/lower_bound.h"
 #include "schedule/policies.h"
 #include "schedule/synchronise.h"
-#include "workload/hand_written.h"
-#include "workload/transformer.h"
+#include "schedule/verify.h"
+#include "schedule/written_program.h"
+#include "search/jobs.h"
+#include "search/refine.h"
+#include "search/variants.h"
 
 namespace streamsim {
 namespace {
 
-Job make_job(const Scenario& scenario, const Rewrites& rewrites) {
-  const Cluster& cluster = scenario.cluster;
-  const auto* step = std::get_if<ModelStep>(&scenario.source);
-  const auto graph =
-      std::make_shared<const TaskGraph>(step ? transformer_workload(*step, cluster, rewrites.split_batch)
-                                             : hand_written_workload(std::get<GraphSpec>(scenario.source), cluster));
-  const double slowdown =
-      scenario.timing.estimator == CostModel::ideal ? 1 : cluster.device.calibration.overlap_slowdown;
-  return {
-      graph,
-      std::make_shared<const Fleet>(*graph, cluster, rank_classes(graph->workload().placements, cluster.devices), true),
-      std::make_shared<const CostTable>(*graph, cluster.device, scenario.timing),
-      {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention, slowdown,
-       slowdown}};
-}
+// Trials in the order in which they ran. An earlier one keeps the lead on a tie, so `serial` enters first.
+class Contest {
+ public:
+  void enter(Trial trial) {
+    candidates_.push_back(trial.candidate());
+    consider(std::move(trial), candidates_.size() - 1);
+  }
 
-Outcome run_policy(const Problem& problem, const Rewrites& rewrites, Policy policy) {
-  Outcome outcome{rewrites, policy, problem.job, synchronise(problem.job, schedule_by(policy, problem))};
-  outcome.timeline = execute(outcome.job, outcome.program);
-  return outcome;
-}
+  void absorb(Contest other) {
+    if (other.best_) consider(std::move(*other.best_), candidates_.size() + other.best_index_);
+    std::ranges::move(other.candidates_, std::back_inserter(candidates_));
+  }
+
+  const Trial& best() const { return *best_; }
+
+  Choice finish() && {
+    candidates_[best_index_].chosen = true;
+    return {std::move(best_->outcome), std::move(candidates_)};
+  }
+
+ private:
+  void consider(Trial trial, std::size_t index) {
+    if (best_ && !trial.beats(*best_)) return;
+    best_ = std::move(trial);
+    best_index_ = index;
+  }
+
+  std::vector<Candidate> candidates_;
+  std::optional<Trial> best_;
+  std::size_t best_index_ = 0;
+};
+
+class Search {
+ public:
+  Search(const Scenario& scenario, int jobs) : scenario_(scenario), spec_(scenario.schedule), jobs_(jobs) {}
+
+  Choice run(const Problem& written, Trial serial, const std::vector<Rewrite>& allowed) {
+    set_memory_cap(serial.outcome);
+    const Rewrites as_written = spec_.rewrites.value_or(Rewrites{});
+    const Time written_bound = lower_bound(written, true);
+    Contest contest;
+    if (!written.has_pins) contest.enter(std::move(serial));
+    contest.absorb(try_policies(written, as_written));
+
+    const std::vector<Rewrites> variants = variants_to_try(allowed, spec_.effort);
+    std::vector<Contest> heats(variants.size());
+    parallel_for(variants.size(), jobs_, [&](std::size_t i) {
+      if (std::optional<Job> job = make_job(scenario_, variants[i]))
+        heats[i] = try_policies(Problem(std::move(*job), spec_.streams), variants[i]);
+    });
+    for (Contest& heat : heats) contest.absorb(std::move(heat));
+
+    const Trial& leader = contest.best();
+    const bool is_rewritten = leader.outcome.rewrites != as_written;
+    const Problem problem = is_rewritten ? Problem(leader.outcome.job, spec_.streams) : written;
+    const Time bound = is_rewritten ? lower_bound(problem, true) : written_bound;
+    const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
+    if (!is_optimal || (leader.syncs > 0 && !is_model()))
+      contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
+    Choice choice = std::move(contest).finish();
+    choice.lower_bound = bound;
+    return choice;
+  }
+
+ private:
+  bool is_model() const { return std::holds_alternative<ModelStep>(scenario_.source); }
+
+  // A model's layers leave few orders to choose from, and its answer is wanted at once.
+  std::int64_t budget() const {
+    constexpr std::array<std::int64_t, 3> placements{2'000'000, 12'000'000, 200'000'000};
+    return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_model() ? 25 : 1);
+  }
+
+  // Where the weights and the cache alone are too much, no schedule can help, and the search goes by time alone.
+  void set_memory_cap(const Outcome& serial) {
+    memory_cap_ = memory_cap(scenario_);
+    const MemoryUse memory = fullest_memory(serial.job, serial.timeline, memory_cap_);
+    if (memory.weights + memory.kv_cache >= memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
+  }
+
+  Contest try_policies(const Problem& problem, const Rewrites& rewrites) const {
+    Contest heat;
+    std::vector policies{Policy::roles, Policy::heft};
+    if (!is_model() || spec_.effort == Effort::thorough)
+      policies.insert(policies.end(), {Policy::wavefront, Policy::asap});
+    for (const Policy policy : policies)
+      heat.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
+    if (spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome))) return heat;
+    const Policy policy = heat.best().outcome.policy;
+    for (const int sms : comm_sms_to_try(scenario_)) {
+      Rewrites thinner = rewrites;
+      thinner.comm_sms = sms;
+      const Problem slower(repriced(problem.job, scenario_, {sms}), spec_.streams);
+      heat.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
+    }
+    return heat;
+  }
+
+  // Whether compute ever runs beside a transfer that holds SMs.
+  static bool loses_sms(const Outcome& outcome) {
+    const int rank = outcome.timeline.last_rank;
+    const auto holds_sms = [](const Run& run) { return run.cost->demand.held_sms > 0; };
+    return std::ranges::any_of(runs_on(outcome.job, outcome.timeline, rank), holds_sms) &&
+           breakdown_on(outcome.job, outcome.timeline, rank).overlapped > Time{};
+  }
+
+  const Scenario& scenario_;
+  const ScheduleSpec& spec_;
+  int jobs_;
+  Bytes memory_cap_;
+};
 
 }  // namespace
 
+Bytes memory_cap(const Scenario& scenario) {
+  return std::min(scenario.cluster.device.capacity,
+                  scenario.schedule.memory_cap.value_or(scenario.cluster.device.capacity));
+}
+
+Outcome written_program(const Scenario& scenario, const Job& job) {
+  Program program = resolve_program(scenario.schedule.program, *job.graph, scenario.cluster.devices);
+  return {scenario.schedule.rewrites.value_or(Rewrites{}), Policy::program,
+          refolded(job, scenario.cluster, program, true), std::move(program)};
+}
+
 Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& allowed, int jobs) {
   const ScheduleSpec& spec = scenario.schedule;
-  const Problem plain(make_job(scenario, {}), spec.streams);
-  std::vector<Outcome> tried{run_policy(plain, {}, Policy::serial)};
-  const Time serial_makespan = tried[0].timeline.makespan;
-  if (spec.policy != Policy::search) {
-    if (spec.policy != Policy::serial) tried = {run_policy(plain, {}, spec.policy)};
-  } else {
-    if (plain.has_pins) tried.clear();
-    std::vector<Rewrites> variants(1);
-    const auto* step = std::get_if<ModelStep>(&scenario.source);
-    for (const int parts : {2, 4})
-      if (step && !allowed.empty() && can_split(*step, parts)) variants.push_back({parts});
-    const std::size_t first = tried.size();
-    tried.resize(first + 2 * variants.size());
-    parallel_for(variants.size(), jobs, [&](std::size_t i) {
-      const Problem problem = i == 0 ? plain : Problem(make_job(scenario, variants[i]), spec.streams);
-      tried[first + 2 * i] = run_policy(problem, variants[i], Policy::roles);
-      tried[first + 2 * i + 1] = run_policy(problem, variants[i], Policy::heft);
-    });
+  const Rewrites rewrites = spec.rewrites.value_or(Rewrites{});
+  const Problem written(written_job(scenario), spec.streams);
+  Trial serial = try_schedule(written.job, rewrites, Policy::serial, serial_schedule(written), memory_cap(scenario));
+  Time serial_makespan = serial.outcome.timeline.makespan;
+  if (rewrites != Rewrites{}) {
+    const Problem plain(*make_job(scenario, {}), spec.streams);
+    serial_makespan = execute(plain.job, synchronise(plain.job, serial_schedule(plain))).makespan;
   }
-  const auto best = std::ranges::min_element(
-      tried, {}, [](const Outcome& outcome) { return std::pair(outcome.timeline.makespan, outcome.program.events); });
-  Choice choice{.serial_makespan = serial_makespan, .lower_bound = lower_bound(Problem(best->job, spec.streams), true)};
-  for (const Outcome& outcome : tried)
-    choice.candidates.push_back({outcome.name(), outcome.timeline.makespan, &outcome == &*best});
-  choice.best = std::move(*best);
+
+  Choice choice;
+  if (spec.policy == Policy::search) {
+    choice = Search(scenario, jobs).run(written, std::move(serial), allowed);
+  } else {
+    const bool opens_streams = !spec.streams && (spec.policy == Policy::wavefront || spec.policy == Policy::asap);
+    Trial trial = std::move(serial);
+    if (spec.policy == Policy::program) {
+      trial = {written_program(scenario, written.job)};
+      trial.outcome.timeline = verify_and_execute(trial.outcome.job, trial.outcome.program);
+    } else if (spec.policy != Policy::serial) {
+      trial = try_schedule(written.job, rewrites, spec.policy, schedule_by(spec.policy, written, opens_streams),
+                           memory_cap(scenario));
+    }
+    Contest contest;
+    contest.enter(std::move(trial));
+    choice = std::move(contest).finish();
+    choice.lower_bound = lower_bound(written, !opens_streams && spec.policy != Policy::program);
+  }
+  choice.serial_makespan = serial_makespan;
   return choice;
 }
 

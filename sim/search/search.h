@@ -12,6 +12,11 @@ struct Choice {
   Time lower_bound;
 };
 
+Bytes memory_cap(const Scenario& scenario);
+
+// The scenario's own program on its job, not yet verified or run.
+Outcome written_program(const Scenario& scenario, const Job& job);
+
 // Simulates the scenario's policy or, for the search, each policy on each allowed rewriting of the graph.
 Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& allowed, int jobs);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/breakdown.h"
+#include "engine/critical_path.h"
 #include "engine/memory.h"
 #include "search/outcome.h"
 #include "workload/model_facts.h"
@@ -26,12 +27,14 @@ struct Result {
   Totals totals;
   SyncCounts syncs;
   MemoryUse memory;
+  std::vector<PathStep> critical_path;
   std::optional<ModelFacts> model;
   std::optional<Throughput> throughput;  // for a whole model
   std::optional<double> price_per_hour;
   std::vector<std::string> warnings;
 
   Time makespan() const { return outcome.timeline.makespan; }
+  double gap() const { return share(makespan() - lower_bound, lower_bound); }
 };
 
 }  // namespace streamsim

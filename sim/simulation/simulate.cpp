@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "engine/engine.h"
+#include "search/jobs.h"
 #include "search/search.h"
 
 namespace streamsim {
 namespace {
 
 void run_on_every_rank(Outcome& outcome, const Cluster& cluster) {
-  Job& job = outcome.job;
-  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster, job.fleet->classes(), false);
-  outcome.timeline = execute(job, outcome.program);
+  outcome.job = refolded(outcome.job, cluster, outcome.program, false);
+  outcome.timeline = execute(outcome.job, outcome.program);
 }
 
 Throughput throughput_of(const ModelStep& step, const Cluster& cluster, const Outcome& outcome) {
@@ -42,7 +42,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
 Result simulate(const Scenario& scenario, const RunOptions& options) {
   const Cluster& cluster = scenario.cluster;
   Result result;
-  if (scenario.schedule.policy == Policy::search)
+  if (scenario.schedule.policy == Policy::search && !scenario.schedule.rewrites)
     result.allowed_rewrites = scenario.schedule.overlap.value_or(std::vector<Rewrite>{});
   Choice choice = choose_schedule(scenario, result.allowed_rewrites, options.jobs);
   result.outcome = std::move(choice.best);
@@ -56,7 +56,8 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   result.breakdown = breakdown_on(job, timeline, timeline.last_rank);
   result.totals = totals_on(job, timeline, timeline.last_rank);
   result.syncs = count_syncs(result.outcome.program.parts[job.fleet->ranks()[timeline.last_rank].part]);
-  result.memory = fullest_memory(job, timeline, cluster.device.capacity);
+  result.memory = fullest_memory(job, timeline, memory_cap(scenario));
+  result.critical_path = critical_path(job, timeline);
   if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
     result.model = facts_of(step->model, step->precision);
     if (step->workload.scope == Scope::model) result.throughput = throughput_of(*step, cluster, result.outcome);
@@ -64,6 +65,12 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   if (cluster.device.price_per_hour) result.price_per_hour = *cluster.device.price_per_hour * cluster.devices;
   result.warnings = warnings_of(scenario, job);
   return result;
+}
+
+Verdict verify(const Scenario& scenario, const RunOptions& options) {
+  const Outcome outcome = scenario.schedule.policy == Policy::program ? written_program(scenario, written_job(scenario))
+                                                                      : simulate(scenario, options).outcome;
+  return verify(outcome.job, outcome.program);
 }
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schedule/verify.h"
 #include "simulation/result.h"
 #include "spec/scenario.h"
 
@@ -10,7 +11,10 @@ struct RunOptions {
   bool fold = true;
 };
 
-// The whole pipeline. Throws ScenarioError for a scenario that cannot run.
+// The whole pipeline. Throws ScenarioError for a scenario that cannot run, and UnsafeProgram.
 Result simulate(const Scenario& scenario, const RunOptions& options = {});
+
+// Judges the scenario's program or, where it has none, the one that its policy makes.
+Verdict verify(const Scenario& scenario, const RunOptions& options = {});
 
 }  // namespace streamsim

@@ -3,28 +3,43 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/units.h"
+#include "graph/program.h"
 
 namespace streamsim {
 
-enum class Policy : std::uint8_t { serial, roles, heft, search };
-constexpr std::array<std::string_view, 4> policy_names{"serial", "roles", "heft", "search"};
-constexpr std::string_view name_of(Policy policy) { return policy_names.at(static_cast<std::size_t>(policy)); }
+// `program` is no choice of policy: it stands for a schedule that the user wrote out.
+enum class Policy : std::uint8_t { serial, roles, wavefront, asap, heft, search, program };
+constexpr std::array<std::string_view, 6> policy_names{"serial", "roles", "wavefront", "asap", "heft", "search"};
+constexpr std::string_view name_of(Policy policy) {
+  return policy == Policy::program ? "program" : policy_names.at(static_cast<std::size_t>(policy));
+}
 
-enum class Rewrite : std::uint8_t { split_batch };
-constexpr std::array<std::string_view, 1> rewrite_names{"split_batch"};
-inline constexpr std::array all_rewrites{Rewrite::split_batch};
+enum class Effort : std::uint8_t { quick, normal, thorough };
+constexpr std::array<std::string_view, 3> effort_names{"quick", "normal", "thorough"};
+
+enum class Rewrite : std::uint8_t { split_batch, chunks, fused_collectives };
+constexpr std::array<std::string_view, 3> rewrite_names{"split_batch", "chunks", "fused_collectives"};
+inline constexpr std::array all_rewrites{Rewrite::split_batch, Rewrite::chunks, Rewrite::fused_collectives};
 constexpr std::string_view name_of(Rewrite rewrite) { return rewrite_names.at(static_cast<std::size_t>(rewrite)); }
 
 // One way to rewrite a graph.
 struct Rewrites {
   int split_batch = 1;
+  int chunks = 1;
+  bool fused_collectives = false;
+  int comm_sms = 0;  // that a collective may hold; 0 for the device's own number
 
   bool operator==(const Rewrites&) const = default;
-  bool applies(Rewrite /*rewrite*/) const { return split_batch > 1; }
+  bool applies(Rewrite rewrite) const {
+    return rewrite == Rewrite::split_batch ? split_batch > 1
+           : rewrite == Rewrite::chunks    ? chunks > 1
+                                           : fused_collectives;
+  }
 };
 
 struct StreamCaps {
@@ -32,11 +47,25 @@ struct StreamCaps {
   int comm = 1;
 };
 
+struct StepSpec {
+  Step::Kind kind = Step::barrier;
+  std::string target;  // an operator or an event
+  std::string stream;
+  Ranks ranks;      // empty for all
+  std::string key;  // where it is written
+};
+
 struct ScheduleSpec {
   Policy policy = Policy::search;
   std::optional<StreamCaps> streams;
   std::optional<Time> sync_overhead;
   std::optional<std::vector<Rewrite>> overlap;
+  std::optional<Rewrites> rewrites;  // applied as they are, in place of a choice among `overlap`
+  bool pack_collectives = false;
+  Effort effort = Effort::normal;
+  std::uint64_t seed = 0;
+  std::optional<Bytes> memory_cap;
+  std::vector<StepSpec> program;
 };
 
 }  // namespace streamsim

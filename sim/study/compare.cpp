@@ -1,6 +1,30 @@
 #include "study/compare.h"
 
+#include <cmath>
+
+#include "engine/engine.h"
+#include "search/jobs.h"
+
 namespace streamsim {
+namespace {
+
+// Runs the chosen program again and again, with one uniform slowdown in place of the contention model.
+std::optional<double> break_even_slowdown(const Scenario& scenario, const Outcome& multi, Time single) {
+  const Job folded = refolded(multi.job, scenario.cluster, multi.program, true);
+  const auto still_gains = [&](double slowdown) {
+    return execute(repriced(folded, scenario, {multi.rewrites.comm_sms, slowdown}), multi.program).makespan < single;
+  };
+  double low = 1;
+  double high = largest_slowdown_tried;
+  if (multi.timeline.makespan >= single || still_gains(high)) return {};
+  while (high > low * 1.002) {
+    const double middle = std::sqrt(low * high);
+    (still_gains(middle) ? low : high) = middle;
+  }
+  return std::round(100 * high) / 100;
+}
+
+}  // namespace
 
 double Comparison::speedup() const {
   return multi.makespan() == Time{} ? 1 : share(single.makespan(), multi.makespan());
@@ -8,13 +32,17 @@ double Comparison::speedup() const {
 
 Comparison compare(const Scenario& scenario, const RunOptions& options) {
   Scenario single = scenario;
-  single.schedule = {
-      .policy = Policy::serial, .streams = scenario.schedule.streams, .sync_overhead = scenario.schedule.sync_overhead};
+  single.schedule.policy = Policy::serial;
+  single.schedule.overlap.reset();
+  single.schedule.rewrites.reset();
   Scenario multi = scenario;
   if (multi.schedule.policy == Policy::serial) multi.schedule.policy = Policy::search;
-  if (multi.schedule.policy == Policy::search && !multi.schedule.overlap)
+  if (multi.schedule.policy == Policy::search && !multi.schedule.overlap && !multi.schedule.rewrites)
     multi.schedule.overlap.emplace(all_rewrites.begin(), all_rewrites.end());
-  return {simulate(single, options), simulate(multi, options)};
+  Comparison comparison{simulate(single, options), simulate(multi, options)};
+  comparison.break_even_slowdown =
+      break_even_slowdown(scenario, comparison.multi.outcome, comparison.single.makespan());
+  return comparison;
 }
 
 }  // namespace streamsim

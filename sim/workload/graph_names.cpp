@@ -51,6 +51,14 @@ std::vector<std::uint32_t> GraphNames::running_order() const {
     link(spec_.ops[i].after, "after");
   }
   std::ranges::sort(edges);
+  const bool overwrites = std::ranges::any_of(spec_.ops, [](const OperatorSpec& op) { return !op.in_place.empty(); });
+  for (const auto& [needed, needing] : edges)
+    if (overwrites && needed > needing)
+      throw ScenarioError(
+          operator_key(needing),
+          fmt::format(
+              "write '{}' after '{}', which it needs: with in_place, the written order says who sees which value",
+              spec_.ops[needing].name, spec_.ops[needed].name));
   Dag::Ordering ordering = Dag(spec_.ops.size(), edges).sort();
   if (ordering.cycle.empty()) return std::move(ordering.order);
   Words cycle;

@@ -77,6 +77,8 @@ class GraphBuilder {
   void depend(Operator& op, const std::string& name, bool reads, const std::string& key) {
     std::ranges::copy(tensors_of(name, key), std::back_inserter(reads ? op.inputs : op.after));
     const GraphNames::Referent referent = names_.find(name, key);
+    if (referent.is_input && !reads)
+      throw ScenarioError(key, fmt::format("'after' takes operators, and '{}' is an input", name));
     if (referent.is_input) return;
     const Operator& start = graph_.operators[built_[referent.index].first];
     const Placement& here = workload_.placements[op.placement];
@@ -85,10 +87,13 @@ class GraphBuilder {
     if (!here.meets(there) && !here.meets(workload_.placements[start.placement]))
       throw ScenarioError(key, fmt::format("'{}' runs on {} and '{}' on {}; join them with a send or a collective",
                                            op.name, describe_ranks(here.ranks()), name, describe_ranks(there.ranks())));
-    if (reads && start.kind != OpKind::send && here.mode() == Mode::apart && !there.covers(here))
+    const auto has_it = [&](Rank rank) {
+      return there.holds(rank) || workload_.placements[start.placement].holds(rank);
+    };
+    if (reads && !there.covers(here) && !std::ranges::all_of(here.ranks(), has_it))
       workload_.warnings.push_back(
-          fmt::format("'{}' reads '{}', which runs only on {}; other ranks do not wait for it.", op.name, name,
-                      describe_ranks(there.ranks())));
+          fmt::format("'{}' reads '{}', whose result is only on {}; its other ranks go ahead without it.", op.name,
+                      name, describe_ranks(there.ranks())));
   }
 
   std::size_t overwritten_input(const Operator& op, const std::string& name, const std::string& key) const {
@@ -163,6 +168,19 @@ class GraphBuilder {
                            [&](TensorId output) { return !is_read[output]; });
   }
 
+  void check_carry_stays_on_its_ranks(TensorId input, const std::string& output, const std::string& key) const {
+    const GraphNames::Referent source = names_.find(output, key);
+    if (source.is_input) return;
+    const Placement& there = workload_.placements[graph_.operators[built_[source.index].last].placement];
+    for (const Operator& op : graph_.operators) {
+      const Placement& here = workload_.placements[op.placement];
+      if (std::ranges::count(op.inputs, input) > 0 && !here.meets(there))
+        throw ScenarioError(key,
+                            fmt::format("'{}' is made on {}, but '{}' would read it on {}; send it back first", output,
+                                        describe_ranks(there.ranks()), op.name, describe_ranks(here.ranks())));
+    }
+  }
+
   std::vector<Binding> carried_inputs() const {
     std::vector<Binding> bindings;
     for (const auto& [input, output] : spec_.carry) {
@@ -179,6 +197,7 @@ class GraphBuilder {
         throw ScenarioError(
             key, fmt::format("'{}' is {} {}, so it cannot feed '{}', which is {} {}", output, name_of(given.dtype),
                              describe(given.shape), input, name_of(wanted.dtype), describe(wanted.shape)));
+      check_carry_stays_on_its_ranks(target.index, output, key);
       bindings.push_back({static_cast<TensorId>(target.index), 0, sources[0]});
     }
     return bindings;

@@ -105,6 +105,12 @@ Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int
     workload.warnings.push_back(fmt::format("Sequences of {} tokens pass the model's {} positions.",
                                             with_commas(positions), with_commas(*step.model.max_positions)));
 
+  constexpr int most_drafted_tokens = 16;
+  if (step.workload.phase == Phase::decode && step.workload.tokens > most_drafted_tokens)
+    workload.warnings.push_back(fmt::format(
+        "A decode of {} new tokens for each sequence is a prefill; tokens already cached go in workload.context.",
+        with_commas(step.workload.tokens)));
+
   Assembler assembler(workload, cut_batch(step, parts));
   const auto call_layer = [&](int layer, bool adds_result) {
     const Mixer mixer = step.model.layers[layer].mixer;

@@ -49,6 +49,14 @@ TEST_F(Inference, ViewsShareTheBuffer) {
   EXPECT_THROW(apply(OpKind::reshape, {slice}, {.axes = {32}}), ShapeError);
 }
 
+TEST_F(Inference, InPlaceIsForTheMatchingOutputAndMustFit) {
+  const std::vector inputs{input({64}), input({8})};
+  const auto outputs = graph.add({.kind = OpKind::all_reduce, .inputs = inputs, .in_place = 1});
+  EXPECT_EQ(graph.tensors[outputs[1]].buffer, graph.tensors[inputs[1]].buffer);
+  EXPECT_THROW(graph.add({.kind = OpKind::cast, .inputs = {inputs[0]}, .in_place = 0}, {.dtype = DType::fp32}),
+               ShapeError);
+}
+
 TEST_F(Inference, ReductionsDropTheirAxes) {
   EXPECT_EQ(graph.type(apply(OpKind::sum, {input({2, 3, 4})}, {.axes = {0, -1}})).shape, Shape{3});
   EXPECT_EQ(graph.type(apply(OpKind::max, {input({2, 3})})).shape, Shape{1});

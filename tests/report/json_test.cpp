@@ -33,12 +33,14 @@ std::vector<Json> events_of(const std::string& trace, const std::string& phase) 
 TEST(JsonReport, HasTheDocumentedKeys) {
   const Json result =
       run_json(four_layers({"cluster.device={extends: h100-sxm, price_per_hour: 3}"}), Detail::every_operator);
-  EXPECT_EQ(keys_of(result),
-            "version name makespan_s serial_makespan_s lower_bound_s tokens_per_s mfu price_per_hour breakdown totals "
-            "schedule memory model warnings ops program");
+  EXPECT_EQ(
+      keys_of(result),
+      "version name makespan_s serial_makespan_s lower_bound_s gap tokens_per_s mfu price_per_hour breakdown totals "
+      "schedule memory model warnings ops program critical_path");
   EXPECT_EQ(keys_of(result["breakdown"]), "compute_s comm_s overlapped_s exposed_comm_s idle_s");
   EXPECT_EQ(keys_of(result["totals"]), "kernels flops hbm_bytes loop_reorders");
-  EXPECT_EQ(keys_of(result["schedule"]), "policy allowed_rewrites rewrites streams records waits barriers");
+  EXPECT_EQ(keys_of(result["schedule"]),
+            "policy allowed_rewrites rewrites rewrite_settings streams records waits barriers");
   EXPECT_EQ(
       keys_of(result["memory"]),
       "weights_bytes kv_cache_bytes activations_bytes gradients_bytes optimizer_bytes peak_bytes capacity_bytes fits");
@@ -80,7 +82,7 @@ TEST(JsonReport, AComparisonHoldsBothResults) {
   EXPECT_EQ(keys_of(json), "single multi speedup candidates");
   EXPECT_EQ(json["single"]["makespan_s"], 0.020);
   EXPECT_DOUBLE_EQ(json["speedup"].get<double>(), 20.0 / 18);
-  EXPECT_EQ(json["candidates"][0].dump(), R"({"name":"serial","makespan_s":0.02})");
+  EXPECT_EQ(json["candidates"][0].dump(), R"({"name":"serial","makespan_s":0.02,"fits":true})");
 }
 
 TEST(JsonWriter, AnyTextStaysOneString) {

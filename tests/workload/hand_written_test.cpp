@@ -27,6 +27,18 @@ TEST(HandWritten, ADependencyAcrossRanksNeedsASend) {
               HasSubstr("join them with a send"));
 }
 
+TEST(HandWritten, AnOverwriteFixesTheWrittenOrder) {
+  EXPECT_THAT(refused("{inputs: {x: {shape: [4]}}, ops: [{name: a, op: neg, inputs: [w]}, {name: w, op: relu, inputs: "
+                      "[x], in_place: x}]}"),
+              HasSubstr("write 'a' after 'w'"));
+}
+
+TEST(HandWritten, ACarryCannotJumpRanks) {
+  EXPECT_THAT(refused("{inputs: {x: {shape: [4]}}, repeat: {count: 2, carry: {x: s}},"
+                      " ops: [{name: s, op: send, inputs: [x], ranks: [0, 1]}]}"),
+              HasSubstr("send it back first"));
+}
+
 TEST(HandWritten, ACarryMustFitItsInput) {
   EXPECT_THAT(
       refused(

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "graph/program.h"
+#include "graph/task_graph.h"
+
+namespace streamsim {
+
+// Something wrong in one rank's program. Steps are indices into it.
+struct Fault {
+  enum Kind { unordered, launched_early, run_twice, never_run, unrecorded };
+  Kind kind;
+  std::size_t step = 0;
+  TaskId task = no_task;         // what the step should have followed, or what is never run
+  std::size_t earlier_step = 0;  // which ran that task, if unordered
+};
+
+struct Audit {
+  std::vector<Fault> faults;
+  std::vector<std::size_t> spare;  // steps of which any one could go; only looked for on request, in a safe program
+};
+
+// Proves each dependency from stream order, events and barriers, in time linear in the program.
+Audit audit(const TaskGraph& graph, const Program& program, const RankProgram& part, bool find_spare);
+
+// Takes out events and barriers until none is spare.
+void prune(const TaskGraph& graph, Program& program);
+
+}  // namespace streamsim

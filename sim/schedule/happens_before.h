@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace streamsim {
+
+// A vector clock that also knows which synchronisation steps it could not do without.
+//
+// Entry s is the latest tick of stream s that is known to have ended. With it goes what the entry would be without
+// each step that lies on every path from that stream. A path need not visit a stream twice, so there are fewer such
+// steps than streams, and a program is judged in one pass, not in one for each step left out.
+class Clock {
+ public:
+  using Tick = std::uint32_t;
+  using StepIndex = std::uint32_t;
+  static constexpr StepIndex untracked = -1;
+
+  struct Without {
+    StepIndex step;
+    Tick tick;
+  };
+
+  struct Entry {
+    Tick tick = 0;
+    std::vector<Without> without;
+  };
+
+  explicit Clock(std::size_t streams = 0) : entries_(streams) {}
+
+  const Entry& operator[](std::size_t stream) const { return entries_[stream]; }
+  bool empty() const { return entries_.empty(); }
+  void advance(std::size_t stream, Tick tick) { entries_[stream] = {tick}; }
+
+  // Learns all that `other` knows, by way of the step `through`.
+  void learn(const Clock& other, StepIndex through);
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace streamsim

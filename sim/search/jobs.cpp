@@ -1,0 +1,53 @@
+#include "search/jobs.h"
+
+#include "core/error.h"
+#include "passes/overlap.h"
+#include "passes/packing.h"
+#include "workload/hand_written.h"
+#include "workload/transformer.h"
+
+namespace streamsim {
+
+std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) {
+  const Cluster& cluster = scenario.cluster;
+  const auto* step = std::get_if<ModelStep>(&scenario.source);
+  if (rewrites.split_batch > 1 && !(step && can_split(*step, rewrites.split_batch))) return {};
+  Workload workload = step ? transformer_workload(*step, cluster, rewrites.split_batch)
+                           : hand_written_workload(std::get<GraphSpec>(scenario.source), cluster);
+  if (scenario.schedule.pack_collectives) pack_collectives(workload);
+  if (rewrites.fused_collectives && !fuse_collectives(workload)) return {};
+  if (rewrites.chunks > 1 && !cut_into_chunks(workload, rewrites.chunks)) return {};
+  if (rewrites != Rewrites{} && task_count(workload) > limits::tasks) return {};
+
+  Job job{std::make_shared<const TaskGraph>(std::move(workload))};
+  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
+                                            rank_classes(job.graph->workload().placements, cluster.devices), true);
+  const double slowdown =
+      scenario.timing.estimator == CostModel::ideal ? 1 : cluster.device.calibration.overlap_slowdown;
+  job.rules = {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
+               slowdown, slowdown};
+  return repriced(std::move(job), scenario, {rewrites.comm_sms});
+}
+
+Job written_job(const Scenario& scenario) {
+  if (std::optional<Job> job = make_job(scenario, scenario.schedule.rewrites.value_or(Rewrites{})))
+    return std::move(*job);
+  throw ScenarioError(scenario.schedule.program.empty() ? "schedule.rewrites" : "schedule.program",
+                      "these rewrites do not apply: split_batch needs a model with that many sequences or tokens, and "
+                      "chunks and fused_collectives need a sized matmul whose result only a collective reads");
+}
+
+Job repriced(Job job, const Scenario& scenario, const CostOptions& options) {
+  job.costs = std::make_shared<const CostTable>(*job.graph, scenario.cluster.device, scenario.timing, options);
+  if (options.uniform_slowdown) job.rules = {job.rules.sync_overhead, Contention::shared, *options.uniform_slowdown};
+  return job;
+}
+
+Job refolded(Job job, const Cluster& cluster, const Program& program, bool fold) {
+  std::vector<Ranks> classes;
+  for (const RankProgram& part : program.parts) classes.push_back(part.ranks);
+  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster, std::move(classes), fold);
+  return job;
+}
+
+}  // namespace streamsim

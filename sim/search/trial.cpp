@@ -1,0 +1,42 @@
+#include "search/trial.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "engine/memory.h"
+#include "schedule/synchronise.h"
+#include "schedule/verify.h"
+
+namespace streamsim {
+namespace {
+
+// Most schedules cannot pass the cap even if nothing is ever freed, which spares them the sort.
+Bytes excess_memory(const Outcome& outcome, Bytes cap) {
+  double everything = 0;
+  for (const Allocation& allocation : outcome.job.graph->allocations()) everything += allocation.bytes.real();
+  if (everything <= cap.real()) return {};
+  return std::max(Bytes{}, fullest_memory(outcome.job, outcome.timeline, cap).peak() - cap);
+}
+
+}  // namespace
+
+bool Trial::beats(const Trial& other) const {
+  const auto merit = [](const Trial& trial) {
+    return std::tuple(trial.excess > Bytes{}, trial.outcome.timeline.makespan, trial.syncs);
+  };
+  return merit(*this) < merit(other);
+}
+
+Trial try_schedule(const Job& job, const Rewrites& rewrites, Policy policy, Schedule schedule, Bytes memory_cap) {
+  Trial trial{{rewrites, policy, job, synchronise(job, schedule)}, std::move(schedule)};
+  trial.outcome.timeline = verify_and_execute(job, trial.outcome.program);
+  trial.excess = excess_memory(trial.outcome, memory_cap);
+  constexpr int barrier_weight = 3;  // it stops every stream, which is worse than a record and its wait
+  for (const RankProgram& part : trial.outcome.program.parts) {
+    const SyncCounts counts = count_syncs(part);
+    trial.syncs += counts.records + counts.waits + barrier_weight * counts.barriers;
+  }
+  return trial;
+}
+
+}  // namespace streamsim

@@ -1,0 +1,37 @@
+#include "search/variants.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace streamsim {
+
+std::vector<Rewrites> variants_to_try(const std::vector<Rewrite>& allowed, Effort effort) {
+  std::vector<Rewrites> variants{{.split_batch = 2}, {.chunks = 4}, {.fused_collectives = true}};
+  if (effort >= Effort::normal) variants.insert(variants.end(), {{.split_batch = 4}, {.chunks = 2}, {.chunks = 8}});
+  if (effort >= Effort::thorough)
+    variants.insert(
+        variants.end(),
+        {{.split_batch = 3}, {.split_batch = 8}, {.chunks = 3}, {.chunks = 16}, {.split_batch = 2, .chunks = 2}});
+  std::erase_if(variants, [&](const Rewrites& variant) {
+    return std::ranges::any_of(all_rewrites, [&](Rewrite rewrite) {
+      return variant.applies(rewrite) && std::ranges::count(allowed, rewrite) == 0;
+    });
+  });
+  std::ranges::sort(variants, {}, [](const Rewrites& each) {
+    return std::tuple(each.fused_collectives, each.chunks, each.split_batch);
+  });
+  return variants;
+}
+
+std::vector<int> comm_sms_to_try(const Scenario& scenario) {
+  if (scenario.timing.estimator == CostModel::ideal || scenario.timing.contention == Contention::none) return {};
+  const std::array<std::vector<double>, 3> shares_by_effort{{{}, {0.5, 0.25}, {0.75, 0.5, 0.375, 0.25, 0.125}}};
+  std::vector<int> counts;
+  for (const double part : shares_by_effort.at(static_cast<std::size_t>(scenario.schedule.effort))) {
+    const int count = static_cast<int>(part * scenario.cluster.device.calibration.comm_sms);
+    if (count > 0 && std::ranges::count(counts, count) == 0) counts.push_back(count);
+  }
+  return counts;
+}
+
+}  // namespace streamsim
