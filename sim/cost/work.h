@@ -10,6 +10,8 @@ std::int64_t keys_read(const Sequences& sequence, std::int64_t window);
 
 Work work_of(const Matmul& matmul);
 Work work_of(const Attention& attention);
+Work work_of(const LatentAttention& attention);
+Work work_of(const Experts& experts);
 Work work_of(OpKind kind, const Transfer& transfer, int ranks);
 
 // Empty where the operator's sizes are unknown.

@@ -17,7 +17,8 @@ struct Attributes {
   bool has_scalar = false;
   bool causal = true;
   std::int64_t window = 0;
-  int group_size = 1;
+  Backend backend = Backend::nccl;
+int group_size = 1;
 };
 
 struct Operands {
@@ -52,6 +53,8 @@ namespace infer {
 Inferred like_first_input(const Operands& operands);
 Inferred matmul(const Operands& operands);
 Inferred attention(const Operands& operands);
+Inferred latent_attention(const Operands& operands);
+Inferred experts(const Operands& operands);
 
 Inferred exchange(const Operands& operands);
 Inferred all_gather(const Operands& operands);

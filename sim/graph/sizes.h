@@ -52,8 +52,47 @@ struct Attention {
   bool with_rope_and_cache_write = false;
 };
 
+// Attention over a compressed cache, with DeepSeek-V3's widths. Projections are not part of it.
+struct LatentAttention {
+  std::vector<Sequences> sequences;
+  std::int64_t heads = 1;
+  DType dtype = DType::bf16;
+  DType kv_dtype = DType::bf16;
+  std::int64_t kv_rank = 512;
+  std::int64_t nope_dim = 128;
+  std::int64_t rope_dim = 64;
+  std::int64_t v_dim = 128;
+  std::int64_t top_k = 0;  // keys that an indexer picks for each query; 0 for all
+  bool absorbed = false;   // all heads read the latent itself; else each reads its expanded keys and values
+  bool with_rope_and_cache_write = false;
+};
+
+struct Routing {
+  enum Kind : std::uint8_t { balanced, uniform, power_law };
+  Kind kind = balanced;
+  double exponent = 0;
+};
+
+// The busiest rank's share of a layer of routed experts. `tokens` is for the whole expert-parallel group.
+struct Experts {
+  std::int64_t tokens = 1;
+  std::int64_t hidden = 1;
+  std::int64_t intermediate = 1;
+  std::int64_t experts = 1;
+  std::int64_t top_k = 1;
+  std::int64_t moe_tp = 1;
+  std::int64_t ep = 1;
+  DType dtype = DType::bf16;
+  DType weight_dtype = DType::bf16;
+  Routing routing;
+  bool gated = true;
+};
+
+enum class Backend : std::uint8_t { nccl, custom };
+
 struct Transfer {
   Bytes bytes;  // as nccl-tests counts them
+Backend backend = Backend::nccl;
 };
 
 struct FusedMatmul {
@@ -62,8 +101,11 @@ struct FusedMatmul {
 };
 
 // What an estimator needs to know of an operator. Empty where only its time is given.
-using Sizes = std::variant<std::monostate, Work, Matmul, Attention, Transfer, FusedMatmul>;
+using Sizes = std::variant<std::monostate, Work, Matmul, Attention, LatentAttention, Experts, Transfer, FusedMatmul>;
 
 std::int64_t query_tokens(const std::vector<Sequences>& sequences);
+
+// So few new tokens in every sequence that a decode kernel takes them, as in speculative decoding.
+bool is_decode(const std::vector<Sequences>& sequences);
 
 }  // namespace streamsim

@@ -27,7 +27,8 @@ struct Device {
   ByDType<OpRate> vector;
   Bytes capacity;
   Bandwidth memory_bandwidth;
-  int sms = 1;
+  Bytes l2;  // 0 where it is unknown
+int sms = 1;
   std::vector<Tier> tiers;  // innermost first
   Time sync_overhead = microseconds(2);
   std::optional<double> price_per_hour;

@@ -1,6 +1,7 @@
 #include "search/jobs.h"
 
 #include "core/error.h"
+#include "cost/kernel_model.h"
 #include "passes/overlap.h"
 #include "passes/packing.h"
 #include "workload/hand_written.h"
@@ -23,7 +24,7 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
   job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
                                             rank_classes(job.graph->workload().placements, cluster.devices), true);
   const double slowdown =
-      scenario.timing.estimator == CostModel::ideal ? 1 : cluster.device.calibration.overlap_slowdown;
+      scenario.timing.estimator == CostModel::ideal ? 1 : overlap_slowdown(cluster.device);
   job.rules = {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
                slowdown, slowdown};
   return repriced(std::move(job), scenario, {rewrites.comm_sms});

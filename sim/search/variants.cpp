@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cost/kernel_model.h"
+
 namespace streamsim {
 
 std::vector<Rewrites> variants_to_try(const std::vector<Rewrite>& allowed, Effort effort) {
@@ -28,7 +30,7 @@ std::vector<int> comm_sms_to_try(const Scenario& scenario) {
   const std::array<std::vector<double>, 3> shares_by_effort{{{}, {0.5, 0.25}, {0.75, 0.5, 0.375, 0.25, 0.125}}};
   std::vector<int> counts;
   for (const double part : shares_by_effort.at(static_cast<std::size_t>(scenario.schedule.effort))) {
-    const int count = static_cast<int>(part * scenario.cluster.device.calibration.comm_sms);
+    const int count = static_cast<int>(part * usual_comm_sms(scenario.cluster.device));
     if (count > 0 && std::ranges::count(counts, count) == 0) counts.push_back(count);
   }
   return counts;

@@ -1,0 +1,78 @@
+#include "cost/kernel_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/overloaded.h"
+
+namespace streamsim {
+namespace {
+
+enum OverlapParameter : std::uint8_t { comm_sms, slowdown };
+
+constexpr auto overlap_parameters = std::to_array<Parameter>({
+    {"comm_sms", Parameter::number, 16, 1, 256, "SMs that a large collective holds, and needs to fill the fastest link"},
+    {"slowdown", Parameter::number, 1.05, 1, 4, "of compute and communication side by side, beyond the resources that they share"},
+});
+
+}  // namespace
+
+const KernelModel overlap_model{"overlap", overlap_parameters, nullptr};
+
+std::span<const double> Fit::knots(std::size_t parameter) const {
+  if (values_.empty()) return {&parameters_[parameter].typical, 1};
+  std::size_t first = 0;
+  for (const Parameter& earlier : parameters_.first(parameter)) first += earlier.knots;
+  return values_.subspan(first, parameters_[parameter].knots);
+}
+
+double Fit::curve(std::size_t parameter, double x, double first, double last) const {
+  const std::span<const double> values = knots(parameter);
+  if (values.size() == 1) return values[0];
+  const double place = std::log(std::clamp(x, first, last) / first) / std::log(last / first) * static_cast<double>(values.size() - 1);
+  const std::size_t left = std::min(static_cast<std::size_t>(place), values.size() - 2);
+  return values[left] * std::pow(values[left + 1] / values[left], place - static_cast<double>(left));
+}
+
+std::vector<double> KernelModel::values_on(const Device& device) const {
+  if (const auto found = device.calibration.find(name); found != device.calibration.end()) return found->second;
+  std::vector<double> values;
+  for (const Parameter& parameter : parameters) values.insert(values.end(), parameter.knots, parameter.typical);
+  return values;
+}
+
+Fit KernelModel::fit_on(const Device& device) const {
+  const auto found = device.calibration.find(name);
+  return {parameters, found == device.calibration.end() ? std::span<const double>() : found->second};
+}
+
+std::span<const KernelModel* const> kernel_models() {
+  static constexpr std::array models{&streaming_model, &matmul_model, &prefill_attention_model, &decode_attention_model, &prefill_latent_model,
+                                     &decode_latent_model, &experts_model, &collective_model, &custom_all_reduce_model, &overlap_model};
+  return models;
+}
+
+const KernelModel& model_for(const Operator& op) {
+  using Model = const KernelModel*;
+  return *std::visit(
+      Overloaded{[](const Matmul&) -> Model { return &matmul_model; }, [](const FusedMatmul&) -> Model { return &matmul_model; },
+                 [](const Attention& sizes) -> Model { return is_decode(sizes.sequences) ? &decode_attention_model : &prefill_attention_model; },
+                 [](const LatentAttention& sizes) -> Model { return sizes.absorbed ? &decode_latent_model : &prefill_latent_model; },
+                 [](const Experts&) -> Model { return &experts_model; },
+                 [](const Transfer& sizes) -> Model { return sizes.backend == Backend::custom ? &custom_all_reduce_model : &collective_model; },
+                 [](const auto&) -> Model { return &streaming_model; }},
+      op.sizes);
+}
+
+double usual_comm_sms(const Device& device) { return overlap_model.fit_on(device)[comm_sms]; }
+
+double overlap_slowdown(const Device& device) { return overlap_model.fit_on(device)[slowdown]; }
+
+Estimate calibrated_estimate(const Query& query) {
+  if (const auto* fused = std::get_if<FusedMatmul>(&query.op.sizes))
+    return fused_estimate(query, *fused, calibrated_estimate, overlap_slowdown(query.device));
+  const KernelModel& model = model_for(query.op);
+  return model.estimate(query, model.fit_on(query.device));
+}
+
+}  // namespace streamsim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cost/estimate.h"
+
+namespace streamsim {
+
+// A number that a device file may set and `calibrate` fits. All are positive, and are fitted as logarithms.
+struct Parameter {
+  enum Unit : std::uint8_t { number, seconds };
+
+  std::string_view name;
+  Unit unit;
+  double typical;  // for a device that has only a data sheet
+  double least;
+  double most;
+  std::string_view meaning;
+  int knots = 1;  // more make it a curve, which the fit keeps smooth
+};
+
+// A device's values for one model's parameters.
+class Fit {
+ public:
+  Fit(std::span<const Parameter> parameters, std::span<const double> values) : parameters_(parameters), values_(values) {}
+
+  double operator[](std::size_t parameter) const { return knots(parameter).front(); }
+
+  // A curve at x, with its knots spread evenly over log(x) from `first` to `last`. It is level beyond them.
+  double curve(std::size_t parameter, double x, double first, double last) const;
+
+  std::span<const double> knots(std::size_t parameter) const;
+
+ private:
+  std::span<const Parameter> parameters_;
+  std::span<const double> values_;  // empty for the typical ones
+};
+
+// The analytic model of one family of kernels.
+struct KernelModel {
+  std::string_view name;  // its key under a device's `calibration`
+  std::span<const Parameter> parameters;
+  Estimate (*estimate)(const Query& query, const Fit& fit);
+
+  std::vector<double> values_on(const Device& device) const;
+  Fit fit_on(const Device& device) const;
+};
+
+extern const KernelModel streaming_model;
+extern const KernelModel matmul_model;
+extern const KernelModel prefill_attention_model;
+extern const KernelModel decode_attention_model;
+extern const KernelModel prefill_latent_model;
+extern const KernelModel decode_latent_model;
+extern const KernelModel experts_model;
+extern const KernelModel collective_model;
+extern const KernelModel custom_all_reduce_model;
+extern const KernelModel overlap_model;  // has no estimate of its own
+
+std::span<const KernelModel* const> kernel_models();
+const KernelModel& model_for(const Operator& op);
+
+// The SMs that a collective holds unless told otherwise, and how much compute and communication slow each other.
+double usual_comm_sms(const Device& device);
+double overlap_slowdown(const Device& device);
+
+}  // namespace streamsim

@@ -1,0 +1,9 @@
+#include "cost/kernel_model.h"
+#include "cost/work.h"
+
+namespace streamsim {
+namespace {
+Estimate estimate(const Query& query, const Fit& /*fit*/) { Estimate e = ideal_estimate(query); e.seconds *= 1.4; return e; }
+}  // namespace
+const KernelModel matmul_model{"matmul", {}, estimate};
+}  // namespace streamsim
