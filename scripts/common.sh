@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
-build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libboost-program-options-dev libyaml-cpp-dev
+build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libeigen3-dev libboost-program-options-dev libyaml-cpp-dev
   libfmt-dev nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev)
 

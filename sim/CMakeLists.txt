@@ -1,4 +1,5 @@
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -24,7 +25,7 @@ add_library(streamsim_library STATIC ${sources})
 target_include_directories(streamsim_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Boost::headers Boost::program_options Iconv::Iconv nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers Boost::program_options Eigen3::Eigen Iconv::Iconv nlohmann_json::nlohmann_json
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
 

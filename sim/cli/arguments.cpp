@@ -29,6 +29,11 @@ constexpr auto all_flags = std::to_array<Flag>({
     {"json", "", "Print one JSON document."},
     {"ops", "", "Add every operator and the stream program."},
     {"trace", "FILE", "Also write a trace for Perfetto."},
+    {"output", "FILE", "The device file to write."},
+    {"check", "", "Only score the device against the measurements."},
+    {"op", "KIND", "The collective of an nccl-tests log that names none."},
+    {"rows", "NAME", "Of tables with several devices, whose rows to take; by default the device's own."},
+    {"csv", "FILE", "Also write a table."},
     {"no-fold", "", "Simulate every rank, not one of each set of equal ranks. Same result, slower."},
     {"jobs", "N", "Threads; one for each core by default. The result does not depend on it."},
     {"help", "", "Print help; also -h."},
@@ -37,7 +42,7 @@ constexpr auto all_flags = std::to_array<Flag>({
 
 [[noreturn]] void refuse_flag(const std::string& word) {
   const std::string typed = word.substr(0, word.find('='));
-  for (const std::string_view planned : {"--html", "--svg", "--csv"})
+  for (const std::string_view planned : {"--html", "--svg"})
     if (typed == planned) throw InputError(typed + " is not supported by this version");
   Words choices;
   for (const Flag& flag : all_flags) choices.push_back(fmt::format("--{}", flag.name));

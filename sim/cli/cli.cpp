@@ -21,7 +21,7 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  for (const std::string_view planned : {"sweep", "plan", "calibrate"})
+  for (const std::string_view planned : {"sweep", "plan"})
     if (name == planned) throw InputError(fmt::format("the command '{}' is not supported by this version", name));
   const bool is_file = name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
   throw InputError(fmt::format("unknown command '{}'{}", name,
@@ -58,7 +58,7 @@ void check_usage(const Command& command, const Arguments& arguments) {
   for (const auto& [flag, values] : arguments.flags)
     if (std::ranges::find(accepted, flag) == accepted.end())
       throw InputError(fmt::format("--{0} does not apply to '{1}'; see 'streamsim {1} --help'", flag, command.name));
-  if (arguments.operands.size() > 1)
+  if (arguments.operands.size() > 1 && !command.operand.ends_with("..."))
     throw InputError(
         fmt::format("unexpected argument '{}'; the usage is 'streamsim {}'", arguments.operands[1], usage_of(command)));
   if (arguments.operands.empty() && !command.operand.starts_with('['))

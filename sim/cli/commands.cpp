@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
-#include <thread>
 
+#include "cli/calibrate_command.h"
+#include "cli/flag_values.h"
 #include "cli/output_file.h"
 #include "report/catalog.h"
 #include "report/json.h"
@@ -18,45 +18,6 @@
 
 namespace streamsim {
 namespace {
-
-// A JSON string is a YAML one, whatever the name holds.
-std::string setting(std::string_view key, std::string_view text) {
-  JsonWriter json;
-  json.value(text);
-  return fmt::format("{}={}", key, trim(std::move(json).finish()));
-}
-
-Request request_of(const Arguments& arguments) {
-  Request request;
-  if (!arguments.operands.empty()) request.path = arguments.operands.front();
-  if (const auto model = arguments.value("model")) request.settings.push_back(setting("model", *model));
-  if (const auto device = arguments.value("device")) request.settings.push_back(setting("cluster.device", *device));
-  for (const std::string& given : arguments.values("set")) request.settings.push_back(given);
-  if (!request.path && request.settings.empty())
-    throw InputError(fmt::format("'{0}' needs a scenario file, or --model and --device; see 'streamsim {0} --help'",
-                                 *arguments.command));
-  return request;
-}
-
-int jobs_of(const Arguments& arguments) {
-  constexpr int most = 1024;
-  const auto text = arguments.value("jobs");
-  if (!text) return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most);
-  int jobs = 0;
-  const char* end = text->data() + text->size();
-  if (std::from_chars(text->data(), end, jobs).ptr != end || jobs < 1 || jobs > most)
-    throw InputError(fmt::format("--jobs takes a whole number from 1 to {}, not '{}'", most, *text));
-  return jobs;
-}
-
-std::optional<std::string> output_path(const Arguments& arguments, std::string_view flag) {
-  auto path = arguments.value(flag);
-  if (path == "-") throw InputError(fmt::format("--{} needs a file: standard output holds the result", flag));
-  std::error_code ignored;
-  if (path && !arguments.operands.empty() && std::filesystem::equivalent(*path, arguments.operands.front(), ignored))
-    throw InputError(fmt::format("--{} would overwrite the scenario '{}'", flag, *path));
-  return path;
-}
 
 Answer answer_with(const Verdict& verdict, const Arguments& arguments) {
   return {.output = arguments.has("json") ? json_report(verdict) : text_report(verdict), .is_no = !verdict.safe()};
@@ -160,6 +121,13 @@ constexpr auto table = std::to_array<Command>({
      "Checks schedule.program, or else the program that the scenario's policy makes, for missing waits, overwritten "
      "inputs, unrecorded events and deadlocks. It also lists the events and barriers that could go.",
      "streamsim verify scenarios/stream-program.yaml"},
+    {"calibrate", "FILE...", "device output check op rows csv json jobs", calibrate_device,
+     "How well does a device match my measurements, and which fits them?",
+     "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "
+     "a "
+     "small device file that extends --device.",
+     "streamsim calibrate --device h100-sxm gemm.csv all_reduce.log --output my-h100.yaml\n"
+     "streamsim calibrate --device my-h100.yaml attention.csv --check"},
     {"list", "devices|models|operators", "", list, "What ships with streamsim?",
      "'streamsim show NAME' gives the figures of one.", "streamsim list devices"},
     {"show", "NAME", "", show_named, "What are the figures of a device, a model or an operator?",

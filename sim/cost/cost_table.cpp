@@ -2,54 +2,127 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "core/error.h"
-#include "cost/estimate.h"
+#include "cost/kernel_model.h"
+#include "cost/registry.h"
 #include "cost/work.h"
 
 namespace streamsim {
 namespace {
 
-Cost price(const Operator& op, const Footprint& group, const Device& device, const TimingSpec& timing,
-           const CostOptions& options) {
-  const Family family = op.about().family;
-  const std::optional<Work> known = work_of(op, group.ranks);
-  Cost cost{.estimator = family == Family::view ? "view" : "recv"};
-  if (family != Family::view && family != Family::recv && (known || !op.time)) {
-    const bool ideal = timing.estimator == CostModel::ideal;
-    cost.work = known.value_or(op.operand_traffic);
-    const Estimate estimate = (ideal ? ideal_estimate : calibrated_estimate)({op, cost.work, device, group, options});
-    cost = {from_seconds(estimate.seconds), estimate.bound,
-            !known  ? "fallback"
-            : ideal ? "ideal"
-                    : "calibrated",
-            cost.work, estimate.demand};
+// The first of these that speaks sets the duration: the operator's own time, timing.operators, the registry, the
+// estimator that the scenario names, and the bytes of the operands. Scales multiply whatever that gives.
+class Pricer {
+ public:
+  Pricer(const Device& device, const TimingSpec& timing, const CostOptions& options)
+      : device_(device), timing_(timing), options_(options) {}
+
+  Cost price(const Operator& op, const Graph& block, const Footprint& group) {
+    const auto listed = timing_.operators.find(op.kind_name());
+    const OperatorTiming written = listed == timing_.operators.end() ? OperatorTiming{} : listed->second;
+    const Estimator* registered = timing_.registry ? timing_.registry->find(op.kind_name(), device_.name) : nullptr;
+    const std::optional<Time> time = op.time ? op.time : written.time;
+
+    Cost cost;
+    if (written.work) {
+      cost = by_work(op, *written.work, group, "override");
+    } else if (registered && (registered->work || registered->estimate) && !time) {
+      cost = by_registry(*registered, op, block, group);
+    } else if (op.about().family == Family::view || op.kind == OpKind::recv) {
+      cost.estimator = op.kind == OpKind::recv ? "recv" : "view";
+    } else if (const std::optional<Work> work = work_of(op, group.ranks)) {
+      cost = by_model(op, *work, group);
+      if (cost.estimator == "typical" && !time && &model_for(op) != &streaming_model)
+        unfitted_.emplace(model_for(op).name);
+    } else if (!time) {
+      cost = by_operands(op, group, "has no work given");
+    }
+    if (time) cost = {*time, Bound::given, op.time ? "given" : "override", cost.work, cost.demand};
+    if (const double scale = written.scale * (registered ? registered->scale : 1); scale != 1) {
+      cost.duration = cost.duration.scaled(scale);
+      cost.estimator += fmt::format(" x{:g}", scale);
+    }
+    if (options_.uniform_slowdown) {
+      constexpr double trace = 1e-9;  // enough to be seen running, and too little to crowd anything
+      cost.demand = op.about().communicates() ? Demand{.links = {trace}} : Demand{.sms = trace};
+    }
+    return cost;
   }
-  if (op.time) cost = {*op.time, Bound::given, "given", cost.work, cost.demand};
-  if (options.uniform_slowdown) {
-    constexpr double trace = 1e-9;  // enough to be seen running, and too little to crowd anything
-    cost.demand = op.about().communicates() ? Demand{.links = {trace}} : Demand{.sms = trace};
+
+  Words warnings() && {
+    if (!unfitted_.empty())
+      warnings_.push_back(fmt::format(
+          "{} is not calibrated for {}: those times use its data sheet with the efficiencies of a typical GPU.",
+          device_.name, join({unfitted_.begin(), unfitted_.end()})));
+    return std::move(warnings_);
   }
-  return cost;
-}
+
+ private:
+  Cost by_model(const Operator& op, const Work& work, const Footprint& group) const {
+    const bool ideal = timing_.estimator == CostModel::ideal;
+    const Estimate estimate = (ideal ? ideal_estimate : calibrated_estimate)({op, work, device_, group, options_});
+    const char* name = ideal ? "ideal" : device_.calibration.contains(model_for(op).name) ? "calibrated" : "typical";
+    return {from_seconds(estimate.seconds), estimate.bound, name, work, estimate.demand};
+  }
+
+  Cost by_work(const Operator& op, const Work& work, const Footprint& group, std::string name) const {
+    Cost cost = by_model({.name = op.name, .kind = OpKind::custom, .sizes = work}, work, group);
+    cost.estimator = std::move(name);
+    return cost;
+  }
+
+  Cost by_operands(const Operator& op, const Footprint& group, const std::string& why) {
+    const Bytes bytes = op.operand_traffic.traffic();
+    if (bytes == Bytes{})
+      throw ScenarioError("", fmt::format("it {}, and no input with a shape; give it its work keys or a time", why));
+    std::string warning =
+        fmt::format("'{}' {}, so it is timed by the {} that its operands move.", op.name, why, to_text(bytes));
+    if (warned_.insert(warning).second) warnings_.push_back(std::move(warning));
+    return by_work(op, op.operand_traffic, group, "fallback");
+  }
+
+  Cost by_registry(const Estimator& estimator, const Operator& op, const Graph& block, const Footprint& group) {
+    const std::string name = estimator.name.empty() ? "registered" : estimator.name;
+    const std::optional<Work> work =
+        estimator.work ? estimator.work(op, block) : work_of(op, group.ranks).value_or(op.operand_traffic);
+    if (work && !estimator.estimate) return by_work(op, *work, group, name);
+    const std::optional<Estimate> estimate =
+        work ? estimator.estimate({op, *work, device_, group, options_}, block) : std::nullopt;
+    if (!estimate) return by_operands(op, group, fmt::format("was declined by the estimator '{}'", name));
+    if (estimate->seconds < 0) throw ScenarioError("", fmt::format("the estimator '{}' gives a negative time", name));
+    return {from_seconds(estimate->seconds), estimate->bound, name, *work, estimate->demand};
+  }
+
+  const Device& device_;
+  const TimingSpec& timing_;
+  const CostOptions& options_;
+  Words warnings_;
+  std::set<std::string> warned_;
+  std::set<std::string> unfitted_;
+};
 
 }  // namespace
 
 CostTable::CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing,
                      const CostOptions& options) {
+  Pricer pricer(device, timing, options);
   costs_.reserve(graph.operators().size());
-  for (const Operator* op : graph.operators()) {
-    first_.push_back(costs_.size());
-    try {
-      for (const Footprint& group : graph.workload().placements[op->placement].footprints())
-        costs_.push_back(price(*op, group, device, timing, options));
-    } catch (const ScenarioError& error) {
-      throw ScenarioError(op->origin.empty() ? error.key() : op->origin,
-                          fmt::format("'{}': {}", op->name, error.what()));
+  for (const Graph& block : graph.workload().blocks) {
+    for (const Operator& op : block.operators) {
+      first_.push_back(costs_.size());
+      try {
+        for (const Footprint& group : graph.workload().placements[op.placement].footprints())
+          costs_.push_back(pricer.price(op, block, group));
+      } catch (const ScenarioError& error) {
+        throw ScenarioError(op.origin.empty() ? error.key() : op.origin,
+                            fmt::format("'{}': {}", op.name, error.what()));
+      }
     }
-    if (costs_.back().estimator == "fallback")
-      warnings_.push_back(fmt::format("'{}' has no work given, so it is timed by the {} that its operands move.",
-                                      op->name, to_text(op->operand_traffic.traffic())));
   }
+  warnings_ = std::move(pricer).warnings();
 }
 
 }  // namespace streamsim

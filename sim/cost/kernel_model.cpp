@@ -1,5 +1,7 @@
 #include "cost/kernel_model.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,13 +13,19 @@ namespace {
 enum OverlapParameter : std::uint8_t { comm_sms, slowdown };
 
 constexpr auto overlap_parameters = std::to_array<Parameter>({
-    {"comm_sms", Parameter::number, 16, 1, 256, "SMs that a large collective holds, and needs to fill the fastest link"},
-    {"slowdown", Parameter::number, 1.05, 1, 4, "of compute and communication side by side, beyond the resources that they share"},
+    {"comm_sms", Parameter::number, 16, 1, 256,
+     "SMs that a large collective holds, and needs to fill the fastest link"},
+    {"slowdown", Parameter::number, 1.05, 1, 4,
+     "of compute and communication side by side, beyond the resources that they share"},
 });
 
 }  // namespace
 
 const KernelModel overlap_model{"overlap", overlap_parameters, nullptr};
+
+std::string Parameter::text_of(double value) const {
+  return unit == seconds ? fmt::format("{:.4g} us", value * 1e6) : fmt::format("{:.4g}", value);
+}
 
 std::span<const double> Fit::knots(std::size_t parameter) const {
   if (values_.empty()) return {&parameters_[parameter].typical, 1};
@@ -29,7 +37,8 @@ std::span<const double> Fit::knots(std::size_t parameter) const {
 double Fit::curve(std::size_t parameter, double x, double first, double last) const {
   const std::span<const double> values = knots(parameter);
   if (values.size() == 1) return values[0];
-  const double place = std::log(std::clamp(x, first, last) / first) / std::log(last / first) * static_cast<double>(values.size() - 1);
+  const double place =
+      std::log(std::clamp(x, first, last) / first) / std::log(last / first) * static_cast<double>(values.size() - 1);
   const std::size_t left = std::min(static_cast<std::size_t>(place), values.size() - 2);
   return values[left] * std::pow(values[left + 1] / values[left], place - static_cast<double>(left));
 }
@@ -47,19 +56,27 @@ Fit KernelModel::fit_on(const Device& device) const {
 }
 
 std::span<const KernelModel* const> kernel_models() {
-  static constexpr std::array models{&streaming_model, &matmul_model, &prefill_attention_model, &decode_attention_model, &prefill_latent_model,
-                                     &decode_latent_model, &experts_model, &collective_model, &custom_all_reduce_model, &overlap_model};
+  static constexpr std::array models{
+      &streaming_model,     &matmul_model,  &prefill_attention_model, &decode_attention_model,  &prefill_latent_model,
+      &decode_latent_model, &experts_model, &collective_model,        &custom_all_reduce_model, &overlap_model};
   return models;
 }
 
 const KernelModel& model_for(const Operator& op) {
   using Model = const KernelModel*;
   return *std::visit(
-      Overloaded{[](const Matmul&) -> Model { return &matmul_model; }, [](const FusedMatmul&) -> Model { return &matmul_model; },
-                 [](const Attention& sizes) -> Model { return is_decode(sizes.sequences) ? &decode_attention_model : &prefill_attention_model; },
-                 [](const LatentAttention& sizes) -> Model { return sizes.absorbed ? &decode_latent_model : &prefill_latent_model; },
+      Overloaded{[](const Matmul&) -> Model { return &matmul_model; },
+                 [](const FusedMatmul&) -> Model { return &matmul_model; },
+                 [](const Attention& sizes) -> Model {
+                   return is_decode(sizes.sequences) ? &decode_attention_model : &prefill_attention_model;
+                 },
+                 [](const LatentAttention& sizes) -> Model {
+                   return sizes.absorbed ? &decode_latent_model : &prefill_latent_model;
+                 },
                  [](const Experts&) -> Model { return &experts_model; },
-                 [](const Transfer& sizes) -> Model { return sizes.backend == Backend::custom ? &custom_all_reduce_model : &collective_model; },
+                 [](const Transfer& sizes) -> Model {
+                   return sizes.backend == Backend::custom ? &custom_all_reduce_model : &collective_model;
+                 },
                  [](const auto&) -> Model { return &streaming_model; }},
       op.sizes);
 }

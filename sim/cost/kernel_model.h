@@ -19,12 +19,15 @@ struct Parameter {
   double most;
   std::string_view meaning;
   int knots = 1;  // more make it a curve, which the fit keeps smooth
+
+  std::string text_of(double value) const;  // as a device file writes it
 };
 
 // A device's values for one model's parameters.
 class Fit {
  public:
-  Fit(std::span<const Parameter> parameters, std::span<const double> values) : parameters_(parameters), values_(values) {}
+  Fit(std::span<const Parameter> parameters, std::span<const double> values)
+      : parameters_(parameters), values_(values) {}
 
   double operator[](std::size_t parameter) const { return knots(parameter).front(); }
 
@@ -32,6 +35,7 @@ class Fit {
   double curve(std::size_t parameter, double x, double first, double last) const;
 
   std::span<const double> knots(std::size_t parameter) const;
+  std::span<const double> values() const { return values_; }
 
  private:
   std::span<const Parameter> parameters_;

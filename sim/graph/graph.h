@@ -42,11 +42,14 @@ struct Operator {
 
   std::string whole;  // the name of the operator that it is a chunk of, if any
 
+  std::string new_kind;  // of a custom operator whose kind the user defined
+
   // Graph::add fills these.
   std::vector<TensorId> outputs;
   Sizes sizes;
   Work operand_traffic;  // for when nothing better is known
 
+  std::string_view kind_name() const { return new_kind.empty() ? about().name : new_kind; }
   const std::string& label() const { return whole.empty() ? name : whole; }
   const KindInfo& about() const { return info(kind); }
 };

@@ -25,12 +25,12 @@ constexpr auto table = std::to_array<KindInfo>({
    "tokens hidden intermediate experts top_k moe_tp ep dtype weight_dtype routing", "the busiest rank's share of a layer of routed experts"},
 
   {K::all_reduce, "all_reduce", F::collective, comm, infer::exchange, 0, "bytes backend", "sums each input over the group"},
-  {K::all_gather, "all_gather", F::collective, comm, infer::all_gather, 0, "bytes", "joins the group's inputs on the first axis"},
-  {K::reduce_scatter, "reduce_scatter", F::collective, comm, infer::reduce_scatter, 0, "bytes", "sums, and keeps a slice of the first axis"},
-  {K::all_to_all, "all_to_all", F::collective, comm, infer::exchange, 0, "bytes", "sends a slice to each rank of the group"},
-  {K::send, "send", F::send, comm, infer::send, 0, "bytes", "from one rank to another; does not wait for the receiver"},
+  {K::all_gather, "all_gather", F::collective, comm, infer::all_gather, 0, "bytes backend", "joins the group's inputs on the first axis"},
+  {K::reduce_scatter, "reduce_scatter", F::collective, comm, infer::reduce_scatter, 0, "bytes backend", "sums, and keeps a slice of the first axis"},
+  {K::all_to_all, "all_to_all", F::collective, comm, infer::exchange, 0, "bytes backend", "sends a slice to each rank of the group"},
+  {K::send, "send", F::send, comm, infer::send, 0, "bytes backend", "from one rank to another; does not wait for the receiver"},
   {K::recv, "recv", F::recv, comm, infer::recv, 0, "", "the receiving end of a send, which makes it"},
-  {K::matmul_all_reduce, "matmul_all_reduce", F::fused, compute, infer::fused_matmul, 0, "m n k dtype", "a matmul that sums its result over the group as it goes"},
+  {K::matmul_all_reduce, "matmul_all_reduce", F::fused, compute, infer::fused_matmul, 0, "m n k dtype weight_dtype", "a matmul that sums its result over the group as it goes"},
   {K::pack, "pack", F::streaming, Role::pack, infer::pack, 0, "", "copies its inputs into one buffer"},
   {K::unpack, "unpack", F::streaming, Role::unpack, infer::unpack, 0, "", "copies a packed buffer back into its tensors"},
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/calibration.h"
 #include "report/layout.h"
 #include "scenario/presets.h"
 #include "workload/model_facts.h"
@@ -44,14 +45,15 @@ std::string features_of(const ModelSpec& model) {
 }  // namespace
 
 std::string list_devices() {
-  Table table("lrrrrr");
-  table.add({"Device", "bf16 matrix", "Memory", "Bandwidth", "Link", "Linked devices"});
+  Table table("lrrrrrl");
+  table.add({"Device", "bf16 matrix", "Memory", "Bandwidth", "Link", "Linked devices", "Calibrated"});
   for (const Preset& preset : presets()) {
     if (preset.folder != "devices") continue;
     const Device device = load_device(std::string(preset.name));
     const Tier link = device.tiers.empty() ? Tier{} : device.tiers.front();
     table.add({std::string(preset.name), to_text(device.matrix[DType::bf16]), to_text(device.capacity),
-               to_text(device.memory_bandwidth), to_text(link.bandwidth), with_commas(link.devices)});
+               to_text(device.memory_bandwidth), to_text(link.bandwidth), with_commas(link.devices),
+               device.calibration.empty() ? "no" : "yes"});
   }
   return table.text();
 }
@@ -84,12 +86,13 @@ std::string show(const Device& device) {
   table.add({"Matrix peaks", peaks(device.matrix)});
   table.add({"Vector peaks", peaks(device.vector)});
   table.add({"Memory", fmt::format("{} at {}", to_text(device.capacity), to_text(device.memory_bandwidth))});
+  if (device.l2 > Bytes{}) table.add({"L2", to_text(device.l2)});
   table.add({"SMs", with_commas(device.sms)});
   int number = 0;
   for (const Tier& tier : device.tiers) table.add({fmt::format("Tier {}", ++number), describe(tier)});
   table.add({"Sync overhead", to_text(device.sync_overhead)});
   if (device.price_per_hour) table.add({"Price", dollars(*device.price_per_hour) + " an hour"});
-  return paragraph("Device " + device.name, "") + table.text();
+  return paragraph("Device " + device.name, "") + table.text() + parameter_tables(device);
 }
 
 std::string show(const ModelSpec& model) {

@@ -98,7 +98,7 @@ void write_ops(JsonWriter& json, const Outcome& outcome) {
       for (const Run& run : runs_on(outcome.job, outcome.timeline, rank)) {
         json.object(one_line, [&] {
           json.key("name").value(graph.name(run.task));
-          json.key("op").value(graph.op(run.task).about().name);
+          json.key("op").value(graph.op(run.task).kind_name());
           json.key("rank").value(ranks[rank].rank);
           json.key("stream").value(outcome.program.streams[run.span->stream]);
           json.key("start_s").value(run.span->start);

@@ -81,7 +81,7 @@ std::string runs_table(const Outcome& outcome, int rank) {
   Table table("lllrrll");
   table.add({"Operator", "Kind", "Stream", "Start (us)", "Time", "Bound", "Estimator"});
   for (const Run& run : runs)
-    table.add({outcome.job.graph->name(run.task), std::string(outcome.job.graph->op(run.task).about().name),
+    table.add({outcome.job.graph->name(run.task), std::string(outcome.job.graph->op(run.task).kind_name()),
                outcome.program.streams[run.span->stream], fmt::format("{:.3f}", 1e6 * seconds(run.span->start)),
                to_text(duration_of(run)), std::string(name_of(run.cost->bound)), run.cost->estimator});
   return table.text();
@@ -103,7 +103,7 @@ std::string operator_table(const Result& result) {
   table.add({"Operator", "Kind", "Calls", "Each", "Total", "Share", "Bound", "Rate", "Estimator"});
   for (const Group& group : shown(groups)) {
     const Tally& tally = group.sides.front();
-    table.add({group.op->label(), std::string(group.op->about().name), with_commas(tally.calls),
+    table.add({group.op->label(), std::string(group.op->kind_name()), with_commas(tally.calls),
                to_text(Time{tally.time.count / tally.calls}), to_text(tally.time),
                percent(share(tally.time, result.makespan())), std::string(name_of(tally.longest->bound)), tally.rate(),
                tally.longest->estimator});
@@ -120,7 +120,7 @@ std::string operator_table(const Comparison& comparison) {
     const Tally& multi = group.sides.back();
     const Cost& cost = single.longest ? *single.longest : *multi.longest;
     const bool changed = single.time.count > 0 && single.time != multi.time;
-    table.add({group.op->label(), std::string(group.op->about().name), std::string(name_of(cost.bound)), cost.estimator,
+    table.add({group.op->label(), std::string(group.op->kind_name()), std::string(name_of(cost.bound)), cost.estimator,
                with_commas(single.calls), to_text(single.time), with_commas(multi.calls), to_text(multi.time),
                changed ? fmt::format("{:+.1f}%", 100 * (share(multi.time, single.time) - 1)) : ""});
   }

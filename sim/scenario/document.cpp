@@ -29,14 +29,15 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
       throw InputError(extra->key_where(),
                        fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
     scenario.name = "graph";
-    return devices.value_or(devices_needed(scenario.source.emplace<GraphSpec>(read_graph(*graph, devices))));
+    return devices.value_or(
+        devices_needed(scenario.source.emplace<GraphSpec>(read_graph(*graph, devices, new_kinds(scenario.timing)))));
   }
   const ModelStep& step = scenario.source.emplace<ModelStep>(read_model_step(fields, devices));
   scenario.name = step.model.name;
   return step.parallel.tp * step.parallel.dp;
 }
 
-Scenario read_scenario(const Node& root) {
+Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registry) {
   if (const Node* version = root.find("version"); version != nullptr && parse_number(version->text) != 1)
     refuse_value(*version, "1, the only format that this program reads");
   if (const Node* type = root.find("model_type"))
@@ -49,11 +50,13 @@ Scenario read_scenario(const Node& root) {
   const Node* cluster = fields.find("cluster");
   if (!cluster) refuse(root, "there is no device; write 'cluster: {device: h100-sxm}', or give --device");
 
-  Scenario scenario;
-  scenario.cluster = read_cluster(*cluster, read_work(fields, stated_devices(*cluster), scenario));
-
+  Scenario scenario{.timing = {.registry = std::move(registry)}};
+  const Node device = expanded_device(*cluster);
+  for (const Node* timing : {device.find("timing"), fields.find("timing")})
+    if (timing) read_timing(*timing, scenario.timing);
+  const int devices = read_work(fields, stated_devices(*cluster), scenario);
+  scenario.cluster = read_cluster(*cluster, read_device(device), devices);
   fields.read("name", scenario.name, as_text);
-  fields.read("timing", scenario.timing, read_timing);
   if (const Node* schedule = fields.find("schedule"))
     scenario.schedule = read_schedule(*schedule, scenario.cluster.devices);
   if (const Node* fusion = fields.find("fusion")) as_choice(*fusion, fusion_names, "basic reorder");
@@ -74,9 +77,9 @@ Document Document::from_text(std::string yaml, const std::vector<std::string>& s
   return {parse_file(make_source("scenario.yaml", std::move(yaml))), settings};
 }
 
-Scenario Document::scenario() const {
+Scenario Document::scenario(std::shared_ptr<const Registry> registry) const {
   try {
-    return read_scenario(*root_);
+    return read_scenario(*root_, std::move(registry));
   } catch (const ScenarioError& error) {
     blame(error);
   }

@@ -24,7 +24,7 @@ class Document {
   explicit Document(const Request& request);
   static Document from_text(std::string yaml, const std::vector<std::string>& settings = {});
 
-  Scenario scenario() const;
+  Scenario scenario(std::shared_ptr<const Registry> registry = nullptr) const;
 
   // Throws the error as an InputError at the value of its key, or of the nearest ancestor that was written.
   [[noreturn]] void blame(const ScenarioError& error) const;

@@ -64,9 +64,9 @@ Fields cluster_fields(const Node& node) { return {node, "device devices devices_
 Device read_device(const Node& node) {
   const Node map = expand(node);
   const Fields fields(map,
-                      "extends name description matrix vector memory sms interconnect sync_overhead price_per_hour",
+                      "extends name description matrix vector memory sms interconnect sync_overhead price_per_hour "
                       "calibration timing");
-  const Fields memory(fields.need("memory"), "capacity bandwidth");
+  const Fields memory(fields.need("memory"), "capacity bandwidth l2");
   Device device{.name = "device",
                 .matrix = read_peaks(fields.need("matrix")),
                 .vector = read_peaks(fields.need("vector")),
@@ -75,6 +75,8 @@ Device read_device(const Node& node) {
                 .sms = static_cast<int>(as_size(fields.need("sms")))};
   if (device.vector[DType::fp32] == OpRate{}) refuse(fields.need("vector"), "'vector' needs an 'fp32' peak");
   if (device.capacity == Bytes{}) refuse_value(memory.need("capacity"), "above zero");
+  memory.read("l2", device.l2, as_bytes);
+  fields.read("calibration", device.calibration, read_calibration);
   fields.read("name", device.name, as_text);
   fields.read("description", device.description, as_text);
   fields.read("interconnect", device.tiers, read_tiers);
@@ -89,9 +91,10 @@ std::optional<int> stated_devices(const Node& cluster) {
   return devices;
 }
 
-Cluster read_cluster(const Node& node, int devices) {
+Node expanded_device(const Node& cluster) { return expand(cluster_fields(cluster).need("device")); }
+
+Cluster read_cluster(const Node& node, Device device, int devices) {
   const Fields fields = cluster_fields(node);
-  Device device = read_device(fields.need("device"));
   if (const Node* size = fields.find("devices_per_node")) resize_node(device.tiers, *size);
   if (const Node* network = fields.find("network")) change_network(device.tiers, *network);
   const int joined = device.tiers.empty() ? 1 : device.tiers.back().devices;

@@ -106,7 +106,7 @@ void check_groups(const GraphSpec& graph, const Node& ops, int devices) {
 
 }  // namespace
 
-GraphSpec read_graph(const Node& node, std::optional<int> devices) {
+GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& new_kinds) {
   const Fields fields(node, "vars inputs ops outputs repeat");
   Vars vars(fields.find("vars"));
   GraphSpec graph;
@@ -115,7 +115,7 @@ GraphSpec read_graph(const Node& node, std::optional<int> devices) {
   const Node& ops = fields.need("ops");
   if (as_list(ops).empty()) refuse_value(ops, "a list of at least one operator");
   graph.ops.reserve(ops.children.size());
-  for (const Node& op : ops.children) graph.ops.push_back(read_operator(vars.filled(op), devices));
+  for (const Node& op : ops.children) graph.ops.push_back(read_operator(vars.filled(op), devices, new_kinds));
   fields.read("outputs", graph.outputs, as_names);
   if (const Node* repeat = fields.find("repeat")) read_repeat(vars.filled(*repeat), graph);
   vars.refuse_strays();

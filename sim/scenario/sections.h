@@ -3,6 +3,7 @@
 // The readers of a scenario's sections, each in a source of its own.
 #include <optional>
 
+#include "core/text.h"
 #include "scenario/fields.h"
 #include "spec/scenario.h"
 
@@ -10,18 +11,25 @@ namespace streamsim {
 
 Device read_device(const Node& node);
 ModelSpec read_model(const Node& node);
-TimingSpec read_timing(const Node& node);
+Calibration read_calibration(const Node& node);
+void read_timing(const Node& node, TimingSpec& timing);  // adds to what is there
+Words new_kinds(const TimingSpec& timing);
 ScheduleSpec read_schedule(const Node& node, int devices);
 
 // The cluster is read in two steps, as the work may set its size. `devices` is the count that it states, if any.
 std::optional<int> stated_devices(const Node& cluster);
-Cluster read_cluster(const Node& node, int devices);
+Node expanded_device(const Node& cluster);
+Cluster read_cluster(const Node& node, Device device, int devices);
 
 // From the keys model, workload, parallel and precision.
 ModelStep read_model_step(const Fields& scenario, std::optional<int> devices);
 
-GraphSpec read_graph(const Node& node, std::optional<int> devices);
-OperatorSpec read_operator(const Node& node, std::optional<int> devices);
+GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& new_kinds);
+OperatorSpec read_operator(const Node& node, std::optional<int> devices, const Words& new_kinds);
+OpKind read_kind(const Node& node, const Words& new_kinds = {});
+Attributes read_attributes(const Fields& fields, Family family);
+Sizes read_work(const Fields& fields, DType dtype);  // empty where no work key is given
+Routing read_routing(const Node& node);
 Ranks read_ranks(const Node& node, std::optional<int> devices);
 int devices_needed(const GraphSpec& graph);
 

@@ -23,6 +23,7 @@ struct GroupSpec {
 struct OperatorSpec {
   std::string name;
   OpKind kind = OpKind::compute;
+  std::string new_kind;
   std::vector<std::string> inputs;
   std::vector<std::string> after;
   std::string in_place;

@@ -1,15 +1,33 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "graph/sizes.h"
 
 namespace streamsim {
 
 enum class CostModel : std::uint8_t { calibrated, ideal };
 enum class Contention : std::uint8_t { shared, none };
 
+// What a scenario or a device file says of one kind of operator.
+struct OperatorTiming {
+  bool is_new = false;  // it defines the kind
+  std::optional<Work> work;
+  std::optional<Time> time;
+  double scale = 1;
+};
+
+class Registry;
+
 struct TimingSpec {
   CostModel estimator = CostModel::calibrated;
   Contention contention = Contention::shared;
+  std::map<std::string, OperatorTiming, std::less<>> operators;
+  std::shared_ptr<const Registry> registry;  // what a C++ program adds
 };
 
 }  // namespace streamsim

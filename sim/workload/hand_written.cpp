@@ -115,7 +115,8 @@ class GraphBuilder {
                 .placement = place(written, mode, operator_key(index, "group")),
                 .stream = written.stream,
                 .time = written.time,
-                .origin = operator_key(index)};
+                .origin = operator_key(index),
+                .new_kind = written.new_kind};
     for (const std::string& name : written.inputs) depend(op, name, true, operator_key(index, "inputs"));
     for (const std::string& name : written.after) depend(op, name, false, operator_key(index, "after"));
     if (!written.in_place.empty())
@@ -140,12 +141,7 @@ class GraphBuilder {
 
   std::vector<TensorId> infer_and_add(const Operator& op, Attributes attributes) {
     try {
-      std::vector<TensorId> outputs = graph_.add(op, std::move(attributes));
-      const Operator& added = graph_.operators.back();
-      if (op.kind == OpKind::custom && !op.time && std::holds_alternative<std::monostate>(added.sizes) &&
-          added.operand_traffic.traffic() == Bytes{})
-        throw UnknownSizes("has no work and no shaped input");
-      return outputs;
+      return graph_.add(op, std::move(attributes));
     } catch (const UnknownSizes& error) {
       throw ScenarioError(op.origin, fmt::format("{} '{}' {}; give it inputs with shapes, its size keys or a time",
                                                  op.about().name, op.name, error.what()));

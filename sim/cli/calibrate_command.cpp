@@ -1,0 +1,47 @@
+#include "cli/calibrate_command.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/flag_values.h"
+#include "cli/output_file.h"
+#include "report/calibration.h"
+#include "scenario/measurements.h"
+#include "scenario/presets.h"
+
+namespace streamsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A path in a file is relative to that file.
+std::string base_as_seen_from(const std::string& output, const std::string& base) {
+  if (const auto preset = find_preset("devices", base)) return std::string(preset->name);
+  std::error_code ignored;
+  if (fs::equivalent(output, base, ignored))
+    throw InputError(fmt::format("--output would overwrite '{}', which it is to extend", base));
+  return "./" + fs::proximate(base, fs::absolute(output).parent_path(), ignored).string();
+}
+
+}  // namespace
+
+Answer calibrate_device(const Arguments& arguments) {
+  const std::optional<std::string> base = arguments.value("device");
+  const std::optional<std::string> output = output_path(arguments, "output");
+  const std::optional<std::string> csv = output_path(arguments, "csv");
+  if (!base) throw InputError("'calibrate' needs --device: the preset or device file that the fit starts from");
+  if (output.has_value() == arguments.has("check"))
+    throw InputError("'calibrate' needs either --output FILE, to fit, or --check, to score only");
+  const Device device = load_device(*base);
+  const std::string extended = output ? base_as_seen_from(*output, *base) : "";
+  const Measurements measured =
+      read_measurements({arguments.operands, arguments.value("rows").value_or(device.name), arguments.value("op")});
+  const std::vector<ModelFit> fits =
+      output ? calibrate(device, measured.rows, jobs_of(arguments)) : score(device, measured.rows);
+  if (output) write_output_file(*output, device_file(extended, fits));
+  if (csv) write_output_file(*csv, calibration_csv(fits));
+  return {arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits), measured.notes};
+}
+
+}  // namespace streamsim

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/commands.h"
+
+namespace streamsim {
+
+Answer calibrate_device(const Arguments& arguments);
+
+}  // namespace streamsim
