@@ -58,7 +58,7 @@ class TraceWriter {
       json_.key("ts").literal(in_microseconds(nanoseconds(span.start)));
       json_.key("dur").literal(in_microseconds(nanoseconds(span.end) - nanoseconds(span.start)));
       json_.key("args").object(JsonWriter::one_line, [&] {
-        json_.key("op").value(op.kind_name());
+        json_.key("op").value(graph.op(run.task).kind_name());
         json_.key("bound").value(name_of(run.cost->bound));
         json_.key("estimator").value(run.cost->estimator);
         write_work_keys(json_, run.cost->work);
