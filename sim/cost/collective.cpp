@@ -18,14 +18,14 @@ enum Name : std::uint8_t {
 };
 
 constexpr auto parameters = std::to_array<Parameter>({
-    {"launch", Parameter::seconds, 7e-6, 0.5e-6, 200e-6, "the fixed cost of a ring or tree collective"},
+    {"launch", Parameter::seconds, 7.5e-6, 0.5e-6, 200e-6, "the fixed cost of a ring or tree collective"},
     {"hop", Parameter::number, 1, 0.02, 50, "one step in a node, as a multiple of the link's latency"},
     {"link", Parameter::number, 0.84, 0.02, 1, "share of the link rate in a node that a long ring reaches"},
-    {"own_slice", Parameter::number, 0.6, 0.01, 4, "the cost of copying a rank's own slice, against sending it"},
+    {"own_slice", Parameter::number, 0.55, 0.01, 4, "the cost of copying a rank's own slice, against sending it"},
     {"crowding", Parameter::number, 1.01, 1, 8, "how much slower a host's links get each time its ranks double"},
-    {"small_link", Parameter::number, 0.2, 0.02, 0.9, "share of that rate that the small-message protocol reaches"},
-    {"large_start", Parameter::seconds, 5e-6, 0.1e-6, 200e-6, "what the large-message protocol adds at the start"},
-    {"large_hop", Parameter::seconds, 2e-6, 0.05e-6, 50e-6, "what the large-message protocol adds to each step"},
+    {"small_link", Parameter::number, 0.06, 0.005, 0.9, "share of that rate that the small-message protocol reaches"},
+    {"large_start", Parameter::seconds, 2.5e-6, 0.1e-6, 200e-6, "what the large-message protocol adds at the start"},
+    {"large_hop", Parameter::seconds, 0.8e-6, 0.05e-6, 50e-6, "what the large-message protocol adds to each step"},
     {"fill", Parameter::seconds, 2e-6, 0.01e-6, 100e-6, "filling the pipeline of chunks costs sqrt(fill * time on the link)"},
     {"protocol", Parameter::number, 1, 0.1, 10, "factor on the last three, by bytes / ranks from 8 KiB to 64 MiB", 14},
     {"switch_link", Parameter::number, 0.55, 0.02, 1, "share of the link rate for an all-reduce in the switch"},
@@ -34,7 +34,7 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"direct_peer", Parameter::seconds, 0.3e-6, 0.01e-6, 20e-6, "what each peer adds to it"},
     {"direct_link", Parameter::number, 0.74, 0.02, 1, "as link, for an all-to-all or a send"},
     {"direct_own_slice", Parameter::number, 0.4, 0.01, 4, "as own_slice, for an all-to-all"},
-    {"direct_start", Parameter::seconds, 6e-6, 0.1e-6, 200e-6, "as large_start, for an all-to-all or a send"},
+    {"direct_start", Parameter::seconds, 5e-6, 0.1e-6, 200e-6, "as large_start, for an all-to-all or a send"},
     {"direct_protocol", Parameter::number, 1, 0.1, 10, "as protocol, by bytes for each peer from 4 KiB to 4 MiB", 6},
     {"network_link", Parameter::number, 0.92, 0.02, 0.98, "share of the rate between nodes that a long message reaches"},
     {"network_start", Parameter::seconds, 15e-6, 0.5e-6, 2e-3, "the fixed cost of leaving the node"},
@@ -128,10 +128,11 @@ class Collective {
     const double filling = std::sqrt(fit_[fill] * wire);
     if (algorithm == Algorithm::in_switch) return fit_[switch_start] + filling;
     const double small = wire * (1 / fit_[small_link] - 1);
-    const double large = algorithm == Algorithm::direct
-                             ? (fit_[direct_start] + filling) * fit_.curve(direct_protocol, slice(), 4 * kib, 4 * mib)
-                             : (fit_[large_start] + steps * fit_[large_hop] + filling) *
-                                   fit_.curve(protocol, slice(), 8 * kib, 64 * mib);
+    const bool direct = algorithm == Algorithm::direct;
+    const double waiting = direct ? fit_[direct_start] : fit_[large_start] + steps * fit_[large_hop];
+    const double factor = direct ? fit_.curve(direct_protocol, slice(), 4 * kib, 4 * mib)
+                                 : fit_.curve(protocol, slice(), 8 * kib, 64 * mib);
+    const double large = (waiting * host_crowding(query_.group, fit_) + filling) * factor;
     return small * large / (small + large);
   }
 
