@@ -21,8 +21,8 @@ template <class Number>
 std::optional<Number> number_in(Fields fields, std::size_t index) {
   if (index >= fields.size()) return {};
   Number value{};
-  const char* last = fields[index].data() + fields[index].size();
-  const auto [end, error] = std::from_chars(fields[index].data(), last, value);
+  const char* last = std::to_address(fields[index].end());
+  const auto [end, error] = std::from_chars(std::to_address(fields[index].begin()), last, value);
   return error == std::errc{} && end == last ? std::optional(value) : std::nullopt;
 }
 
