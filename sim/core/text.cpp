@@ -69,7 +69,7 @@ std::string suggestion(std::string_view word, const Words& choices) {
     const bool one_starts_the_other =
         std::min(typed.size(), known.size()) >= 3 && (known.starts_with(typed) || typed.starts_with(known));
     const std::size_t distance = edit_distance(typed, known);
-    if (distance < least || (one_starts_the_other && !nearest)) {
+    if (distance < least || (one_starts_the_other && (!nearest || nearest->starts_with(choice)))) {
       nearest = &choice;
       least = std::min(least, distance);
     }

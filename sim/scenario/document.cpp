@@ -51,10 +51,11 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   if (!cluster) refuse(root, "there is no device; write 'cluster: {device: h100-sxm}', or give --device");
 
   Scenario scenario{.timing = {.registry = std::move(registry)}};
-  const Node device = expanded_device(*cluster);
+  const std::optional<int> stated = stated_devices(*cluster);
+const Node device = expanded_device(*cluster);
   for (const Node* timing : {device.find("timing"), fields.find("timing")})
     if (timing) read_timing(*timing, scenario.timing);
-  const int devices = read_work(fields, stated_devices(*cluster), scenario);
+  const int devices = read_work(fields, stated, scenario);
   scenario.cluster = read_cluster(*cluster, read_device(device), devices);
   fields.read("name", scenario.name, as_text);
   if (const Node* schedule = fields.find("schedule"))

@@ -5,6 +5,7 @@
 namespace streamsim {
 
 std::vector<TaskId> written_order(const Problem& problem);
+std::vector<TaskId> frugal_order(const TaskGraph& graph);  // keeps little in memory
 
 Schedule serial_schedule(const Problem& problem);
 Schedule heft_schedule(const Problem& problem);

@@ -109,7 +109,8 @@ Verdict verify(const Job& job, const Program& program) {
   try {
     if (can_run) execute(job, program);  // whether it gets stuck does not depend on the durations
   } catch (const Deadlock& deadlock) {
-    verdict.hazards.push_back(fmt::format("{}; issue collectives in one order on all their ranks", deadlock.what()));
+    verdict.hazards.push_back(fmt::format(
+        "{}; issue collectives in one order on all their ranks, and sends before receives", deadlock.what()));
   }
   return verdict;
 }

@@ -1,5 +1,7 @@
 #include "search/jobs.h"
 
+#include <fmt/core.h>
+
 #include "core/error.h"
 #include "cost/kernel_model.h"
 #include "passes/overlap.h"
@@ -23,14 +25,17 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
   Job job{std::make_shared<const TaskGraph>(std::move(workload))};
   job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
                                             rank_classes(job.graph->workload().placements, cluster.devices), true);
-  const double slowdown =
-      scenario.timing.estimator == CostModel::ideal ? 1 : overlap_slowdown(cluster.device);
+  const double slowdown = scenario.timing.estimator == CostModel::ideal ? 1 : overlap_slowdown(cluster.device);
   job.rules = {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
                slowdown, slowdown};
   return repriced(std::move(job), scenario, {rewrites.comm_sms});
 }
 
 Job written_job(const Scenario& scenario) {
+  const Device& device = scenario.cluster.device;
+  if (scenario.schedule.rewrites && scenario.schedule.rewrites->comm_sms >= device.sms)
+    throw ScenarioError("schedule.rewrites.comm_sms",
+                        fmt::format("comm_sms must leave some of the {} SMs of {}", device.sms, device.name));
   if (std::optional<Job> job = make_job(scenario, scenario.schedule.rewrites.value_or(Rewrites{})))
     return std::move(*job);
   throw ScenarioError(scenario.schedule.program.empty() ? "schedule.rewrites" : "schedule.program",

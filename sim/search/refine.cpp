@@ -111,17 +111,25 @@ Trial polish(const Problem& problem, Trial best, const Refinement& settings) {
 Trial refine(const Problem& problem, const Trial& start, const Refinement& settings) {
   int repeats = 0;
   for (const Call& call : problem.graph().workload().calls) repeats = std::max(repeats, call.repeat + 1);
-  const bool by_window = problem.size() > largest_whole_search && repeats > window_repeats &&
-                         problem.graph().workload().calls.size() > 2 * window_repeats;
-  std::vector<TaskId> order = by_window ? search_window_and_repeat(problem, start.schedule.order, repeats / 2, settings)
-                                        : shortest_plan(problem, start.schedule.order, settings, settings.lower_bound);
-  Trial found = try_schedule(problem.job, start.outcome.rewrites, Policy::search,
-                             schedule_in_order(problem, std::move(order)), settings.memory_cap);
-  if (start.beats(found) && start.outcome.policy != Policy::serial) {
-    found = start;
-    found.outcome.policy = Policy::search;
-  }
-  return by_window ? found : polish(problem, std::move(found), settings);
+  const auto trial_of = [&](std::vector<TaskId> order) {
+    return try_schedule(problem.job, start.outcome.rewrites, Policy::search,
+                        schedule_in_order(problem, std::move(order)), settings.memory_cap);
+  };
+  const auto keep_better = [](Trial& kept, Trial other) {
+    if (other.beats(kept)) kept = std::move(other);
+  };
+  const bool has_window = repeats > 2 * window_repeats;
+  const bool is_small = problem.size() <= largest_whole_search;
+  const auto by_window = [&] {
+    return trial_of(search_window_and_repeat(problem, start.schedule.order, repeats / 2, settings));
+  };
+  Trial found = has_window && !is_small
+                    ? by_window()
+                    : trial_of(shortest_plan(problem, start.schedule.order, settings, settings.lower_bound));
+  if (has_window && is_small && found.excess > Bytes{}) keep_better(found, by_window());  // it runs less far ahead
+  if (start.outcome.policy != Policy::serial) keep_better(found, start);
+  found.outcome.policy = Policy::search;
+  return has_window && !is_small ? found : polish(problem, std::move(found), settings);
 }
 
 }  // namespace streamsim

@@ -1,11 +1,14 @@
 #include "search/search.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/parallel.h"
 #include "engine/breakdown.h"
 #include "engine/engine.h"
 #include "engine/memory.h"
+#include "schedule/list_scheduler.h"
 #include "schedule/lower_bound.h"
 #include "schedule/policies.h"
 #include "schedule/synchronise.h"
@@ -21,8 +24,9 @@ namespace {
 // Trials in the order in which they ran. An earlier one keeps the lead on a tie, so `serial` enters first.
 class Contest {
  public:
-  void enter(Trial trial) {
+  void enter(Trial trial, const std::string& remark = "") {
     candidates_.push_back(trial.candidate());
+    candidates_.back().name += remark;
     consider(std::move(trial), candidates_.size() - 1);
   }
 
@@ -70,6 +74,7 @@ class Search {
     });
     for (Contest& heat : heats) contest.absorb(std::move(heat));
 
+    if (contest.best().excess > Bytes{}) contest.absorb(try_frugal_order(written, as_written));
     const Trial& leader = contest.best();
     const bool is_rewritten = leader.outcome.rewrites != as_written;
     const Problem problem = is_rewritten ? Problem(leader.outcome.job, spec_.streams) : written;
@@ -77,6 +82,8 @@ class Search {
     const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
     if (!is_optimal || (leader.syncs > 0 && !is_model()))
       contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
+    if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
+      try_fewer_streams(contest, bound);
     Choice choice = std::move(contest).finish();
     choice.lower_bound = bound;
     return choice;
@@ -114,6 +121,31 @@ class Search {
       heat.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
     }
     return heat;
+  }
+
+  Contest try_frugal_order(const Problem& problem, const Rewrites& rewrites) const {
+    Contest heat;
+    Schedule schedule = schedule_in_order(problem, frugal_order(problem.graph()));
+    heat.enter(try_schedule(problem.job, rewrites, Policy::search, schedule, memory_cap_));
+    std::ranges::fill(schedule.stream_of, 0);
+    if (!problem.has_pins) heat.enter(try_schedule(problem.job, rewrites, Policy::search, schedule, memory_cap_));
+    return heat;
+  }
+
+  // A plan takes any free stream, though sync overhead or contention can make that a loss.
+  void try_fewer_streams(Contest& contest, Time bound) const {
+    const Job job = contest.best().outcome.job;
+    const Rewrites rewrites = contest.best().outcome.rewrites;
+    if (job.rules.sync_overhead == Time{} && job.rules.contention == Contention::none) return;
+    std::vector<StreamCaps> fewer{{1, 1}};
+    if (spec_.streams->compute > 1 && spec_.streams->comm > 1)
+      fewer.insert(fewer.end(), {{1, spec_.streams->comm}, {spec_.streams->compute, 1}});
+    for (const StreamCaps& caps : fewer) {
+      const Problem problem(job, caps);
+      const Trial start = try_schedule(job, rewrites, Policy::heft, heft_schedule(problem), memory_cap_);
+      contest.enter(refine(problem, start, {budget() / 4, spec_.seed, jobs_, bound, memory_cap_}),
+                    fmt::format(" on {} + {} streams", caps.compute, caps.comm));
+    }
   }
 
   // Whether compute ever runs beside a transfer that holds SMs.

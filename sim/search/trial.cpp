@@ -22,7 +22,7 @@ Bytes excess_memory(const Outcome& outcome, Bytes cap) {
 
 bool Trial::beats(const Trial& other) const {
   const auto merit = [](const Trial& trial) {
-    return std::tuple(trial.excess > Bytes{}, trial.outcome.timeline.makespan, trial.syncs);
+    return std::tuple(trial.excess, trial.outcome.timeline.makespan, trial.syncs);
   };
   return merit(*this) < merit(other);
 }

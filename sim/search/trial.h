@@ -12,7 +12,7 @@ struct Trial {
   Bytes excess;  // of memory, over the cap
   int syncs = 0;
 
-  // Within the cap first, then the shorter, then the one with fewer events.
+  // The least over the cap first, then the shorter, then the one with fewer events.
   bool beats(const Trial& other) const;
   Candidate candidate() const { return {outcome.name(), outcome.timeline.makespan, excess == Bytes{}}; }
 };

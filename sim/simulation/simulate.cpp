@@ -32,8 +32,9 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
   const auto is_pinned = [](const Operator* op) { return !op->stream.empty(); };
   if (schedule.policy == Policy::serial && std::ranges::any_of(job.graph->operators(), is_pinned))
     warnings.emplace_back("The serial policy runs pinned operators on its one stream too.");
-  if (schedule.policy != Policy::search && schedule.overlap && !schedule.overlap->empty())
-    warnings.emplace_back("Only the search chooses among rewrites, so schedule.overlap has no effect here.");
+  if ((schedule.policy != Policy::search || schedule.rewrites) && schedule.overlap && !schedule.overlap->empty())
+    warnings.emplace_back(
+        "schedule.overlap has no effect here: only the search chooses among rewrites, and only where none are given.");
   return warnings;
 }
 

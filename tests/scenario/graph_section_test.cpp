@@ -103,7 +103,7 @@ TEST(GraphSection, RefusesBadOperators) {
   EXPECT_THAT(refusal(with_op("op: compute")), says("needs a 'time'"));
   EXPECT_THAT(refusal(with_op("op: compute, time: 5")), says("unit"));
   EXPECT_THAT(refusal(with_op("op: matmul, m: 2, n: 3")), says("'k' is missing"));
-  EXPECT_THAT(refusal(with_op("op: attention, q_len: 8, kv_len: 4")), says("causal"));
+  EXPECT_THAT(refusal(with_op("op: attention, q_len: 8, kv_len: 4, heads: 1")), says("causal"));
   EXPECT_THAT(refusal(with_op("op: send, ranks: [0]")), says("[from, to]"));
   EXPECT_THAT(refusal(with_op("op: neg, ranks: [1, 0, 1]")), says("rank 1 twice"));
   EXPECT_THAT(refusal(with_op("op: neg, group: {size: 2}")), says("unknown key 'group'"));

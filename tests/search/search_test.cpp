@@ -18,6 +18,13 @@ TEST(Search, BeatsHeftOnAFlowShop) {
   EXPECT_EQ(found.gap(), 0);
 }
 
+TEST(Search, LeavesAStreamUnusedWhereItWouldCostAnEvent) {
+  EXPECT_EQ(
+      in_us(run_timed("a; b; j:1 a b; z:20=comm", {"schedule.streams={compute: 2}", "schedule.sync_overhead=50 us"})
+                .makespan()),
+      21);
+}
+
 TEST(Search, IsNotHeldUpByAView) {
   const Result viewed = run_graph(
       "{inputs: {x: {shape: [4, 4]}}, ops: [{name: a, op: comm, time: 10 us, inputs: [x]}, {name: v, op: transpose, "
@@ -44,7 +51,7 @@ TEST(Search, KeepsWithinTheMemoryCap) {
 TEST(Search, ReordersAGraphThatDoesNotFitAsWritten) {
   const Result result = run_graph(
       "{ops: [{name: a, op: matmul, m: 1000, n: 1000, k: 1}, {name: b, op: matmul, m: 1000, n: 1000, k: 1},"
-      " {name: sa, op: sum, inputs: [a]}, {name: sb, op: sum, inputs: [b]}]}",
+      " {name: sa, op: sum, inputs: [a]}, {name: sb, op: sum, inputs: [b]}], repeat: {count: 200}}",
       {"schedule.memory_cap=3 MB"});
   EXPECT_TRUE(result.memory.fits());
 }

@@ -1,0 +1,35 @@
+#include "scenario/csv.h"
+
+#include <gmock/gmock.h>
+
+#include "report/csv.h"
+#include "scenario/source.h"
+
+namespace streamsim {
+namespace {
+
+std::string cells_of(const std::string& text) {
+  std::string seen;
+  for (const Node& row : parse_csv(make_source("t.csv", text), "time_us"))
+    for (const Node& cell : row.children) seen += cell.key + "=" + cell.text + " ";
+  return seen;
+}
+
+TEST(Csv, SpreadsheetFormsReadAlike) {
+  for (const std::string text : {"m,time_us\n8,1.5\n", "My runs\r\n\r\nM;Time us\r\n8;1,5\r\n;\r\n",
+                                 "m\ttime_us\n# note\n8\t1.5", "\"m\", \"time_us\",\n\"8\", 1.5,\n"})
+    EXPECT_EQ(cells_of(text), "m=8 time_us=1.5 ") << text;
+}
+
+TEST(Csv, MistakesHaveALine) {
+  using ::testing::HasSubstr;
+  using ::testing::ThrowsMessage;
+  EXPECT_THAT([] { cells_of("m,time_us\n8,1,5\n"); }, ThrowsMessage<InputError>(HasSubstr("t.csv:2:5")));
+  EXPECT_THAT([] { cells_of("m,time_us\n\"8,1\n"); }, ThrowsMessage<InputError>(HasSubstr("never closed")));
+  EXPECT_THAT([] { cells_of("m,time\n"); }, ThrowsMessage<InputError>(HasSubstr("'time_us'")));
+}
+
+TEST(Csv, WrittenTextIsNoFormula) { EXPECT_EQ(csv_row({"=1+A1", "-2.5", "a,\"b\""}), "'=1+A1,-2.5,\"a,\"\"b\"\"\"\n"); }
+
+}  // namespace
+}  // namespace streamsim
