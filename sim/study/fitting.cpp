@@ -87,18 +87,19 @@ double Sample::slowdown_beside(const Fit& fit) const {
   return 1 / contention.rate(0);
 }
 
-// The unknowns are the logarithms of how far each value moves from its start.
 std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,
                                    const std::vector<double>& start) {
   std::vector<const Parameter*> owners;
   for (const Parameter& parameter : model.parameters) owners.insert(owners.end(), parameter.knots, &parameter);
-  // A value that passes a bound is reflected back, so that the fit never loses its slope there.
+  // Each logarithm swings between its bounds as a sine of its unknown, so the fit meets no wall and no kink.
   const auto values_at = [&](std::span<const double> x) {
     std::vector<double> values;
     for (std::size_t i = 0; i < x.size(); ++i) {
-      const double range = std::log(owners[i]->most / owners[i]->least);
-      const double above_least = std::log(start[i] / owners[i]->least) + x[i];
-      values.push_back(owners[i]->least * std::exp(range > 0 ? std::abs(std::remainder(above_least, 2 * range)) : 0));
+      constexpr double off_the_bound = 0.995;  // where a sine has no slope to leave by
+      const double reach = std::max(1e-9, std::log(owners[i]->most / owners[i]->least) / 2);
+      const double middle = std::sqrt(owners[i]->most * owners[i]->least);
+      const double angle = std::asin(std::clamp(std::log(start[i] / middle) / reach, -off_the_bound, off_the_bound));
+      values.push_back(middle * std::exp(reach * std::sin(angle + x[i] / std::max(reach, 1.0))));
     }
     return values;
   };
@@ -108,8 +109,9 @@ std::vector<double> fit_parameters(const KernelModel& model, const std::vector<c
     for (const Sample* sample : samples)
       *next++ = softened(std::log(std::max(sample->predict(values), 1e-12) / seconds(sample->measured().time)));
     for (std::size_t i = 0; i < x.size(); ++i) {
-      *next++ = std::sqrt(pull_to_start) * x[i];
-      *next++ = i > 0 && owners[i] == owners[i - 1] ? std::sqrt(stiffness) * (x[i] - x[i - 1]) : 0;
+      const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
+      *next++ = std::sqrt(pull_to_start) * moved(i);
+      *next++ = i > 0 && owners[i] == owners[i - 1] ? std::sqrt(stiffness) * (moved(i) - moved(i - 1)) : 0;
     }
   };
   return values_at(least_squares(residuals, samples.size() + 2 * start.size(), std::vector<double>(start.size())));

@@ -76,8 +76,8 @@ TEST(Cli, BadUsageIsRefused) {
 }
 
 TEST(Cli, WhatIsNotBuiltSaysSo) {
-  for (const char* command : {"sweep", "plan", "calibrate"}) expect_refusal({command, qwen}, "not supported");
-  for (const char* flag : {"--html", "--svg", "--csv"}) expect_refusal({"run", qwen, flag, "out"}, "not supported");
+  for (const char* command : {"sweep", "plan"}) expect_refusal({command, qwen}, "not supported");
+  for (const char* flag : {"--html", "--svg"}) expect_refusal({"run", qwen, flag, "out"}, "not supported");
   expect_refusal({"list", "software"}, "not supported");
 }
 
