@@ -25,6 +25,7 @@ enum Name : std::uint8_t {
   split_store,
   by_rows,
   by_columns,
+  by_depth,
   quantise_launch,
   quantise_rate,
   quantise_passes,
@@ -35,9 +36,9 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"launch", Parameter::seconds, 3e-6, 0.1e-6, 200e-6, "fixed cost with the pipeline's fill, by k from 32 to 32768",
      6},
     {"matrix", Parameter::number, 0.76, 0.02, 1,
-     "share of the matrix peak in a tile's main loop, by time at peak from 3 us to 30 ms", 5},
+     "share of the matrix peak in a tile's main loop, by time at peak from 3 us to 30 ms", 4},
     {"narrow", Parameter::number, 0.94, 0.1, 2, "factor on that share for formats under 16 bits"},
-    {"memory", Parameter::number, 0.85, 0.02, 1, "share of the memory bandwidth, by bytes from 12 MB to 3.2 GB", 5},
+    {"memory", Parameter::number, 0.85, 0.02, 1, "share of the memory bandwidth, by m from 8 to 2048", 3},
     {"overlap", Parameter::number, 2.8, 1.5, 12, "exponent of the smooth maximum of tile time and memory time"},
     {"weight_cache", Parameter::number, 0.08, 0.005, 1, "share of L2 that can keep a weight between calls"},
     {"activation_cache", Parameter::number, 0.55, 0.02, 1,
@@ -48,9 +49,11 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"last_wave", Parameter::number, 0.2, 0.01, 1, "share of the last wave's empty places that cost time"},
     {"split", Parameter::seconds, 0.9e-6, 0.05e-6, 100e-6, "fixed cost of splitting k among idle SMs"},
     {"split_store", Parameter::number, 900, 5, 50000, "as tile_store, for a byte of a split's partial sums"},
-    {"by_rows", Parameter::number, 1, 0.4, 3, "factor on tile time, by m from 1 to 16384", 8},
-    {"by_columns", Parameter::number, 1, 0.4, 3, "factor on tile time, by n from 32 to 65536", 5},
-    {"quantise_launch", Parameter::seconds, 10e-6, 0.1e-6, 200e-6, "fixed cost of scaling and narrowing a wide input"},
+    {"by_rows", Parameter::number, 1, 0.4, 3, "factor on tile time, by m from 1 to 16384", 6},
+    {"by_columns", Parameter::number, 1, 0.4, 3, "factor on tile time, by n from 32 to 65536", 3},
+    {"by_depth", Parameter::number, 1, 0.4, 3, "factor on tile time, by k from 128 to 65536", 4},
+    {"quantise_launch", Parameter::seconds, 10e-6, 0.1e-6, 200e-6,
+     "fixed cost of scaling and narrowing a wide input, by its bytes from 1 kB to 10 MB", 4},
     {"quantise_rate", Parameter::seconds, 0.62e-6, 0.01e-6, 50e-6, "to scale and narrow each MB of it"},
     {"quantise_passes", Parameter::number, 1.5, 0.05, 20,
      "passes over it at the memory bandwidth, once it outgrows L2"},
@@ -116,7 +119,8 @@ Tiling best_tiling(const Matmul& sizes, const Device& device, const Fit& fit) {
     const Tiling divided{waves * (loop / splits + ends) + split_start + splits * merge, blocks * splits};
     best = std::ranges::min({best, whole, divided}, {}, &Tiling::seconds);
   }
-  best.seconds *= fit.curve(by_rows, shape.m, 1, 16384) * fit.curve(by_columns, shape.n, 32, 65536);
+  best.seconds *= fit.curve(by_rows, shape.m, 1, 16384) * fit.curve(by_columns, shape.n, 32, 65536) *
+                  fit.curve(by_depth, shape.k, 128, 65536);
   best.seconds = std::max(best.seconds, at_peak);
   return best;
 }
@@ -126,7 +130,7 @@ double dram_seconds(const Shape& shape, const Device& device, const Fit& fit) {
   const double activations = shape.batch * shape.m * (shape.k * shape.input_bytes + shape.n * shape.output_bytes);
   const double bytes = weights * l2_misses(weights, fit[weight_cache], device) +
                        activations * l2_misses(weights + activations, fit[activation_cache], device);
-  return bytes / device.memory_bandwidth.per_second / fit.curve(memory, weights + activations, 12.5e6, 3.2e9);
+  return bytes / device.memory_bandwidth.per_second / fit.curve(memory, shape.m, 8, 2048);
 }
 
 // The kernels that find a wide input's scale and narrow it, ahead of the product.
@@ -142,7 +146,7 @@ Quantising quantising(const Matmul& sizes, const Device& device, const Fit& fit)
   const double bytes = shape.batch * shape.m * shape.k * element_bytes(sizes.input_dtype);
   const double dram = fit[quantise_passes] * bytes * l2_misses(bytes, fit[activation_cache], device) /
                       device.memory_bandwidth.per_second;
-  return {fit[quantise_launch], fit[quantise_rate] * bytes / 1e6 + dram, dram};
+  return {fit.curve(quantise_launch, bytes, 1e3, 10e6), fit[quantise_rate] * bytes / 1e6 + dram, dram};
 }
 
 Estimate estimate(const Query& query, const Fit& fit) {
