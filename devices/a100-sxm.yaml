@@ -1,1 +1,142 @@
-extends: a100-sxm-datasheet
+# Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.
+extends: "a100-sxm-datasheet"
+calibration:
+  matmul:  # 1,500 rows, 7.0% off on shapes held apart
+    launch: [2.563 us, 3.113 us, 3.884 us, 4.191 us, 4.689 us, 5.321 us]
+    matrix: [0.9999, 0.9172, 0.9971, 0.9686, 0.9347]
+    narrow: 0.94
+    memory: [0.671, 0.7447, 0.7887, 0.8526, 0.8605]
+    overlap: 3.968
+    weight_cache: 0.0661
+    activation_cache: 0.581
+    tile_load: 47.6
+    tile_store: 212
+    wave: 0.2682 us
+    last_wave: 0.3584
+    split: 1.286 us
+    split_store: 173.9
+    by_rows: [0.7215, 1.25, 1.151, 1.093, 1.065, 1.072, 1.084, 1.095]
+    by_columns: [0.9739, 0.934, 0.9571, 0.9922, 1.048]
+    quantise_launch: 10 us
+    quantise_rate: 0.62 us
+    quantise_passes: 1.5
+    dequantise: 1.15
+  prefill_attention:  # 693 rows, 7.3% off on shapes held apart
+    launch: 6.565 us
+    block: 2.168 us
+    least_rows: 82.66
+    padding: 13.32
+    matrix: [0.6102, 0.6092, 0.6102]
+    narrow_matrix: [0.4, 0.4, 0.4]
+    lone: 0.5508
+    overlap: 1.358
+    memory: 1
+    cache: 2.993
+    cache_share: 0.1864
+  decode_attention:  # 693 rows, 11.2% off on shapes held apart
+    launch: 14.42 us
+    block: 0.1244 us
+    narrow_block: 1
+    row: 0.0698 us
+    least_rows: 42.2
+    padding: 371.8
+    matrix: 0.85
+    narrow_matrix: 0.5
+    key: 0.004062 us
+    narrow_key: 1
+    split_keys: 152.8
+    splits: 4.571
+    narrow_splits: 20
+    merge: 6.723 us
+    overlap: 7.2
+    memory: 0.7296
+    cache: 1.065
+    cache_share: 0.433
+    ungrouped_launch: 0.5319
+    ungrouped_block: 0.3767
+    ungrouped_key: 5.555
+    ungrouped_splits: 1
+  prefill_latent:  # 300 rows, 4.3% off on shapes held apart
+    launch: 11.28 us
+    block: 0.9902 us
+    least_rows: 100.6
+    padding: 65.11
+    matrix: [0.5688, 0.5644, 0.5494]
+    narrow_matrix: [0.4, 0.4, 0.4]
+    lone: 0.6451
+    overlap: 1.376
+    memory: 1
+    cache: 4.907
+    cache_share: 0.4435
+    narrow_launch: 1.3
+    quantise: 1.7
+  decode_latent:  # 300 rows, 10.8% off on shapes held apart
+    launch: 9.976 us
+    block: 0.5216 us
+    narrow_block: 1
+    row: 0.00312 us
+    least_rows: 64
+    padding: 89.81
+    matrix: 0.4039
+    narrow_matrix: 0.5
+    key: 0.02638 us
+    narrow_key: 1
+    split_keys: 363.8
+    splits: 1
+    narrow_splits: 20
+    merge: 5.651 us
+    overlap: 1.501
+    memory: 0.7147
+    cache: 6.678
+    cache_share: 1
+  experts:  # 600 rows, 11.0% off on shapes held apart
+    launch: [13.71 us, 25.84 us, 30.53 us, 19.38 us]
+    quantise_launch: 5.6 us
+    expert_setup: 0.05006 us
+    selection: 4.624 us
+    matrix: 0.3946
+    narrow: 0.82
+    tile_rows: 32.54
+    tile_ends: 128.9
+    first_tile: 3.572 us
+    memory: [0.9999, 0.7608, 0.433, 0.3162]
+    weight_cache: 0.3081
+    row_passes: 2.086
+    inner_passes: 1.015
+    token_passes: 0.3557
+    foreign_rows: 0.7677
+    dequantise: 1.15
+  collective:  # 155 rows, 5.8% off on shapes held apart
+    launch: 8.048 us
+    hop: 0.8953
+    link: 0.826
+    own_slice: 0.4669
+    crowding: 1.026
+    small_link: 0.0225
+    large_start: 4.592 us
+    large_hop: 0.249 us
+    fill: 5.667 us
+    protocol: [0.9138, 0.7484, 0.601, 0.5187, 0.6314, 0.8434, 1.939, 1.904, 1.674, 1.655, 1.299, 1.29, 1.143, 1.052]
+    switch_link: 0.526
+    switch_start: 67.03 us
+    direct_launch: 10.7 us
+    direct_peer: 0.3635 us
+    direct_link: 0.8012
+    direct_own_slice: 0.3302
+    direct_start: 2.712 us
+    direct_protocol: [0.7717, 0.7929, 0.808, 1.187, 1.371, 1.422]
+    network_link: 0.98
+    network_start: 72.33 us
+    network_hop: 7.521
+    network_fill: 669.5 us
+    network_tree: 1
+    network_relay: 0.7442
+  custom_all_reduce:  # 36 rows, 8.3% off on shapes held apart
+    launch: 4.129 us
+    peer: 0.1841 us
+    start: [0.8591, 1.002, 1.266, 1.088, 1.047]
+    one_shot: 0.5664
+    second_round: 38.83 us
+    two_shot: 0.9695
+    limit: 3.105e+06
+    fallback: [0.9942, 1.004, 0.9883]

@@ -1,1 +1,142 @@
-extends: gb200-datasheet
+# Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.
+extends: "gb200-datasheet"
+calibration:
+  matmul:  # 1,500 rows, 6.1% off on shapes held apart
+    launch: [2.126 us, 2.025 us, 2.213 us, 2.705 us, 4.255 us, 5.788 us]
+    matrix: [0.9999, 0.7938, 0.6815, 0.5789, 0.4711]
+    narrow: 0.9162
+    memory: [0.6673, 0.7753, 0.7624, 0.8607, 0.8191]
+    overlap: 3.796
+    weight_cache: 0.08007
+    activation_cache: 0.4033
+    tile_load: 46.54
+    tile_store: 317.5
+    wave: 0.02754 us
+    last_wave: 0.1148
+    split: 0.7174 us
+    split_store: 912.9
+    by_rows: [0.9658, 1.588, 1.182, 1.335, 1.208, 0.9948, 0.9422, 0.813]
+    by_columns: [1.301, 1.151, 1.086, 1.081, 0.9571]
+    quantise_launch: 11.75 us
+    quantise_rate: 0.5526 us
+    quantise_passes: 0.448
+    dequantise: 1.15
+  prefill_attention:  # 715 rows, 5.8% off on shapes held apart
+    launch: 10.83 us
+    block: 2.438 us
+    least_rows: 21.69
+    padding: 434.5
+    matrix: [0.355, 0.576, 0.6299]
+    narrow_matrix: [0.2106, 0.367, 0.4522]
+    lone: 1.29
+    overlap: 1.329
+    memory: 1
+    cache: 1.097
+    cache_share: 0.6887
+  decode_attention:  # 693 rows, 5.6% off on shapes held apart
+    launch: 8.76 us
+    block: 0.7596 us
+    narrow_block: 1.158
+    row: 0.03607 us
+    least_rows: 11.73
+    padding: 521.9
+    matrix: 0.2724
+    narrow_matrix: 0.8487
+    key: 0.001714 us
+    narrow_key: 0.5896
+    split_keys: 443.8
+    splits: 8.807
+    narrow_splits: 5.204
+    merge: 1.973 us
+    overlap: 4.253
+    memory: 0.8894
+    cache: 1.862
+    cache_share: 0.5492
+    ungrouped_launch: 1.019
+    ungrouped_block: 1.052
+    ungrouped_key: 1.206
+    ungrouped_splits: 8.856
+  prefill_latent:  # 300 rows, 5.8% off on shapes held apart
+    launch: 10.28 us
+    block: 2.555 us
+    least_rows: 126.7
+    padding: 60.17
+    matrix: [0.7412, 0.7721, 0.7647]
+    narrow_matrix: [0.4797, 0.4951, 0.4896]
+    lone: 1.591
+    overlap: 1.291
+    memory: 0.8521
+    cache: 4.403
+    cache_share: 0.2765
+    narrow_launch: 1.497
+    quantise: 1.743
+  decode_latent:  # 300 rows, 11.2% off on shapes held apart
+    launch: 4.36 us
+    block: 4.656 us
+    narrow_block: 0.8384
+    row: 0.01435 us
+    least_rows: 9.362
+    padding: 94.37
+    matrix: 0.85
+    narrow_matrix: 0.8497
+    key: 0.0006822 us
+    narrow_key: 0.394
+    split_keys: 482.2
+    splits: 13.95
+    narrow_splits: 5.526
+    merge: 4.917 us
+    overlap: 1.5
+    memory: 0.7737
+    cache: 1.559
+    cache_share: 0.6838
+  experts:  # 600 rows, 9.3% off on shapes held apart
+    launch: [19.77 us, 17.06 us, 23.52 us, 32.91 us]
+    quantise_launch: 5.559 us
+    expert_setup: 0.03966 us
+    selection: 9.655 us
+    matrix: 1
+    narrow: 0.8242
+    tile_rows: 128
+    tile_ends: 543
+    first_tile: 1.429 us
+    memory: [0.9693, 0.9334, 0.8447, 0.6296]
+    weight_cache: 0.5691
+    row_passes: 9.334
+    inner_passes: 2.747
+    token_passes: 1.012
+    foreign_rows: 0.003082
+    dequantise: 1.15
+  collective:  # 88 rows, 3.9% off on shapes held apart
+    launch: 8.165 us
+    hop: 1.163
+    link: 0.7957
+    own_slice: 0.4955
+    crowding: 1
+    small_link: 0.01467
+    large_start: 0.7976 us
+    large_hop: 0.6135 us
+    fill: 2.368 us
+    protocol: [0.7558, 0.6916, 0.5637, 0.5297, 0.4631, 0.5694, 0.8633, 1.251, 3.691, 2.106, 1.559, 1.057, 1.047, 1.202]
+    switch_link: 0.55
+    switch_start: 60 us
+    direct_launch: 9.508 us
+    direct_peer: 0.2675 us
+    direct_link: 0.7074
+    direct_own_slice: 0.7864
+    direct_start: 6.326 us
+    direct_protocol: [1.056, 1.116, 1.149, 0.9456, 0.7244, 0.6869]
+    network_link: 0.92
+    network_start: 15 us
+    network_hop: 1.5
+    network_fill: 50 us
+    network_tree: 0.88
+    network_relay: 0.95
+  custom_all_reduce:  # 24 rows, 6.2% off on shapes held apart
+    launch: 3.583 us
+    peer: 0.2265 us
+    start: [1.044, 1.081, 1.16, 1.13, 1.072]
+    one_shot: 0.6533
+    second_round: 21.94 us
+    two_shot: 0.7307
+    limit: 1.554e+07
+    fallback: [1.016, 1.019, 1.016]
