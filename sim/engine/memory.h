@@ -9,11 +9,20 @@ struct MemoryUse {
   Bytes weights;
   Bytes kv_cache;
   Bytes activations;  // at their peak, inputs included
-  Bytes capacity;
+  Bytes workspace;
+Bytes capacity;
 
-  Bytes peak() const { return weights + kv_cache + activations; }
+Bytes peak() const { return weights + kv_cache + activations + workspace; }
+Bytes headroom() const { return capacity - peak(); }
   bool fits() const { return peak() <= capacity; }
 };
+
+struct MemoryProfile {
+  MemoryUse use;
+  std::vector<std::pair<Time, Bytes>> activations;  // from each time on
+};
+
+MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank);
 
 // From the lifetimes of the buffers on this timeline.
 MemoryUse fullest_memory(const Job& job, const Timeline& timeline, Bytes capacity);

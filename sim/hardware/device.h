@@ -42,6 +42,7 @@ int sms = 1;
 struct Cluster {
   Device device;
   int devices = 1;
+std::map<int, double> stragglers;  // by rank, how many times slower its kernels are
 };
 
 }  // namespace streamsim

@@ -30,7 +30,8 @@ struct Result {
   std::vector<PathStep> critical_path;
   std::optional<ModelFacts> model;
   std::optional<Throughput> throughput;  // for a whole model
-  std::optional<double> price_per_hour;
+  std::optional<std::int64_t> largest_batch;  // that fits, for the whole cluster; 0 where none does
+std::optional<double> price_per_hour;
   std::vector<std::string> warnings;
 
   Time makespan() const { return outcome.timeline.makespan; }

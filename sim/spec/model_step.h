@@ -2,14 +2,22 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
-#include "core/dtype.h"
+#include "graph/sizes.h"
 #include "spec/model.h"
 
 namespace streamsim {
 
 enum class Phase : std::uint8_t { prefill, decode };
 enum class Scope : std::uint8_t { model, layer };
+
+// Speculative decoding: each step drafts `depth` tokens, and checks those of the step before.
+struct DraftSpec {
+  int depth = 0;
+  double acceptance = 0;  // of each token, given those before it
+  int layers = 1;         // of the draft head, each like the model's last; 0 where drafts cost nothing
+};
 
 struct WorkloadSpec {
   Phase phase = Phase::prefill;
@@ -18,12 +26,29 @@ struct WorkloadSpec {
   std::int64_t context = 0;
   Scope scope = Scope::model;
   std::optional<int> layer;
+  Routing routing;
+  std::optional<std::int64_t> micro_batch;  // sequences that go through a pipeline together
+  DraftSpec draft;
 };
 
-// Ranks are numbered with tp innermost.
+enum class CpExchange : std::uint8_t { ring, all_to_all };
+
+// Ranks are numbered with tp innermost, then cp, dp and pp. The others regroup neighbouring ranks of a stage.
 struct ParallelSpec {
   int tp = 1;
+  int cp = 1;
   int dp = 1;
+  int pp = 1;
+  int ep = 1;
+  int moe_tp = 1;
+  int mlp_tp = 1;
+  int lm_head_tp = 1;
+  bool sequence_parallel = false;
+  CpExchange cp_exchange = CpExchange::ring;
+  std::vector<int> stage_layers;  // empty for an even split
+
+  int stage_ranks() const { return tp * cp * dp; }
+  int devices() const { return stage_ranks() * pp; }
 };
 
 // One step of a model on a cluster.
@@ -31,7 +56,7 @@ struct ModelStep {
   ModelSpec model;
   WorkloadSpec workload;
   ParallelSpec parallel;
-  DType precision = DType::bf16;
+  Precision precision;
 };
 
 }  // namespace streamsim
