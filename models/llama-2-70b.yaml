@@ -8,3 +8,4 @@ kv_heads: 8
 ffn: 28672
 vocab: 32000
 max_positions: 4096
+precision: fp16

@@ -8,3 +8,4 @@ kv_heads: 32
 ffn: 11008
 vocab: 32000
 max_positions: 4096
+precision: fp16

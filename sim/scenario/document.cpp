@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -29,12 +30,12 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
       throw InputError(extra->key_where(),
                        fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
     scenario.name = "graph";
-    return devices.value_or(
-        devices_needed(scenario.source.emplace<GraphSpec>(read_graph(*graph, devices, new_kinds(scenario.timing)))));
+    const GraphSpec& spec = scenario.source.emplace<GraphSpec>(read_graph(*graph, devices, new_kinds(scenario.timing)));
+    return devices.value_or(std::max(devices_needed(spec), devices_for_stragglers(fields.need("cluster"))));
   }
   const ModelStep& step = scenario.source.emplace<ModelStep>(read_model_step(fields, devices));
   scenario.name = step.model.name;
-  return step.parallel.tp * step.parallel.dp;
+  return step.parallel.devices();
 }
 
 Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registry) {
@@ -52,7 +53,7 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
 
   Scenario scenario{.timing = {.registry = std::move(registry)}};
   const std::optional<int> stated = stated_devices(*cluster);
-const Node device = expanded_device(*cluster);
+  const Node device = expanded_device(*cluster);
   for (const Node* timing : {device.find("timing"), fields.find("timing")})
     if (timing) read_timing(*timing, scenario.timing);
   const int devices = read_work(fields, stated, scenario);

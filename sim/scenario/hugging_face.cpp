@@ -6,134 +6,128 @@
 #include <array>
 
 #include "scenario/fields.h"
+#include "scenario/hugging_face_translation.h"
 #include "scenario/values.h"
 
 namespace streamsim {
 namespace {
 
-// A config on its way to the inline form.
-class Translation {
- public:
-  explicit Translation(const Node& config) : config_(config), model_(config.derived(Node::Kind::map)) {}
-
-  Node finish() { return std::move(model_); }
-
-  // As in transformers, an absent key takes the family's default, and a null one is off.
-  std::optional<Node> get(std::string_view theirs, const std::string& fallback = "") const {
-    const Node* value = config_.find(theirs);
-    if (value) return value->is_null() ? std::nullopt : std::optional(*value);
-    return fallback.empty() ? std::nullopt : std::optional(scalar(fallback));
+// The language model of a multimodal config, with the outer keys that speak for it too.
+Node text_model(const Node& config) {
+  const Node* nested = config.find("text_config");
+  if (!nested || !nested->is_map()) return config;
+  Node text = *nested;
+  for (const Node& outer : config.children) {
+    const Node* inner = text.find(outer.key);
+    if (outer.key == "model_type" || ((!inner || inner->is_null()) &&
+                                      has_word("tie_word_embeddings torch_dtype dtype quantization_config quantization "
+                                               "compression_config",
+                                               outer.key)))
+      text.put(outer.key, outer);
   }
-
-  Node need(std::string_view theirs) const {
-    std::optional<Node> value = get(theirs);
-    if (!value) refuse(config_, fmt::format("the config has no '{}'", theirs));
-    return std::move(*value);
-  }
-
-  void copy(std::string_view theirs, std::string_view ours, const std::string& fallback = "") {
-    if (std::optional<Node> value = get(theirs, fallback)) set(ours, std::move(*value));
-  }
-
-  void set(std::string_view ours, Node value) { model_.put(ours, std::move(value)); }
-  void turn_on(std::string_view ours) { set(ours, scalar("true")); }
-  Node scalar(const std::string& text) const { return config_.derived(Node::Kind::scalar, text); }
-  Node list() const { return config_.derived(Node::Kind::list); }
-
- private:
-  const Node& config_;
-  Node model_;
-};
-
-std::int64_t layer_count(const Translation& t) { return Count{.most = limits::layers}(t.need("num_hidden_layers")); }
-
-// These widths have no default here: a config that lacks one is more likely cut short than meant.
-void dense_decoder(Translation& t, const std::string& kv_heads, const std::string& positions) {
-  t.set("layers", t.need("num_hidden_layers"));
-  t.set("hidden", t.need("hidden_size"));
-  t.set("heads", t.need("num_attention_heads"));
-  t.set("ffn", t.need("intermediate_size"));
-  t.set("vocab", t.need("vocab_size"));
-  t.copy("num_key_value_heads", "kv_heads", kv_heads);
-  t.copy("head_dim", "head_dim");
-  t.copy("max_position_embeddings", "max_positions", positions);
-  t.copy("tie_word_embeddings", "tied_embeddings");
+  return text;
 }
 
-void attention_bias(Translation& t) {
-  t.copy("attention_bias", "qkv_bias");
-  t.copy("attention_bias", "out_bias");
+bool is_off(const Node& value) {
+  return value.children.empty() && (value.text.empty() || has_word("false 0", value.text));
 }
 
-// Unless layer_types says otherwise, the layers from `first_sliding` on slide.
-void sliding_window(Translation& t, std::int64_t first_sliding) {
-  constexpr auto their_names = std::to_array<std::string_view>({"full_attention", "sliding_attention"});
-  if (!t.get("sliding_window", "4096")) return;
-  t.copy("sliding_window", "window", "4096");
-  const std::int64_t layers = layer_count(t);
-  const std::optional<Node> types = t.get("layer_types");
-  if (types && std::ssize(as_list(*types)) != layers) refuse_value(*types, "a list with one item for each layer");
-  if (!types && first_sliding == 0) return;
-  Node mixers = t.list();
-  for (std::int64_t layer = 0; layer < layers; ++layer) {
-    const bool slides = types ? as_choice(types->children[layer], their_names) == 1 : layer >= first_sliding;
-    mixers.children.push_back(t.scalar(slides ? "sliding" : "full"));
-  }
-  t.set("mixers", std::move(mixers));
-}
-
-void qwen_window(Translation& t) {
-  const std::optional<Node> used = t.get("use_sliding_window");
-  const std::optional<Node> full_layers = t.get("max_window_layers", "28");
-  if (used && as_flag(*used)) sliding_window(t, full_layers ? as_size_or_zero(*full_layers) : 0);
-}
-
-void llama(Translation& t) {
-  dense_decoder(t, "", "2048");
-  attention_bias(t);
-  t.copy("mlp_bias", "mlp_bias");
-}
-
-void mistral(Translation& t) {
-  dense_decoder(t, "8", "131072");
-  sliding_window(t, 0);
-}
-
-void qwen2(Translation& t) {
-  dense_decoder(t, "32", "32768");
-  t.turn_on("qkv_bias");
-  qwen_window(t);
-}
-
-void qwen3(Translation& t) {
-  dense_decoder(t, "32", "32768");
-  t.copy("head_dim", "head_dim", "128");
-  t.turn_on("qk_norm");
-  attention_bias(t);
-  qwen_window(t);
-}
-
-struct ModelFamily {
-  std::string_view model_type;
-  void (*translate)(Translation&);
-};
-
-constexpr auto families =
-    std::to_array<ModelFamily>({{"llama", llama}, {"mistral", mistral}, {"qwen2", qwen2}, {"qwen3", qwen3}});
-
-const ModelFamily& family_of(const Node& model_type) {
-  Words known;
-  for (const ModelFamily& family : families) {
-    if (family.model_type == as_text(model_type)) return family;
-    known.emplace_back(family.model_type);
-  }
-  refuse(model_type, fmt::format("model_type {} is not supported by this version, which reads {}. Describe a dense "
-                                 "model inline: model: {{layers: 32, hidden: 4096, heads: 32, kv_heads: 8, ffn: 14336, "
-                                 "vocab: 128256}}",
-                                 quote(model_type.text), join(known)));
+// These change the layers, so a family that has no use for one cannot describe this model.
+void refuse_unread_structure(const Translation& t) {
+  constexpr std::string_view structural =
+      "attention_bias mlp_bias use_bias qkv_bias mamba_proj_bias use_qk_norm qk_layernorm attn_output_gate "
+      "num_experts num_local_experts n_routed_experts n_shared_experts shared_expert_intermediate_size moe_latent_size "
+      "kv_lora_rank index_topk attention_chunk_size hybrid_override_pattern block_configs num_kv_shared_layers "
+      "cross_attention_layers add_cross_attention is_encoder_decoder use_bidirectional_attention parallel_attn "
+      "multi_query sparse_attention_config";
+  for (const Node& value : t.config().children)
+    if (has_word(structural, value.key) && !is_off(value) && !t.has_read(value.key))
+      refuse(value, fmt::format("{} changes the layers in a way that this version cannot read for model_type {}; "
+                                "describe the model inline",
+                                quote(value.key), quote(t.config().find("model_type")->text)));
 }
 
 }  // namespace
+
+Translation::Translation(const Node& config) : config_(config), model_(config.derived(Node::Kind::map)) {}
+
+std::optional<Node> Translation::get(std::string_view theirs, const std::string& fallback) {
+  read_.emplace(theirs);
+  if (const Node* value = config_.find(theirs)) return value->is_null() ? std::nullopt : std::optional(*value);
+  return fallback.empty() ? std::nullopt : std::optional(config_.derived(Node::Kind::scalar, fallback));
+}
+
+Node Translation::need(std::string_view theirs, const std::string& fallback) {
+  std::optional<Node> value = get(theirs, fallback);
+  if (!value) refuse(config_, fmt::format("the config has no '{}'", theirs));
+  return std::move(*value);
+}
+
+bool Translation::flag(std::string_view theirs) {
+  const std::optional<Node> value = get(theirs);
+  return value && as_flag(*value);
+}
+
+std::int64_t Translation::number(std::string_view theirs, const std::string& fallback) {
+  const std::optional<Node> value = get(theirs, fallback);
+  return value ? as_size_or_zero(*value) : 0;
+}
+
+bool Translation::lists(std::string_view theirs, std::int64_t layer) {
+  const std::optional<Node> list = get(theirs);
+  if (!list) return false;
+  if (std::ssize(as_list(*list)) > limits::layers) refuse_value(*list, "a list of layers");
+  return std::ranges::any_of(list->children, [&](const Node& item) { return as_size_or_zero(item) == layer; });
+}
+
+void Translation::set(std::string_view ours, Node value) {
+  Node* map = &model_;
+  if (const std::size_t dot = ours.find('.'); dot != std::string_view::npos) {
+    map = model_.find(ours.substr(0, dot));
+    if (!map) map = &model_.put(ours.substr(0, dot), value.derived(Node::Kind::map));
+    ours.remove_prefix(dot + 1);
+  }
+  map->put(ours, std::move(value));
+}
+
+void Translation::set(std::string_view ours, std::string_view text) {
+  set(ours, config_.derived(Node::Kind::scalar, std::string(text)));
+}
+
+void Translation::copy(std::string_view theirs, std::string_view ours, const std::string& fallback) {
+  if (std::optional<Node> value = get(theirs, fallback)) set(ours, std::move(*value));
+}
+
+std::int64_t Translation::layers() const { return Count{.most = limits::layers}(*model_.find("layers")); }
+
+void Translation::set_list(std::string_view ours, const std::function<std::string_view(std::int64_t)>& item) {
+  Node list = config_.derived(Node::Kind::list);
+  for (std::int64_t layer = 0; layer < layers(); ++layer)
+    list.children.push_back(config_.derived(Node::Kind::scalar, std::string(item(layer))));
+  set(ours, std::move(list));
+}
+
+void Translation::set_mixers(const std::function<Mixer(std::int64_t)>& rule) {
+  constexpr auto their_names =
+      std::to_array<std::string_view>({"full_attention", "sliding_attention", "chunked_attention", "linear_attention"});
+  const std::array kinds{model_.find("latent") ? Mixer::latent : Mixer::full, Mixer::sliding, Mixer::chunked,
+                         Mixer::linear};
+  const std::optional<Node> types = get("layer_types");
+  if (types && std::ssize(as_list(*types)) != layers()) refuse_value(*types, "a list with one item for each layer");
+  std::set<Mixer> used;
+  set_list("mixers", [&](std::int64_t layer) {
+    const Mixer mixer = types ? kinds.at(as_choice(types->children[layer], their_names)) : rule(layer);
+    used.insert(mixer);
+    return mixer_names.at(static_cast<std::size_t>(mixer));
+  });
+  if (!used.contains(Mixer::sliding) && model_.find("window")) model_.take("window");
+  if (!used.contains(Mixer::chunked) && model_.find("chunk")) model_.take("chunk");
+}
+
+void Translation::set_feed_forwards(const std::function<FeedForward(std::int64_t)>& rule) {
+  set_list("feed_forwards",
+           [&](std::int64_t layer) { return feed_forward_names.at(static_cast<std::size_t>(rule(layer))); });
+}
 
 bool is_hugging_face_config(const Node& file) {
   return std::ranges::any_of(
@@ -141,12 +135,13 @@ bool is_hugging_face_config(const Node& file) {
 }
 
 Node from_hugging_face(const Node& config) {
-  Translation translation(config);
-  const ModelFamily& family = family_of(translation.need("model_type"));
-  if (const std::optional<Node> quantization = translation.get("quantization_config"))
-    refuse_unsupported(quantization->key_where(), quantization->key);
-  family.translate(translation);
-  return translation.finish();
+  const Node text = text_model(config);
+  Translation t(text);
+  translate_family(t);
+  if (!t.has_read("layer_types") && t.get("layer_types")) t.set_mixers([](std::int64_t) { return Mixer::full; });
+  refuse_unread_structure(t);
+  translate_precision(t);
+  return t.model();
 }
 
 }  // namespace streamsim

@@ -57,7 +57,23 @@ void change_network(std::vector<Tier>& tiers, const Node& network) {
   fields.read("latency", tiers.back().latency, as_time);
 }
 
-Fields cluster_fields(const Node& node) { return {node, "device devices devices_per_node network", "stragglers"}; }
+Fields cluster_fields(const Node& node) { return {node, "device devices devices_per_node network stragglers"}; }
+
+std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
+  constexpr double slowest = 1000;
+  std::map<int, double> stragglers;
+  const Node* list = cluster.find("stragglers");
+  if (!list) return stragglers;
+  for (const Node& item : as_items(*list)) {
+    const Fields fields(item, "rank slowdown");
+    const auto rank = static_cast<int>(Count{0, devices - 1}(fields.need("rank")));
+    const double slowdown = as_number(fields.need("slowdown"));
+    if (slowdown < 1 || slowdown > slowest) refuse_value(fields.need("slowdown"), "a number from 1 to 1000");
+    if (!stragglers.emplace(rank, slowdown).second)
+      refuse(fields.need("rank"), fmt::format("'stragglers' names rank {} twice", rank));
+  }
+  return stragglers;
+}
 
 }  // namespace
 
@@ -91,6 +107,11 @@ std::optional<int> stated_devices(const Node& cluster) {
   return devices;
 }
 
+int devices_for_stragglers(const Node& cluster) {
+  const std::map<int, double> stragglers = read_stragglers(cluster_fields(cluster), limits::devices);
+  return stragglers.empty() ? 1 : stragglers.rbegin()->first + 1;
+}
+
 Node expanded_device(const Node& cluster) { return expand(cluster_fields(cluster).need("device")); }
 
 Cluster read_cluster(const Node& node, Device device, int devices) {
@@ -104,7 +125,7 @@ Cluster read_cluster(const Node& node, Device device, int devices) {
         fmt::format("the cluster has {}, but the interconnect of {} joins only {}; add a tier to its 'interconnect'{}",
                     counted(devices, "device"), quote(device.name), with_commas(joined),
                     device.tiers.size() > 1 ? "" : ", or give cluster.network"));
-  return {std::move(device), devices};
+  return {std::move(device), devices, read_stragglers(fields, devices)};
 }
 
 }  // namespace streamsim

@@ -10,7 +10,9 @@
 namespace streamsim {
 
 Device read_device(const Node& node);
-ModelSpec read_model(const Node& node);
+// A checkpoint whose formats cannot be read is accepted only where `scenario_precision` states them.
+ModelSpec read_model(const Node& node, const Node* scenario_precision = nullptr);
+Precision read_precision(const Node& node, const ModelSpec& model);  // as a change to the model's own
 Calibration read_calibration(const Node& node);
 void read_timing(const Node& node, TimingSpec& timing);  // adds to what is there
 Words new_kinds(const TimingSpec& timing);
@@ -18,6 +20,7 @@ ScheduleSpec read_schedule(const Node& node, int devices);
 
 // The cluster is read in two steps, as the work may set its size. `devices` is the count that it states, if any.
 std::optional<int> stated_devices(const Node& cluster);
+int devices_for_stragglers(const Node& cluster);
 Node expanded_device(const Node& cluster);
 Cluster read_cluster(const Node& node, Device device, int devices);
 
