@@ -6,6 +6,7 @@
 
 #include "report/calibration.h"
 #include "report/layout.h"
+#include "report/views.h"
 #include "scenario/presets.h"
 #include "workload/model_facts.h"
 
@@ -37,9 +38,59 @@ std::string features_of(const ModelSpec& model) {
   if (model.qkv_bias) features.emplace_back("bias on q, k and v");
   if (model.out_bias) features.emplace_back("bias on the attention output");
   if (model.mlp_bias) features.emplace_back("bias in the MLP");
-  if (const auto sliding = std::ranges::count(model.layers, Mixer::sliding, &Layer::mixer))
-    features.push_back(fmt::format("a window of {} in {}", counted(model.window, "token"), counted(sliding, "layer")));
+  if (model.layer_norm) features.emplace_back("layer norms");
+  if (model.post_norms) features.emplace_back("norms after each block");
+  if (model.learned_positions) features.emplace_back("learned positions");
+  if (model.attention_sinks) features.emplace_back("attention sinks");
+  if (model.output_gate) features.emplace_back("gated attention");
+  if (model.experts.bias) features.emplace_back("bias in the experts");
   return join(features);
+}
+
+std::string describe(const LatentSpec& latent, std::int64_t heads) {
+  std::string text =
+      fmt::format("{} over a latent of {} + {}", counted(heads, "head"), latent.kv_rank, latent.rope_dim);
+  if (latent.q_rank > 0) text += fmt::format(", queries of rank {}", with_commas(latent.q_rank));
+  if (latent.index_heads > 0) text += ", an indexer that picks " + counted(latent.index_top_k, "token");
+  return text;
+}
+
+std::string describe(const ExpertsSpec& experts) {
+  std::string text =
+      fmt::format("{} of {}, each {} wide", experts.top_k, counted(experts.count, "expert"), with_commas(experts.ffn));
+  if (experts.top_groups < experts.groups)
+    text += fmt::format(", from {} of {} groups", experts.top_groups, experts.groups);
+  if (experts.shared_ffn > 0) text += fmt::format(", and shared experts {} wide", with_commas(experts.shared_ffn));
+  return text;
+}
+
+void add_layer_kinds(Table& table, const ModelSpec& model) {
+  const auto add = [&](const char* name, auto kind, auto half, const std::string& sizes) {
+    if (const std::int64_t count = std::ranges::count(model.layers, kind, half))
+      table.add({name, fmt::format("{}: {}", counted(count, "layer"), sizes)});
+  };
+  const std::string heads = fmt::format("{} and {} of width {}", counted(model.heads, "head"),
+                                        counted(model.kv_heads, "KV head"), model.head_dim);
+  add("Full attention", Mixer::full, &Layer::mixer, heads);
+  add("Sliding attention", Mixer::sliding, &Layer::mixer, heads + ", a window of " + counted(model.window, "token"));
+  add("Chunked attention", Mixer::chunked, &Layer::mixer, heads + ", chunks of " + counted(model.chunk, "token"));
+  add("Latent attention", Mixer::latent, &Layer::mixer, describe(model.latent, model.heads));
+  add("Linear attention", Mixer::linear, &Layer::mixer,
+      fmt::format("{} of width {} and {} of width {}", counted(model.linear.key_heads, "key head"),
+                  model.linear.key_dim, counted(model.linear.value_heads, "value head"), model.linear.value_dim));
+  add("Mamba", Mixer::mamba, &Layer::mixer,
+      fmt::format("{} of width {} in {}, a state of {}", counted(model.mamba.heads, "head"), model.mamba.head_dim,
+                  counted(model.mamba.groups, "group"), model.mamba.state));
+  add("Dense MLP", FeedForward::dense, &Layer::feed_forward, with_commas(model.ffn) + " wide");
+  add("Experts", FeedForward::experts, &Layer::feed_forward, describe(model.experts));
+}
+
+std::string mixers_of(const ModelSpec& model) {
+  Words names;
+  for (std::size_t kind = 0; kind < static_cast<std::size_t>(Mixer::none); ++kind)
+    if (std::ranges::count(model.layers, static_cast<Mixer>(kind), &Layer::mixer) > 0)
+      names.emplace_back(mixer_names.at(kind));
+  return join(names);
 }
 
 }  // namespace
@@ -59,15 +110,17 @@ std::string list_devices() {
 }
 
 std::string list_models() {
-  Table table("lrrrrrr");
-  table.add({"Model", "Parameters", "Layers", "Hidden", "Heads", "KV heads", "KV a token (bf16)"});
+  Table table("lrrrrlrlr");
+  table.add({"Model", "Parameters", "Active", "Layers", "Hidden", "Mixers", "Experts", "Weights", "KV a token (bf16)"});
   for (const Preset& preset : presets()) {
     if (preset.folder != "models") continue;
     const ModelSpec model = load_model(std::string(preset.name));
     const ModelFacts facts = facts_of(model);
     table.add({std::string(preset.name), fmt::format("{:.2f} B", facts.parameters / 1e9),
-               with_commas(std::ssize(model.layers)), with_commas(model.hidden), with_commas(model.heads),
-               with_commas(model.kv_heads), to_text(facts.kv_bytes_per_token)});
+               fmt::format("{:.2f} B", facts.active_parameters / 1e9), with_commas(std::ssize(model.layers)),
+               with_commas(model.hidden), mixers_of(model),
+               model.experts.count == 0 ? "" : fmt::format("{} of {}", model.experts.top_k, model.experts.count),
+               std::string(name_of(model.precision.weights)), to_text(facts.kv_bytes_per_token)});
   }
   return table.text();
 }
@@ -99,16 +152,18 @@ std::string show(const ModelSpec& model) {
   const ModelFacts facts = facts_of(model);
   Table table("lw");
   table.add({"Parameters", with_commas(facts.parameters)});
+  if (facts.active_parameters != facts.parameters)
+    table.add({"Active", with_commas(facts.active_parameters) + " for each token"});
   table.add({"Layers", with_commas(std::ssize(model.layers))});
   table.add({"Hidden", with_commas(model.hidden)});
-  table.add({"Attention", fmt::format("{} and {} of width {}", counted(model.heads, "head"),
-                                      counted(model.kv_heads, "KV head"), model.head_dim)});
-  table.add({"Feed-forward", with_commas(model.ffn)});
+  add_layer_kinds(table, model);
   table.add({"Vocabulary", with_commas(model.vocab)});
   if (model.max_positions) table.add({"Positions", with_commas(*model.max_positions)});
   table.add({"Features", features_of(model)});
+  table.add({"Checkpoint", describe(model.precision)});
   table.add({"Weights", to_text(bytes_of(facts.parameters, DType::bf16)) + " in bf16"});
   table.add({"KV cache", to_text(facts.kv_bytes_per_token) + " a token in bf16"});
+  if (facts.state_bytes > Bytes{}) table.add({"State", to_text(facts.state_bytes) + " a sequence"});
   return paragraph("Model " + model.name, "") + table.text();
 }
 

@@ -69,16 +69,21 @@ void write_schedule(JsonWriter& json, const Result& result) {
   });
 }
 
-void write_memory(JsonWriter& json, const MemoryUse& memory) {
+void write_memory(JsonWriter& json, const Result& result) {
+  const MemoryUse& memory = result.memory;
   json.object(lines, [&] {
+    json.key("rank").value(memory.rank);
     json.key("weights_bytes").value(memory.weights);
     json.key("kv_cache_bytes").value(memory.kv_cache);
     json.key("activations_bytes").value(memory.activations);
+    json.key("workspace_bytes").value(memory.workspace);
     json.key("gradients_bytes").value(0);  // only training has these two
     json.key("optimizer_bytes").value(0);
     json.key("peak_bytes").value(memory.peak());
     json.key("capacity_bytes").value(memory.capacity);
+    json.key("headroom_bytes").value(memory.headroom());
     json.key("fits").boolean(memory.fits());
+    if (result.largest_batch) json.key("largest_batch").value(*result.largest_batch);
   });
 }
 
@@ -87,6 +92,7 @@ void write_model(JsonWriter& json, const ModelFacts& model) {
     json.key("parameters").value(model.parameters);
     json.key("active_parameters").value(model.active_parameters);
     json.key("kv_bytes_per_token").value(model.kv_bytes_per_token);
+    json.key("state_bytes").value(model.state_bytes);
   });
 }
 
@@ -154,7 +160,7 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
     json.key("name").value(scenario.name);
     write_figures(json, result);
     write_schedule(json.key("schedule"), result);
-    write_memory(json.key("memory"), result.memory);
+    write_memory(json.key("memory"), result);
     if (result.model) write_model(json.key("model"), *result.model);
     json.key("warnings").value(result.warnings, lines);
     if (detail == Detail::summary) return;

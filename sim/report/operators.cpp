@@ -45,12 +45,24 @@ struct Group {
   std::vector<Tally> sides;
 };
 
+// The sides may fold differently. Where `rank` is not simulated, the nearest one below it in its class stands in.
+int simulated_as(const Fleet& fleet, Rank rank) {
+  int found = 0;
+  for (int index = 0; index < std::ssize(fleet.ranks()); ++index) {
+    const SimulatedRank& simulated = fleet.ranks()[index];
+    if (simulated.rank == rank) return index;
+    if (simulated.rank < rank && std::ranges::count(fleet.classes()[simulated.part], rank) > 0) found = index;
+  }
+  return found;
+}
+
 std::vector<Group> groups_of(const Sides& sides) {
   std::vector<Group> groups;
   std::map<std::pair<std::string_view, OpKind>, std::size_t> index;
+  const Rank rank = last_rank_of(sides.front().result->outcome);
   for (std::size_t side = 0; side < sides.size(); ++side) {
     const Outcome& outcome = sides[side].result->outcome;
-    for (const Run& run : kernels_on(outcome, outcome.timeline.last_rank)) {
+    for (const Run& run : kernels_on(outcome, simulated_as(*outcome.job.fleet, rank))) {
       const Operator& op = outcome.job.graph->op(run.task);
       const auto [entry, is_new] = index.try_emplace({op.label(), op.kind}, groups.size());
       if (is_new) groups.push_back({&op, std::vector<Tally>(sides.size())});

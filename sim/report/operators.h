@@ -6,7 +6,8 @@
 
 namespace streamsim {
 
-// The operators of the rank that ends last, summed over layers and batch parts, the costliest first.
+// The operators of the rank that ends last, summed over layers and batch parts, the costliest first. A comparison
+// takes both columns from the rank that ends last on one stream.
 std::string operator_table(const Result& result);
 std::string operator_table(const Comparison& comparison);
 

@@ -66,7 +66,43 @@ std::string describe(const WorkloadSpec& workload) {
                                  counted(workload.batch, "sequence"), counted(workload.tokens, "new token"));
   if (workload.context > 0) text += fmt::format(" after {} cached", with_commas(workload.context));
   if (workload.scope == Scope::layer) text += ", one layer only";
+  if (workload.micro_batch) text += ", in micro-batches of " + with_commas(*workload.micro_batch);
+  if (workload.routing.kind == Routing::uniform) text += ", uniform routing";
+  if (workload.routing.kind == Routing::power_law)
+    text += fmt::format(", power-law routing ({})", workload.routing.exponent);
+  if (workload.draft.depth > 0)
+    text += fmt::format(", {} with {} acceptance", counted(workload.draft.depth, "draft token"),
+                        percent(workload.draft.acceptance));
   return text;
+}
+
+std::string describe(const ModelSpec& model, const ModelFacts& facts) {
+  const std::string active = facts.active_parameters == facts.parameters
+                                 ? ""
+                                 : fmt::format(" ({:.4g} B active)", facts.active_parameters / 1e9);
+  return fmt::format("{}: {:.4g} B parameters{}, {}", model.name, facts.parameters / 1e9, active,
+                     counted(std::ssize(model.layers), "layer"));
+}
+
+std::string describe(const ParallelSpec& parallel, const ModelSpec& model) {
+  std::string text = fmt::format("tp {}, dp {}", parallel.tp, parallel.dp);
+  if (parallel.cp > 1)
+    text += fmt::format(", cp {} ({})", parallel.cp, parallel.cp_exchange == CpExchange::ring ? "ring" : "all_to_all");
+  if (parallel.pp > 1) text += fmt::format(", pp {}", parallel.pp);
+  if (model.experts.count > 0) text += fmt::format(", ep {}, moe_tp {}", parallel.ep, parallel.moe_tp);
+  if (parallel.mlp_tp != parallel.tp) text += fmt::format(", mlp_tp {}", parallel.mlp_tp);
+  if (parallel.lm_head_tp != parallel.tp) text += fmt::format(", lm_head_tp {}", parallel.lm_head_tp);
+  return parallel.sequence_parallel ? text + ", sequence parallel" : text;
+}
+
+std::string stragglers_of(const Cluster& cluster) {
+  constexpr std::int64_t most = 8;
+  Words named;
+  for (const auto& [rank, slowdown] : cluster.stragglers)
+    if (std::ssize(named) < most) named.push_back(fmt::format("rank {} takes {:g}x as long", rank, slowdown));
+  if (std::ssize(cluster.stragglers) > most)
+    named.push_back(fmt::format("and {} more", std::ssize(cluster.stragglers) - most));
+  return join(named);
 }
 
 std::string heading(const Scenario& scenario, const Sides& sides) {
@@ -74,16 +110,17 @@ std::string heading(const Scenario& scenario, const Sides& sides) {
   std::string cluster = fmt::format("{} x {}", with_commas(scenario.cluster.devices), scenario.cluster.device.name);
   Table table("lw");
   if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
-    table.add({"Model", fmt::format("{}: {:.4g} B parameters, {}, {}", step->model.name, first.model->parameters / 1e9,
-                                    counted(std::ssize(step->model.layers), "layer"), name_of(step->precision))});
+    table.add({"Model", describe(step->model, *first.model)});
+    table.add({"Precision", describe(step->precision)});
     table.add({"Workload", describe(step->workload)});
-    cluster += fmt::format(", tp {}, dp {}", step->parallel.tp, step->parallel.dp);
+    cluster += ", " + describe(step->parallel, step->model);
   } else if (const auto* graph = std::get_if<GraphSpec>(&scenario.source)) {
     table.add({"Graph", counted(std::ssize(graph->ops), "operator") +
                             (graph->repeats > 1 ? ", repeated " + counted(graph->repeats, "time") : "")});
   }
   if (first.price_per_hour) cluster += fmt::format(", {} an hour", dollars(*first.price_per_hour));
   table.add({"Cluster", cluster});
+  if (!scenario.cluster.stragglers.empty()) table.add({"Stragglers", stragglers_of(scenario.cluster)});
   table.add(
       {"Timing",
        fmt::format("{} estimates, {}", scenario.timing.estimator == CostModel::ideal ? "ideal" : "calibrated",
@@ -135,9 +172,15 @@ std::string memory(const Sides& sides) {
   if (sides.front().result->model)
     figures.add("KV cache", [](const Result& result) { return to_text(result.memory.kv_cache); });
   figures.add("Activations", [](const Result& result) { return to_text(result.memory.activations); });
+  if (std::ranges::any_of(sides, [](const Side& side) { return side.result->memory.workspace > Bytes{}; }))
+    figures.add("Workspace", [](const Result& result) { return to_text(result.memory.workspace); });
   figures.add("Peak", [](const Result& result) { return to_text(result.memory.peak()); });
   figures.add("Of the device's " + to_text(sides.front().result->memory.capacity),
               [](const Result& result) { return percent(share(result.memory.peak(), result.memory.capacity)); });
+  figures.add("Headroom",
+              [](const Result& result) { return result.memory.fits() ? to_text(result.memory.headroom()) : "none"; });
+  if (std::ranges::all_of(sides, [](const Side& side) { return side.result->largest_batch.has_value(); }))
+    figures.add("Largest batch that fits", [](const Result& result) { return with_commas(*result.largest_batch); });
   return section("Memory, on " + ranks_of(sides, [](const Result& result) { return result.memory.rank; }),
                  figures.text());
 }
@@ -215,7 +258,7 @@ std::string text_report(const Scenario& scenario, const Comparison& comparison, 
   return heading(scenario, sides) +
          section(verdict(comparison), summary(sides) + "\n" + paragraph(explain(scenario, comparison))) +
          text_timelines(sides, comparison.single.model ? "layer" : "repeat") + breakdown(sides) +
-         candidates(comparison) + section("Operators, on " + last_ranks(sides), operator_table(comparison)) +
+         candidates(comparison) + section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
          closing(sides, detail);
 }
 

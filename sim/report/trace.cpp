@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "report/json.h"
@@ -31,6 +32,7 @@ class TraceWriter {
     for (const StreamId stream : streams) add_name("thread", stream, outcome.program.streams[stream]);
     for (const Run& run : kernels) add_slice(*outcome.job.graph, run);
     add_arrows(outcome.program, outcome.program.parts[simulated.part], kernels);
+    add_memory(memory_on(outcome.job, outcome.timeline, rank));
   }
 
  private:
@@ -67,6 +69,21 @@ class TraceWriter {
         if (span.start > span.ready) json_.key("waited_for_ranks_s").value(span.start - span.ready);
       });
     });
+  }
+
+  // Of several changes within one nanosecond, the last holds.
+  void add_memory(const MemoryProfile& profile) {
+    std::map<std::int64_t, Bytes> levels{{0, Bytes{}}};
+    for (const auto& [time, bytes] : profile.activations) levels[nanoseconds(time)] = bytes;
+    for (const auto& level : levels) {
+      add_event("C", "memory", 0, [&] {
+        json_.key("ts").literal(in_microseconds(level.first));
+        json_.key("args").object(JsonWriter::one_line, [&] {
+          json_.key("fixed_bytes").value(profile.use.peak() - profile.use.activations);
+          json_.key("activations_bytes").value(level.second);
+        });
+      });
+    }
   }
 
   // An event stands for the kernels that its stream last ran or has since waited for, so arrows pass through views.

@@ -26,6 +26,15 @@ std::string describe(const SimulatedRank& rank) {
   return rank.stands_for == 1 ? name : fmt::format("{} (stands for {})", name, counted(rank.stands_for, "rank"));
 }
 
+std::string describe(const Precision& precision) {
+  std::string text(name_of(precision.weights));
+  if (precision.weights != precision.activations)
+    text += fmt::format(" weights and {} activations", name_of(precision.activations));
+  if (precision.experts_only) text += fmt::format(" in routed experts, {} elsewhere", name_of(precision.base()));
+  if (precision.kv_cache != precision.weights) text += fmt::format(", {} cache", name_of(precision.kv_cache));
+  return text;
+}
+
 std::string target_of(const Step& step, const Outcome& outcome) {
   if (step.kind == Step::barrier) return "";
   return step.kind == Step::run ? outcome.job.graph->name(step.target) : outcome.program.event_name(step.target);
@@ -61,6 +70,9 @@ Words shortfalls_of(const Sides& sides) {
     sentences.push_back(fmt::format(
         "Does not fit{}: rank {} needs {} and has {}, {} too little.", label.empty() ? "" : fmt::format(" ({})", label),
         memory.rank, to_text(memory.peak()), to_text(memory.capacity), to_text(memory.peak() - memory.capacity)));
+    if (const std::optional<std::int64_t> batch = result->largest_batch)
+      sentences.back() += *batch == 0 ? " No batch fits in this layout."
+                                      : fmt::format(" The largest batch that fits is {}.", with_commas(*batch));
   }
   return sentences;
 }

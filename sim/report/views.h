@@ -31,6 +31,8 @@ inline Time duration_of(const Run& run) { return run.span->end - run.span->start
 Rank last_rank_of(const Outcome& outcome);
 std::string describe(const SimulatedRank& rank);  // "rank 0 (stands for 8 ranks)"
 
+std::string describe(const Precision& precision);  // "fp8, bf16 cache"
+
 std::string target_of(const Step& step, const Outcome& outcome);
 
 Words allowed_rewrites(const Result& result);

@@ -39,7 +39,7 @@ void refuse_unread_structure(const Translation& t) {
       "num_experts num_local_experts n_routed_experts n_shared_experts shared_expert_intermediate_size moe_latent_size "
       "kv_lora_rank index_topk attention_chunk_size hybrid_override_pattern block_configs num_kv_shared_layers "
       "cross_attention_layers add_cross_attention is_encoder_decoder use_bidirectional_attention parallel_attn "
-      "multi_query sparse_attention_config";
+      "multi_query sparse_attention_config mlp_layer_types indexer_types";
   for (const Node& value : t.config().children)
     if (has_word(structural, value.key) && !is_off(value) && !t.has_read(value.key))
       refuse(value, fmt::format("{} changes the layers in a way that this version cannot read for model_type {}; "

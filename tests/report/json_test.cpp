@@ -41,10 +41,10 @@ TEST(JsonReport, HasTheDocumentedKeys) {
   EXPECT_EQ(keys_of(result["totals"]), "kernels flops hbm_bytes loop_reorders");
   EXPECT_EQ(keys_of(result["schedule"]),
             "policy allowed_rewrites rewrites rewrite_settings streams records waits barriers");
-  EXPECT_EQ(
-      keys_of(result["memory"]),
-      "weights_bytes kv_cache_bytes activations_bytes gradients_bytes optimizer_bytes peak_bytes capacity_bytes fits");
-  EXPECT_EQ(keys_of(result["model"]), "parameters active_parameters kv_bytes_per_token");
+  EXPECT_EQ(keys_of(result["memory"]),
+            "rank weights_bytes kv_cache_bytes activations_bytes workspace_bytes gradients_bytes optimizer_bytes "
+            "peak_bytes capacity_bytes headroom_bytes fits largest_batch");
+  EXPECT_EQ(keys_of(result["model"]), "parameters active_parameters kv_bytes_per_token state_bytes");
   EXPECT_EQ(keys_of(result["ops"][0]),
             "name op rank stream start_s end_s estimator bound read_bytes write_bytes update_bytes mma_ops vector_ops");
 }
@@ -108,6 +108,15 @@ TEST(Trace, AnArrowJoinsTheSlicesOfEachWait) {
   EXPECT_EQ(heads[0]["tid"], slices[2]["tid"]);
   EXPECT_EQ(heads[0]["ts"], 7000);
   EXPECT_EQ(heads[1]["ts"], 16000);
+}
+
+TEST(Trace, TheMemoryTrackReachesThePeak) {
+  const Result result = simulate(four_layers());
+  std::int64_t highest = 0;
+  for (const Json& sample : events_of(trace_report(sides_of(result)), "C"))
+    highest = std::max(highest, sample["args"]["fixed_bytes"].get<std::int64_t>() +
+                                    sample["args"]["activations_bytes"].get<std::int64_t>());
+  EXPECT_EQ(highest, result.memory.peak().count);
 }
 
 TEST(Trace, TimestampsNeverHaveAnExponent) {

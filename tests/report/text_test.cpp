@@ -2,11 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include "report/catalog.h"
 #include "report/examples.h"
 #include "report/explanation.h"
 #include "report/layout.h"
 #include "report/operators.h"
 #include "report/timelines.h"
+#include "scenario/presets.h"
 
 namespace streamsim {
 namespace {
@@ -94,6 +96,38 @@ TEST(Explanation, SaysWhyNothingGained) {
   EXPECT_THAT(explained(four_layers({"schedule.overlap=none"})), HasSubstr("allows none"));
   EXPECT_THAT(explained(four_layers({"workload.batch=1", "workload.tokens=1"})),
               HasSubstr("split_batch does not apply"));
+}
+
+TEST(OperatorTable, ComparesOneRankWithItself) {
+  // Rank 0 ends last on one stream, and rank 1 on two.
+  const Comparison comparison = compare(fork_and_join(
+      {"graph.ops=[{name: a, op: compute, time: 4 ms, ranks: [0]}, {name: b, op: comm, time: 4 ms, ranks: [0]}, "
+       "{name: c, op: compute, time: 6 ms, ranks: [1]}]"}));
+  EXPECT_EQ(last_rank_of(comparison.multi.outcome), 1);
+  EXPECT_THAT(operator_table(comparison), ContainsRegex("a +compute .* 1 +4 ms +1 +4 ms"));
+}
+
+TEST(TextReport, TheHeadingStatesPrecisionLayoutAndStragglers) {
+  const Scenario scenario = four_layers(
+      {"model={extends: gpt-oss-20b, layers: 2}", "parallel.ep=4", "cluster.stragglers=[{rank: 5, slowdown: 1.5}]"});
+  EXPECT_THAT(text_report(scenario, simulate(scenario), Detail::summary),
+              testing::AllOf(HasSubstr("fp4 weights and bf16 activations in routed experts"),
+                             HasSubstr("tp 8, dp 1, ep 4, moe_tp 2"), HasSubstr("rank 5 takes 1.5x")));
+}
+
+TEST(TextReport, AShortfallNamesTheLargestBatch) {
+  Result result;
+  result.memory = {.weights = {3}, .capacity = {2}};
+  result.largest_batch = 1200;
+  EXPECT_THAT(shortfalls_of(sides_of(result)).at(0), HasSubstr("largest batch that fits is 1,200."));
+  result.largest_batch = 0;
+  EXPECT_THAT(shortfalls_of(sides_of(result)).at(0), HasSubstr("No batch fits"));
+}
+
+TEST(Catalog, ShowsEachKindOfLayer) {
+  EXPECT_THAT(show(load_model("qwen3-next-80b-a3b")),
+              testing::AllOf(ContainsRegex("Full attention +12 layers"), ContainsRegex("Linear attention +36 layers"),
+                             HasSubstr("10 of 512 experts"), HasSubstr("State")));
 }
 
 TEST(TextReport, NamesCannotDriveTheTerminalOrLeaveThePage) {

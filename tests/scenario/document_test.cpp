@@ -14,14 +14,14 @@ TEST(Document, FillsInDefaults) {
   EXPECT_FALSE(scenario.schedule.overlap);
   EXPECT_EQ(step.workload.batch, 1);
   EXPECT_EQ(step.workload.tokens, 1);
-  EXPECT_EQ(step.precision, DType::bf16);
+  EXPECT_EQ(step.precision.weights, DType::bf16);
 }
 
 TEST(Document, ReadsTimingScheduleAndPrecision) {
   const Scenario scenario = load(clean + R"(precision: FP16
 timing: {estimator: ideal, contention: none}
 schedule: {policy: heft, streams: {comm: 3}, sync_overhead: 4 us, overlap: split-batch})");
-  EXPECT_EQ(std::get<ModelStep>(scenario.source).precision, DType::fp16);
+  EXPECT_EQ(std::get<ModelStep>(scenario.source).precision.weights, DType::fp16);
   EXPECT_EQ(scenario.timing.estimator, CostModel::ideal);
   EXPECT_EQ(scenario.timing.contention, Contention::none);
   EXPECT_EQ(scenario.schedule.policy, Policy::heft);
@@ -47,7 +47,8 @@ TEST(Document, NamesMistakes) {
 }
 
 TEST(Document, RefusesWhatIsNotBuilt) {
-  for (const std::string setting : {"plan.max_devices=8", "workload.phase=serve", "parallel.pp=2", "precision=fp8"})
+  for (const std::string setting :
+       {"plan.max_devices=8", "workload.phase=serve", "parallel.vpp=2", "workload.recompute=full"})
     EXPECT_THAT(refusal(clean, {setting}), says("not supported by this version")) << setting;
 }
 

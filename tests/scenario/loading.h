@@ -37,6 +37,21 @@ inline ModelStep step_of(const std::string& text, const Words& settings = {}) {
   return std::get<ModelStep>(load(text, settings).source);
 }
 
+// A letter for each layer: the first of its mixer's name, but 'r' for linear and '-' for none.
+inline std::string mixers_of(const ModelSpec& model) {
+  std::string letters;
+  for (const Layer& layer : model.layers)
+    letters += std::string_view("fsclrm-").at(static_cast<std::size_t>(layer.mixer));
+  return letters;
+}
+
+inline std::string feed_forwards_of(const ModelSpec& model) {
+  std::string letters;
+  for (const Layer& layer : model.layers)
+    letters += std::string_view("de-").at(static_cast<std::size_t>(layer.feed_forward));
+  return letters;
+}
+
 // The first line of the report: the quoted source below it would match anything.
 template <class Action>
 std::string refusal_of(const Action& action) {

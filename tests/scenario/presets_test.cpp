@@ -1,24 +1,12 @@
 #include "scenario/presets.h"
 
+#include <map>
+
 #include "scenario/loading.h"
+#include "workload/model_facts.h"
 
 namespace streamsim::loading {
 namespace {
-
-const std::string widths = R"("num_hidden_layers": 4, "hidden_size": 2048, "num_attention_heads": 32,
-  "intermediate_size": 512, "vocab_size": 1000, "torch_dtype": "float16", "limit": [0.0, Infinity])";
-
-ModelSpec from_config(const std::string& type, const std::string& more = "", const std::string& common = widths) {
-  const Folder folder;
-  folder.write("tiny/config.json", R"({"model_type": ")" + type + "\", " + common + more + "}");
-  return load_model(folder.path("tiny"));
-}
-
-std::string mixers_of(const ModelSpec& model) {
-  std::string letters;
-  for (const Layer& layer : model.layers) letters += layer.mixer == Mixer::sliding ? 's' : 'f';
-  return letters;
-}
 
 std::vector<Tier> tiers_with(const Words& settings) { return load(clean, settings).cluster.device.tiers; }
 
@@ -73,54 +61,17 @@ TEST(Devices, MistakesAreNamed) {
   EXPECT_THAT(refusal(clean, {"cluster.network.bandwidth=400"}), says("unit"));
 }
 
-TEST(Models, InlineFormHasDefaultsAndPatterns) {
-  const std::string tiny = "model={layers: 5, hidden: 64, heads: 4, ffn: 128, vocab: 100}";
-  const ModelSpec model = step_of(clean, {tiny}).model;
-  EXPECT_EQ(model.kv_heads, 4);
-  EXPECT_EQ(model.head_dim, 16);
-  EXPECT_TRUE(model.gated_mlp);
-  EXPECT_EQ(mixers_of(model), "fffff");
-  EXPECT_EQ(mixers_of(step_of(clean, {tiny, "model.window=8"}).model), "sssss");
-  EXPECT_EQ(mixers_of(step_of(clean, {tiny, "model.window=8", "model.mixers=[sliding, full]"}).model), "sfsfs");
-  EXPECT_THAT(refusal(clean, {tiny, "model.mixers=sliding"}), says("needs a 'window'"));
-  EXPECT_THAT(refusal(clean, {tiny, "model.kv_heads=3"}), says("multiple of 'kv_heads'"));
-  EXPECT_THAT(refusal(clean, {tiny, "model.heads=5"}), says("give 'head_dim'"));
-  EXPECT_THAT(refusal(clean, {"model.layers=1e9"}), says("'layers'", "4,096"));
-}
-
-TEST(HuggingFace, EachFamilyHasItsOwnDefaults) {
-  const ModelSpec llama = from_config("llama", R"(, "attention_bias": true, "head_dim": null)");
-  EXPECT_EQ(llama.name, "tiny");
-  EXPECT_EQ(llama.kv_heads, 32);
-  EXPECT_EQ(llama.head_dim, 64);
-  EXPECT_TRUE(llama.qkv_bias && llama.out_bias && !llama.mlp_bias && !llama.qk_norm);
-  const ModelSpec qwen2 = from_config("qwen2", R"(, "tie_word_embeddings": true)");
-  EXPECT_TRUE(qwen2.qkv_bias && !qwen2.out_bias && qwen2.tied_embeddings);
-  const ModelSpec qwen3 = from_config("qwen3");
-  EXPECT_EQ(qwen3.head_dim, 128);
-  EXPECT_TRUE(qwen3.qk_norm && !qwen3.qkv_bias);
-  const ModelSpec mistral = from_config("mistral");
-  EXPECT_EQ(mistral.kv_heads, 8);
-  EXPECT_EQ(mistral.window, 4096);
-}
-
-TEST(HuggingFace, WindowsFollowTheirSwitches) {
-  const std::string window = R"(, "sliding_window": 64, "max_window_layers": 3)";
-  const std::string on = R"(, "use_sliding_window": true)";
-  const std::string types =
-      R"(, "layer_types": ["sliding_attention", "full_attention", "full_attention", "sliding_attention"])";
-  EXPECT_EQ(mixers_of(from_config("qwen2", window)), "ffff");
-  EXPECT_EQ(mixers_of(from_config("qwen2", window + on)), "fffs");
-  EXPECT_EQ(mixers_of(from_config("qwen3", window + on + types)), "sffs");
-  EXPECT_EQ(mixers_of(from_config("mistral")), "ssss");
-  EXPECT_EQ(mixers_of(from_config("mistral", R"(, "sliding_window": null)")), "ffff");
-}
-
-TEST(HuggingFace, RefusesWhatItCannotDescribe) {
-  EXPECT_THAT(refusal_of([] { from_config("falcon"); }), says("config.json:1:16:", "'falcon'", "inline"));
-  EXPECT_THAT(refusal_of([] { from_config("llama", R"(, "quantization_config": {})"); }), says("quantization_config"));
-  EXPECT_THAT(refusal_of([] { from_config("llama", "", changed("vocab_size", "x", widths)); }), says("'vocab_size'"));
-  EXPECT_THAT(refusal_of([] { from_config("llama", "", changed("512", "0", widths)); }), says("config.json:2:24:"));
+TEST(Presets, HaveTheirPublishedParameterCounts) {
+  // In billions, as on the model cards; without vision towers and draft heads.
+  const std::map<std::string, double> published{
+      {"qwen3-235b-a22b", 235}, {"qwen3-30b-a3b", 30.5}, {"qwen3-next-80b-a3b", 80}, {"qwen3.5-27b", 27},
+      {"deepseek-v3", 671},     {"deepseek-v3.2", 671},  {"deepseek-v2-lite", 15.7}, {"mixtral-8x7b", 46.7},
+      {"gpt-oss-120b", 116.8},  {"gpt-oss-20b", 20.9},   {"llama-4-scout", 109},     {"gemma-3-27b", 27},
+      {"phi-4", 14.7},          {"glm-4.5-air", 106},    {"nemotron-h-56b", 56},     {"gpt2", 0.124}};
+  for (const auto& [name, billions] : published)
+    EXPECT_NEAR(facts_of(load_model(name)).parameters / 1e9, billions, 0.012 * billions) << name;
+  EXPECT_NEAR(facts_of(load_model("mixtral-8x7b")).active_parameters / 1e9, 12.9, 0.05);
+  EXPECT_NEAR(facts_of(load_model("Qwen/Qwen3-235B-A22B")).active_parameters / 1e9, 22, 0.5);
 }
 
 }  // namespace
