@@ -15,6 +15,7 @@ constexpr int axes = 16;
 constexpr int layers = 4096;
 constexpr int experts = 65'536;
 constexpr int devices = 1 << 20;
+constexpr int ring_ranks = 1024;
 constexpr int tiers = 4;
 constexpr int streams = 1024;
 constexpr std::int64_t tasks = 4'000'000;       // operators, with every repeat

@@ -57,8 +57,8 @@ std::int64_t local_width(const Experts& layer) { return ceil_div(layer.intermedi
 std::int64_t matrices(const Experts& layer) { return layer.gated ? 3 : 2; }
 
 Bytes weights_in_use(const Experts& layer, const ExpertLoad& load) {
-  return bytes_of(checked_product(matrices(layer), layer.hidden, local_width(layer)), layer.weight_dtype)
-      .scaled(load.active_experts);
+  const std::int64_t each = checked_product(matrices(layer), layer.hidden, local_width(layer));
+  return Bytes{each}.scaled((element_bytes(layer.weight_dtype) + layer.scale_bytes) * load.active_experts);
 }
 
 // Both grouped products, with each expert's rows padded to its tiles.
@@ -88,8 +88,8 @@ Estimate estimate(const Query& query, const Fit& fit) {
 
   const double multiplying = matrix_seconds(layer, load.active_experts, rows_each, query.device, fit);
   const double weights = weights_in_use(layer, load).real();
-  const double reading =
-      weights * l2_misses(weights, fit[weight_cache], query.device) / bandwidth / fit.curve(memory, rows_each, 1, 512);
+  const double reading = weights * (layer.cold ? 1 : l2_misses(weights, fit[weight_cache], query.device)) / bandwidth /
+                         fit.curve(memory, rows_each, 1, 512);
   const double moved =
       rows * (fit[row_passes] * hidden + fit[inner_passes] * width) + tokens * fit[token_passes] * hidden;
   const double moving = moved * element_bytes(widened(layer.dtype)) / bandwidth;

@@ -75,7 +75,7 @@ struct Shape {
         n(static_cast<double>(sizes.n)),
         k(static_cast<double>(sizes.k)),
         input_bytes(std::min(element_bytes(sizes.input_dtype), element_bytes(sizes.dtype))),
-        weight_bytes(element_bytes(sizes.weight_dtype)),
+        weight_bytes(element_bytes(sizes.weight_dtype) + sizes.scale_bytes),
         output_bytes(element_bytes(widened(sizes.input_dtype))) {}
 
   double batch, m, n, k;
@@ -125,10 +125,10 @@ Tiling best_tiling(const Matmul& sizes, const Device& device, const Fit& fit) {
   return best;
 }
 
-double dram_seconds(const Shape& shape, const Device& device, const Fit& fit) {
+double dram_seconds(const Shape& shape, bool is_cold, const Device& device, const Fit& fit) {
   const double weights = shape.batch * shape.k * shape.n * shape.weight_bytes;
   const double activations = shape.batch * shape.m * (shape.k * shape.input_bytes + shape.n * shape.output_bytes);
-  const double bytes = weights * l2_misses(weights, fit[weight_cache], device) +
+  const double bytes = weights * (is_cold ? 1 : l2_misses(weights, fit[weight_cache], device)) +
                        activations * l2_misses(weights + activations, fit[activation_cache], device);
   return bytes / device.memory_bandwidth.per_second / fit.curve(memory, shape.m, 8, 2048);
 }
@@ -153,7 +153,7 @@ Estimate estimate(const Query& query, const Fit& fit) {
   const auto& sizes = std::get<Matmul>(query.op.sizes);
   const Shape shape(sizes);
   const Tiling tiling = best_tiling(sizes, query.device, fit);
-  const double dram = dram_seconds(shape, query.device, fit);
+  const double dram = dram_seconds(shape, sizes.cold, query.device, fit);
   const Quantising input = quantising(sizes, query.device, fit);
   const double product = overlapped(tiling.seconds, dram, fit[overlap]);
   const double fixed = fit.curve(launch, shape.k, 32, 32768) + input.fixed;

@@ -26,7 +26,8 @@ std::int64_t keys_read(const Sequences& sequence, std::int64_t window) {
 Work work_of(const Matmul& matmul) {
   const auto [batch, m, n, k] = std::tuple(matmul.batch, matmul.m, matmul.n, matmul.k);
   Work work{.read = bytes_of(checked_product(batch, m, k), matmul.input_dtype) +
-                    bytes_of(checked_product(batch, k, n), matmul.weight_dtype),
+                    bytes_of(checked_product(batch, k, n), matmul.weight_dtype) +
+                    Bytes{batch * k * n}.scaled(matmul.scale_bytes),
             .write = bytes_of(checked_product(batch, m, n), widened(matmul.input_dtype))};
   work.mma_ops[matmul.dtype] = 2.0 * static_cast<double>(batch * m) * static_cast<double>(n) * static_cast<double>(k);
   return work;

@@ -105,6 +105,12 @@ Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> 
     colours.mark(classes_[part], part);
     for (const Rank rank : classes_[part]) part_of[rank] = part;
   }
+  std::map<double, Ranks> by_slowdown;
+  for (const auto& [rank, slowdown] : cluster.stragglers) by_slowdown[slowdown].push_back(rank);
+  for (const auto& [slowdown, ranks] : by_slowdown) {
+    colours.fresh_marks();
+    colours.mark(ranks, 0);
+  }
   if (fold) part_by_outlook(colours, placements);
 
   std::vector<int> simulated_as(cluster.devices);
@@ -113,6 +119,7 @@ Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> 
     if (simulated_as[rank] == std::ssize(ranks_)) ranks_.push_back({rank, 0, part_of[rank]});
     ++ranks_[simulated_as[rank]].stands_for;
   }
+  for (const auto& [rank, slowdown] : cluster.stragglers) ranks_[simulated_as[rank]].slowdown = slowdown;
   check_size(std::ssize(ranks_) * std::ssize(placements));
   for (const Placement& placement : placements) seat(placement, simulated_as);
 
@@ -139,12 +146,15 @@ void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_a
     } else {
       met.resize(1);
     }
+    double slowest = 1;
+    for (const int rank : met) slowest = std::max(slowest, ranks_[rank].slowdown);
     for (const Rank runner : placement.runners_of(group)) {
       const int rank = simulated_as[runner];
       if (ranks_[rank].rank != runner) continue;
-      const int host = placement.mode() == Placement::Mode::apart ? rank : met.front();
+      const bool is_alone = placement.mode() == Placement::Mode::apart;
       seat_of[rank] = static_cast<int>(seats.size());
-      seats.push_back({rank, placement.footprint_index(group), host, static_cast<int>(met.size())});
+      seats.push_back({rank, placement.footprint_index(group), is_alone ? rank : met.front(),
+                       static_cast<int>(met.size()), is_alone ? ranks_[rank].slowdown : slowest});
     }
   }
 }

@@ -20,14 +20,16 @@ struct SimulatedRank {
   Rank rank;
   int stands_for;  // equal ranks, itself included
   int part;        // its class, which indexes Program::parts
+  double slowdown = 1;
 };
 
 // A simulated rank's place in a placement.
 struct Seat {
   int rank;  // in Fleet::ranks()
   int footprint;
-  int host;     // the rank that keeps count for its collective, or that of its sender
-  int members;  // seats that share this host
+  int host;         // the rank that keeps count for its collective, or that of its sender
+  int members;      // seats that share this host
+  double slowdown;  // of the slowest straggler among them
 };
 
 // The ranks that the engine simulates: one for each set that does the same work among the same neighbours.

@@ -20,7 +20,7 @@ std::vector<bool> unread_inputs(const TaskGraph& graph) {
   return unread;
 }
 
-MemoryUse memory_on(const Job& job, const Timeline& timeline, int rank, const std::vector<bool>& unread) {
+MemoryProfile profile_on(const Job& job, const Timeline& timeline, int rank, const std::vector<bool>& unread) {
   const std::vector<Allocation>& allocations = job.graph->allocations();
   std::vector<Lifetime> lifetimes(allocations.size());
   for (const Run& run : runs_on(job, timeline, rank)) {
@@ -31,6 +31,7 @@ MemoryUse memory_on(const Job& job, const Timeline& timeline, int rank, const st
   }
 
   MemoryUse memory{.rank = job.fleet->ranks()[rank].rank};
+  if (std::ranges::any_of(lifetimes, &Lifetime::used)) memory.workspace = job.graph->workload().workspace;
   Bytes live;
   std::vector<std::pair<Time, Bytes>> changes;  // sorted, a release comes before a claim of the same instant
   for (BufferId buffer = 0; buffer < allocations.size(); ++buffer) {
@@ -38,6 +39,7 @@ MemoryUse memory_on(const Job& job, const Timeline& timeline, int rank, const st
     if (!lifetimes[buffer].used() && (!unread[buffer] || allocation.storage == Storage::activation)) continue;
     switch (allocation.storage) {
       case Storage::weight: memory.weights += allocation.bytes; break;
+      case Storage::state:
       case Storage::kv_cache: memory.kv_cache += allocation.bytes; break;
       case Storage::input: live += allocation.bytes; break;
       case Storage::activation:
@@ -47,19 +49,30 @@ MemoryUse memory_on(const Job& job, const Timeline& timeline, int rank, const st
   }
   std::ranges::sort(changes);
   memory.activations = live;
-  for (const auto& [time, bytes] : changes) memory.activations = std::max(memory.activations, live += bytes);
-  return memory;
+  MemoryProfile profile{.activations = {{Time{}, live}}};
+  for (const auto& [time, bytes] : changes) {
+    if (profile.activations.back().first != time) profile.activations.emplace_back(time, live);
+    profile.activations.back().second = live += bytes;
+    memory.activations = std::max(memory.activations, live);
+  }
+  profile.use = memory;
+  return profile;
 }
 
 }  // namespace
 
-MemoryUse fullest_memory(const Job& job, const Timeline& timeline, Bytes capacity) {
-  const std::vector<bool> unread = unread_inputs(*job.graph);
-  MemoryUse fullest;
-  for (int rank = 0; rank < std::ssize(job.fleet->ranks()); ++rank)
-    fullest = std::ranges::max(fullest, memory_on(job, timeline, rank, unread), {}, &MemoryUse::peak);
-  fullest.capacity = capacity;
-  return fullest;
+MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank) {
+  return profile_on(job, timeline, rank, unread_inputs(*job.graph));
 }
+
+std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity) {
+  const std::vector<bool> unread = unread_inputs(*job.graph);
+  std::vector<MemoryUse> ranks;
+  for (int rank = 0; rank < std::ssize(job.fleet->ranks()); ++rank)
+    ranks.emplace_back(profile_on(job, timeline, rank, unread).use).capacity = capacity;
+  return ranks;
+}
+
+MemoryUse fullest(const std::vector<MemoryUse>& ranks) { return std::ranges::max(ranks, {}, &MemoryUse::peak); }
 
 }  // namespace streamsim

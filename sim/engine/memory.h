@@ -10,10 +10,10 @@ struct MemoryUse {
   Bytes kv_cache;
   Bytes activations;  // at their peak, inputs included
   Bytes workspace;
-Bytes capacity;
+  Bytes capacity;
 
-Bytes peak() const { return weights + kv_cache + activations + workspace; }
-Bytes headroom() const { return capacity - peak(); }
+  Bytes peak() const { return weights + kv_cache + activations + workspace; }
+  Bytes headroom() const { return capacity - peak(); }
   bool fits() const { return peak() <= capacity; }
 };
 
@@ -25,6 +25,7 @@ struct MemoryProfile {
 MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank);
 
 // From the lifetimes of the buffers on this timeline.
-MemoryUse fullest_memory(const Job& job, const Timeline& timeline, Bytes capacity);
+std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity);
+MemoryUse fullest(const std::vector<MemoryUse>& ranks);
 
 }  // namespace streamsim

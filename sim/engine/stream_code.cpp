@@ -36,7 +36,7 @@ class Lowering {
   };
 
   // A fused collective holds its channel alone, and the launch order says who goes first.
-  struct Channel {
+  struct ChannelUse {
     std::optional<std::uint32_t> holder;          // the signal after the latest fused collective
     std::map<StreamId, std::uint32_t> transfers;  // and after each stream's latest transfer since
   };
@@ -71,7 +71,7 @@ class Lowering {
       emit(step.stream, {Instruction::run, step.target});
       return;
     }
-    Channel& channel = found->second;
+    ChannelUse& channel = found->second;
     const std::uint32_t done = new_signal({1});
     if (channel.holder) emit(step.stream, {Instruction::follow, *channel.holder});
     if (op.about().family == Family::fused) {
@@ -111,7 +111,7 @@ class Lowering {
 
   const TaskGraph& graph_;
   StreamCode code_;
-  std::map<int, Channel> channels_;  // only those that have fused collectives
+  std::map<Channel, ChannelUse> channels_;  // only those that have fused collectives
   std::vector<int> index_of_;
   std::vector<Recorded> recorded_;
   Recorded barrier_;

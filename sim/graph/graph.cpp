@@ -16,6 +16,7 @@ Bytes distinct_bytes(const Graph& graph, std::vector<TensorId> tensors) {
 }
 
 Inferred infer_or_leave_opaque(const Operator& op, const Operands& operands) {
+  if (!operands.attributes.outputs.empty()) return {operands.attributes.outputs, operands.attributes.sizes};
   try {
     return op.about().infer(operands);
   } catch (const UnknownSizes& unknown) {
@@ -53,7 +54,7 @@ std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
       const TensorId target = op.inputs[*op.in_place];
       // An operator with no shape rule of its own leaves the buffer as it was.
       const bool shapeless = output.opaque() || op.about().infer == infer::like_first_input;
-      if (shapeless) output = type(target);
+      if (shapeless && operands.attributes.outputs.empty()) output = type(target);
       if (output.shape == type(target).shape) output.strides = type(target).strides;
       if (!type(target).opaque() && output.bytes() > type(target).bytes())
         throw ShapeError(fmt::format("cannot write its result of {} in place over {}", to_text(output.bytes()),

@@ -14,7 +14,10 @@ using TensorId = std::uint32_t;
 using BufferId = std::uint32_t;
 
 // An activation lives from its first use to its last. The others are there for the whole step.
-enum class Storage : std::uint8_t { activation, input, weight, kv_cache };
+enum class Storage : std::uint8_t { activation, input, weight, kv_cache, state };
+
+// The kind of rank group that a transfer is in. Each has a comm stream.
+enum class Channel : std::uint8_t { tensor, expert, context, send, receive };
 
 struct Buffer {
   std::string name;
@@ -35,7 +38,7 @@ struct Operator {
   std::vector<TensorId> after;          // order without data: it follows whatever makes these
   std::optional<std::size_t> in_place;  // which input it overwrites
   PlacementId placement = 0;
-  int channel = 0;           // the kind of rank group; each has a comm stream
+  Channel channel = Channel::tensor;
   std::string stream;        // where it is pinned, if anywhere
   std::optional<Time> time;  // replaces the estimate
   std::string origin;        // the scenario key that wrote it, for errors

@@ -11,14 +11,15 @@ namespace streamsim {
 
 // What an operator is told besides its inputs.
 struct Attributes {
-  Sizes sizes;  // given outright, in place of those that the inputs imply
-  Shape axes;   // dims, shape or sizes, as the kind has it
+  Sizes sizes;                      // given outright, in place of those that the inputs imply
+  std::vector<TensorType> outputs;  // likewise, by a builder that knows them
+  Shape axes;                       // dims, shape or sizes, as the kind has it
   std::optional<DType> dtype;
   bool has_scalar = false;
   bool causal = true;
   std::int64_t window = 0;
   Backend backend = Backend::nccl;
-int group_size = 1;
+  int group_size = 1;
 };
 
 struct Operands {

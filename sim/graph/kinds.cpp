@@ -9,13 +9,13 @@ using K = OpKind;
 using F = Family;
 constexpr Role compute = Role::compute;
 constexpr Role comm = Role::comm;
+constexpr std::string_view work_keys = "read_bytes write_bytes update_bytes mma_ops vector_ops dtype";
 
 // clang-format off
 constexpr auto table = std::to_array<KindInfo>({
   {K::compute, "compute", F::timed, compute, infer::like_first_input, 0, "", "any kernel, given by its time"},
   {K::comm, "comm", F::timed, comm, infer::like_first_input, 0, "", "a transfer given by its time; meets no other rank"},
-  {K::custom, "custom", F::custom, compute, infer::like_first_input, 0,
-   "read_bytes write_bytes update_bytes mma_ops vector_ops dtype", "a kernel given by its work"},
+  {K::custom, "custom", F::custom, compute, infer::like_first_input, 0, work_keys, "a kernel given by its work"},
   {K::matmul, "matmul", F::matmul, compute, infer::matmul, 0, "m n k dtype weight_dtype", "[..., m, k] times [k, n], and an optional bias"},
   {K::attention, "attention", F::attention, compute, infer::attention, 0,
    "batch q_len kv_len heads kv_heads head_dim dtype kv_dtype causal window", "q, k and v, each [batch, length, heads, head_dim]"},
@@ -23,6 +23,10 @@ constexpr auto table = std::to_array<KindInfo>({
    "batch q_len kv_len heads dtype kv_dtype kv_rank nope_dim rope_dim v_dim", "latent attention: expanded in prefill, absorbed in decode"},
   {K::moe, "moe", F::experts, compute, infer::experts, 0,
    "tokens hidden intermediate experts top_k moe_tp ep dtype weight_dtype routing", "the busiest rank's share of a layer of routed experts"},
+  {K::indexer, "indexer", F::custom, compute, infer::like_first_input, 0, work_keys, "picks the keys of sparse attention"},
+  {K::linear_attention, "linear_attention", F::custom, compute, infer::like_first_input, 0, work_keys, "the scan of gated delta-rule attention"},
+  {K::mamba_scan, "mamba_scan", F::custom, compute, infer::like_first_input, 0, work_keys, "the scan of a Mamba-2 layer"},
+  {K::causal_conv, "causal_conv", F::custom, compute, infer::like_first_input, 0, work_keys, "the short convolution before a scan"},
 
   {K::all_reduce, "all_reduce", F::collective, comm, infer::exchange, 0, "bytes backend", "sums each input over the group"},
   {K::all_gather, "all_gather", F::collective, comm, infer::all_gather, 0, "bytes backend", "joins the group's inputs on the first axis"},

@@ -12,7 +12,7 @@ namespace streamsim {
 // In the order of the table in kinds.cpp.
 // clang-format off
 enum class OpKind : std::uint8_t {
-  compute, comm, custom, matmul, attention, mla_attention, moe,
+  compute, comm, custom, matmul, attention, mla_attention, moe, indexer, linear_attention, mamba_scan, causal_conv,
   all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, pack, unpack,
   neg, relu, atan, sin, silu, gelu, add, sub, mul, clamp, cast, copy, concat,
   rms_norm, layer_norm, softmax, rope, embedding, reshape_and_cache, sum, mean, max,
@@ -23,7 +23,20 @@ enum class OpKind : std::uint8_t {
 enum class Role : std::uint8_t { compute, comm, pack, unpack };
 
 // Kinds of one family are read, placed and priced alike.
-enum class Family : std::uint8_t { timed, custom, matmul, attention, latent_attention, experts, collective, send, recv, fused, streaming, view };
+enum class Family : std::uint8_t {
+  timed,
+  custom,
+  matmul,
+  attention,
+  latent_attention,
+  experts,
+  collective,
+  send,
+  recv,
+  fused,
+  streaming,
+  view
+};
 
 struct KindInfo {
   OpKind kind;

@@ -31,6 +31,8 @@ struct Matmul {
   DType dtype = DType::bf16;  // of the arithmetic
   DType input_dtype = DType::bf16;
   DType weight_dtype = DType::bf16;
+  double scale_bytes = 0;  // read with each weight
+  bool cold = false;       // other layers have pushed the weight out of L2 since its last use
 };
 
 // `count` sequences, each with q_len new tokens that end a history of kv_len.
@@ -86,13 +88,15 @@ struct Experts {
   DType weight_dtype = DType::bf16;
   Routing routing;
   bool gated = true;
+  double scale_bytes = 0;  // these two as in Matmul
+  bool cold = false;
 };
 
 enum class Backend : std::uint8_t { nccl, custom };
 
 struct Transfer {
   Bytes bytes;  // as nccl-tests counts them
-Backend backend = Backend::nccl;
+  Backend backend = Backend::nccl;
 };
 
 struct FusedMatmul {

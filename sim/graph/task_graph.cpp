@@ -56,7 +56,7 @@ class TaskGraph::Unroller {
     const auto next = static_cast<BufferId>(graph_.allocations_.size());
     if (buffer.storage != Storage::activation) {
       const int owner = buffer.storage == Storage::input ? call.part : call.repeat;
-      const auto [entry, is_new] = shared_.try_emplace({owner, buffer.storage, buffer.name}, next);
+      const auto [entry, is_new] = shared_.try_emplace({owner, buffer.storage, buffer.bytes, buffer.name}, next);
       if (!is_new) return entry->second;
     }
     graph_.allocations_.push_back({buffer.bytes, buffer.storage});
@@ -143,7 +143,7 @@ class TaskGraph::Unroller {
   std::vector<std::size_t> first_value_;       // by call
   std::vector<Value> values_;
   std::vector<Dag::Edge> edges_;
-  std::map<std::tuple<int, Storage, std::string_view>, BufferId> shared_;
+  std::map<std::tuple<int, Storage, Bytes, std::string_view>, BufferId> shared_;
   std::map<BufferId, History> histories_;
   std::map<std::pair<PlacementId, PlacementId>, bool> meetings_;
 };

@@ -31,6 +31,7 @@ struct Workload {
   std::vector<Graph> blocks;
   std::vector<Call> calls;
   std::vector<std::string> warnings;
+  Bytes workspace;  // on every rank that runs anything
 };
 
 inline std::int64_t task_count(const Workload& workload) {

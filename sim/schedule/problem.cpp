@@ -26,12 +26,16 @@ Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps) : j
   const Pool compute = open("compute", caps.value_or(StreamCaps{}).compute);
   const Pool comm = open("comm", caps.value_or(StreamCaps{}).comm);
 
-  const auto pool_for = [&](Role role, int channel) {
+  std::map<Channel, std::size_t> channels;
+  const auto pool_for = [&](Role role, Channel channel) {
     switch (role) {
       case Role::compute: return compute;
       case Role::pack: return Pool{stream_named("pack0")};
       case Role::unpack: return Pool{stream_named("unpack0")};
-      default: return caps || channel == 0 ? comm : Pool{stream_named(fmt::format("comm{}", channel))};
+      default:
+        return caps ? comm
+                    : Pool{stream_named(
+                          fmt::format("comm{}", channels.try_emplace(channel, channels.size()).first->second))};
     }
   };
   for (const Operator* op : graph().operators()) {

@@ -101,8 +101,8 @@ class Search {
   // Where the weights and the cache alone are too much, no schedule can help, and the search goes by time alone.
   void set_memory_cap(const Outcome& serial) {
     memory_cap_ = memory_cap(scenario_);
-    const MemoryUse memory = fullest_memory(serial.job, serial.timeline, memory_cap_);
-    if (memory.weights + memory.kv_cache >= memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
+    const MemoryUse memory = fullest(memory_of_each(serial.job, serial.timeline, memory_cap_));
+    if (memory.peak() - memory.activations >= memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
   }
 
   Contest try_policies(const Problem& problem, const Rewrites& rewrites) const {

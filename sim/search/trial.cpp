@@ -12,10 +12,10 @@ namespace {
 
 // Most schedules cannot pass the cap even if nothing is ever freed, which spares them the sort.
 Bytes excess_memory(const Outcome& outcome, Bytes cap) {
-  double everything = 0;
+  double everything = outcome.job.graph->workload().workspace.real();
   for (const Allocation& allocation : outcome.job.graph->allocations()) everything += allocation.bytes.real();
   if (everything <= cap.real()) return {};
-  return std::max(Bytes{}, fullest_memory(outcome.job, outcome.timeline, cap).peak() - cap);
+  return std::max(Bytes{}, fullest(memory_of_each(outcome.job, outcome.timeline, cap)).peak() - cap);
 }
 
 }  // namespace

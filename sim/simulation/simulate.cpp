@@ -5,6 +5,7 @@
 #include "engine/engine.h"
 #include "search/jobs.h"
 #include "search/search.h"
+#include "workload/transformer.h"
 
 namespace streamsim {
 namespace {
@@ -21,8 +22,23 @@ Throughput throughput_of(const ModelStep& step, const Cluster& cluster, const Ou
     for (const Seat& seat : job.seats(task))
       matrix_ops += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
   const double step_time = seconds(std::max(outcome.timeline.makespan, Time{1}));
-  return {static_cast<double>(step.workload.batch) * static_cast<double>(step.workload.tokens) / step_time,
-          matrix_ops / (step_time * cluster.devices * cluster.device.matrix_peak(step.precision).per_second)};
+  return {
+      static_cast<double>(step.workload.batch) * tokens_yielded(step.workload) / step_time,
+      matrix_ops /
+          (step_time * cluster.devices *
+           cluster.device.matrix_peak(step.precision.experts_only ? step.precision.base() : step.precision.activations)
+               .per_second)};
+}
+
+// The cache and the activations grow in step with a replica's batch.
+std::int64_t largest_batch(const ModelStep& step, const std::vector<MemoryUse>& memories) {
+  const auto sequences = static_cast<double>(ceil_div(step.workload.batch, step.parallel.dp));
+  double most = limits::size;
+  for (const MemoryUse& memory : memories) {
+    const Bytes growing = memory.kv_cache + memory.activations;
+    if (growing > Bytes{}) most = std::min(most, sequences * share(memory.headroom() + growing, growing));
+  }
+  return static_cast<std::int64_t>(std::max(0.0, most)) * step.parallel.dp;
 }
 
 std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
@@ -57,11 +73,15 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   result.breakdown = breakdown_on(job, timeline, timeline.last_rank);
   result.totals = totals_on(job, timeline, timeline.last_rank);
   result.syncs = count_syncs(result.outcome.program.parts[job.fleet->ranks()[timeline.last_rank].part]);
-  result.memory = fullest_memory(job, timeline, memory_cap(scenario));
+  const std::vector<MemoryUse> memories = memory_of_each(job, timeline, memory_cap(scenario));
+  result.memory = fullest(memories);
   result.critical_path = critical_path(job, timeline);
   if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
-    result.model = facts_of(step->model, step->precision);
-    if (step->workload.scope == Scope::model) result.throughput = throughput_of(*step, cluster, result.outcome);
+    result.model = facts_of(step->model, step->precision.kv_cache);
+    if (step->workload.scope == Scope::model) {
+      result.throughput = throughput_of(*step, cluster, result.outcome);
+      result.largest_batch = largest_batch(*step, memories);
+    }
   }
   if (cluster.device.price_per_hour) result.price_per_hour = *cluster.device.price_per_hour * cluster.devices;
   result.warnings = warnings_of(scenario, job);

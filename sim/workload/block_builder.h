@@ -1,16 +1,13 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "graph/graph.h"
-#include "spec/model_step.h"
+#include "workload/layout.h"
 
 namespace streamsim {
-
-// The placements of a model's operators.
-constexpr PlacementId every_rank = 0;
-constexpr PlacementId tensor_groups = 1;
 
 // What one call of a block works on: a replica's batch, or a part of it.
 struct Batch {
@@ -20,35 +17,76 @@ struct Batch {
   std::int64_t tokens() const { return checked_product(sequences.count, sequences.q_len); }
 };
 
-// Writes one block of a model as one rank sees it.
+// `size` ranks that lie `stride` apart.
+struct Group {
+  int size = 1;
+  int stride = 1;
+  Channel channel = Channel::tensor;
+};
+
+using Tensors = std::vector<TensorId>;
+
+// Writes one block of a model as one rank sees it. Activations are [rows, width], with a row for each token.
 class BlockBuilder {
  public:
-  BlockBuilder(const ModelStep& step, Batch batch) : step_(step), batch_(batch) {}
+  struct Setting {
+    const ModelStep& step;
+    const Device& device;
+    Placements& placements;
+  };
 
-  const ModelStep& step() const { return step_; }
-  const ModelSpec& model() const { return step_.model; }
+  enum class Format : std::uint8_t { base, linear, experts };  // which part of the precision applies
+
+  // The block's first tensors are the `carried` ones, which the block before it hands on.
+  BlockBuilder(const Setting& setting, const Site& site, const Batch& batch, const std::vector<TensorType>& carried);
+
+  const ModelStep& step() const { return setting_.step; }
+  const ModelSpec& model() const { return step().model; }
+  const ParallelSpec& parallel() const { return step().parallel; }
+  const Device& device() const { return setting_.device; }
+  Placements& placements() const { return setting_.placements; }
+  const Site& site() const { return site_; }
   const Batch& batch() const { return batch_; }
-  std::int64_t width(TensorId tensor) const { return graph_.type(tensor).shape.back(); }
+  const Tensors& carried() const { return carried_; }
+  bool decodes() const { return step().workload.phase == Phase::decode; }
 
-  TensorId input(std::string name, Shape shape, DType dtype);
-  TensorId weight(std::string name, Shape shape);
-  TensorId cache(Shape shape);
+  std::int64_t tokens() const;  // of a tensor-parallel group
+  const TensorType& type(TensorId tensor) const { return graph_.type(tensor); }
+  std::int64_t rows(TensorId tensor) const { return type(tensor).shape.front(); }
+  std::int64_t width(TensorId tensor) const { return type(tensor).shape.back(); }
+  TensorType activation(std::int64_t rows, std::int64_t width) const;
+  Precision precision(Format format) const;
 
-  std::vector<TensorId> add(Operator op, Attributes attributes = {}) {
-    return graph_.add(std::move(op), std::move(attributes));
-  }
-  TensorId apply(std::string name, OpKind kind, std::vector<TensorId> inputs, Attributes attributes = {});
-  TensorId linear(const std::string& name, TensorId input, std::int64_t columns, bool bias);
+  TensorId declare(std::string name, Shape shape, DType dtype, Storage storage);
+  TensorId weight(std::string name, Shape shape, Format format = Format::base);
+
+  Tensors add(Operator op, Attributes attributes = {});  // on the site, unless the operator communicates
+  TensorId apply(std::string name, OpKind kind, Tensors inputs, Attributes attributes = {});
+  Tensors split(std::string name, TensorId input, Shape sizes);
+  TensorId view(std::string name, TensorId input, std::int64_t rows, std::int64_t width);
   TensorId norm(const std::string& name, TensorId input, std::int64_t length);
-  std::vector<TensorId> split(std::string name, TensorId input, Shape sizes);
-  TensorId across_tensor_group(std::string name, OpKind kind, TensorId input);  // nothing where tp is 1
+  TensorId quantised(const std::string& name, TensorId input, Format format);  // once for each input, if at all
+  TensorId linear(const std::string& name, TensorId input, std::int64_t columns, bool bias = false,
+                  Format format = Format::linear);
 
-  Graph finish(std::vector<TensorId> outputs) &&;
+  // `batch` products side by side, each of a slice of the input's width with its own k x n of the weight.
+  TensorId multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n, Format format);
+
+  // Nothing in a group of one. The result has `rows` rows.
+  TensorId collective(std::string name, OpKind kind, TensorId input, const Group& group, std::int64_t rows);
+
+  Graph finish(Tensors outputs) &&;
 
  private:
-  const ModelStep& step_;
+  Setting setting_;
+  Site site_;
   Batch batch_;
   Graph graph_;
+  Tensors carried_;
+  std::map<TensorId, TensorId> quantised_;
 };
+
+// The bytes of scales that go with each weight.
+double scale_bytes(const Precision& precision);
 
 }  // namespace streamsim

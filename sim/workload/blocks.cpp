@@ -1,103 +1,118 @@
 #include "workload/blocks.h"
 
-#include <algorithm>
+#include "workload/feed_forward.h"
+#include "workload/mixers.h"
+#include "workload/residual.h"
 
 namespace streamsim {
 namespace {
 
-struct Entry {
-  TensorId residual;
-  TensorId normed;
-};
+using Format = BlockBuilder::Format;
 
-Entry enter(BlockBuilder& block, const std::string& name, bool adds_result) {
-  const Shape shape{block.batch().tokens(), block.model().hidden};
-  TensorId residual = block.input("residual", shape, block.step().precision);
-  if (adds_result)
-    residual =
-        block.apply(name + "_add", OpKind::add, {residual, block.input("result", shape, block.step().precision)});
-  return {residual, block.norm(name + "_norm", residual, block.model().hidden)};
+template <Mixer mixer>
+Tensors mixer_block(BlockBuilder& block) {
+  const int tp = block.parallel().tp;
+  const Entry entry = enter(block, "attn");
+  const TensorId input = spread(block, "attn", entry.normed, tp);
+  const TensorId partial = mixer == Mixer::latent   ? latent_mixer(block, input)
+                           : mixer == Mixer::linear ? linear_mixer(block, input)
+                           : mixer == Mixer::mamba  ? mamba_mixer(block, input)
+                                                    : grouped_query_mixer(block, input, mixer);
+  return {entry.residual, collect(block, "attn", partial, tp)};
 }
 
-std::int64_t local_vocab(const ModelStep& step) { return ceil_div(step.model.vocab, step.parallel.tp); }
+// In the order of Mixer.
+constexpr std::array<BuildBlock, 6> mixer_blocks{mixer_block<Mixer::full>,    mixer_block<Mixer::sliding>,
+                                                 mixer_block<Mixer::chunked>, mixer_block<Mixer::latent>,
+                                                 mixer_block<Mixer::linear>,  mixer_block<Mixer::mamba>};
+
+Tensors norm_results(BlockBuilder& block, const std::string& name) {
+  const Tensors results(block.carried().begin() + 1, block.carried().end());
+  const TensorId sum = results.size() == 1 ? results[0] : block.apply(name + "_add", OpKind::add, results);
+  return {block.carried()[0], block.norm(name + "_norm", sum, block.model().hidden)};
+}
+
+TensorId embed(BlockBuilder& block) {
+  const int tp = block.parallel().tp;
+  const TensorId table = block.weight("embedding", {ceil_div(block.model().vocab, tp), block.model().hidden});
+  return collect(block, "embedding",
+                 block.apply("embedding", OpKind::embedding,
+                             {block.declare("tokens", {block.tokens()}, DType::int32, Storage::input), table}),
+                 tp);
+}
+
+// The rows that the next tokens are chosen from, on every rank of the tensor-parallel group.
+TensorId last_rows(BlockBuilder& block, TensorId normed) {
+  const TensorId whole = spread(block, "final", normed, block.parallel().tp);
+  if (block.decodes() || block.batch().sequences.q_len == 1) return whole;
+  return block.apply("last_tokens", OpKind::embedding,
+                     {block.declare("last", {block.batch().sequences.count}, DType::int32, Storage::input), whole});
+}
 
 }  // namespace
 
-Graph embedding_block(const ModelStep& step, const Batch& batch) {
-  BlockBuilder block(step, batch);
-  const TensorId rows = block.apply("embedding", OpKind::embedding,
-                                    {block.input("tokens", {batch.tokens()}, DType::int32),
-                                     block.weight("embedding", {local_vocab(step), step.model.hidden})});
-  const TensorId whole = block.across_tensor_group("embedding_reduce", OpKind::all_reduce, rows);
-  return std::move(block).finish({whole});
-}
-
-Graph mixer_block(const ModelStep& step, const Batch& batch, Mixer mixer, bool adds_result) {
-  const ModelSpec& model = step.model;
-  const Attention sizes{.sequences = {batch.sequences},
-                        .heads = model.heads / step.parallel.tp,
-                        .kv_heads = ceil_div(model.kv_heads, step.parallel.tp),
-                        .head_dim = model.head_dim,
-                        .dtype = step.precision,
-                        .kv_dtype = step.precision,
-                        .window = mixer == Mixer::sliding ? model.window : 0};
-  const std::int64_t q_width = checked_product(sizes.heads, model.head_dim);
-  const std::int64_t kv_width = checked_product(sizes.kv_heads, model.head_dim);
-  const std::int64_t history = step.workload.context + step.workload.tokens;
-
-  BlockBuilder block(step, batch);
-  const Entry entry = enter(block, "attn", adds_result);
-  const TensorId projected = block.linear("qkv", entry.normed, q_width + checked_product(2, kv_width), model.qkv_bias);
-  std::vector<TensorId> qkv = block.split("qkv_split", projected, {q_width, kv_width, kv_width});
-  if (model.qk_norm) {
-    qkv[0] = block.norm("q_norm", qkv[0], model.head_dim);
-    qkv[1] = block.norm("k_norm", qkv[1], model.head_dim);
+std::vector<BuildBlock> blocks_of(const Layer& layer, const ModelStep& step) {
+  std::vector<BuildBlock> blocks;
+  if (layer.mixer != Mixer::none) {
+    blocks.push_back(mixer_blocks.at(static_cast<std::size_t>(layer.mixer)));
+    if (step.model.post_norms) blocks.push_back([](BlockBuilder& block) { return norm_results(block, "attn_post"); });
   }
-  const std::vector<TensorId> rotated = block.add({.name = "rope", .kind = OpKind::rope, .inputs = {qkv[0], qkv[1]}});
-  const TensorId cache = block.cache({step.workload.batch / step.parallel.dp,
-                                      sizes.window == 0 ? history : std::min(history, sizes.window), 2, kv_width});
-  const TensorId cached = block
-                              .add({.name = "cache_write",
-                                    .kind = OpKind::reshape_and_cache,
-                                    .inputs = {rotated[1], qkv[2], cache},
-                                    .in_place = 2})
-                              .front();
-  const TensorId attended = block.apply("attention", OpKind::attention, {rotated[0], cached}, {.sizes = sizes});
-  const TensorId partial = block.linear("attn_out", attended, model.hidden, model.out_bias);
-  const TensorId result = block.across_tensor_group("attn_reduce", OpKind::all_reduce, partial);
-  return std::move(block).finish({entry.residual, result});
-}
-
-Graph feed_forward_block(const ModelStep& step, const Batch& batch) {
-  const ModelSpec& model = step.model;
-  const std::int64_t width = model.ffn / step.parallel.tp;
-  BlockBuilder block(step, batch);
-  const Entry entry = enter(block, "mlp", true);
-  TensorId hidden = 0;
-  if (model.gated_mlp) {
-    const auto halves =
-        block.split("gate_split", block.linear("gate_up", entry.normed, 2 * width, model.mlp_bias), {width, width});
-    hidden = block.apply("gate_mul", OpKind::mul, {block.apply("activation", OpKind::silu, {halves[0]}), halves[1]});
+  if (layer.feed_forward == FeedForward::none) return blocks;
+  if (layer.feed_forward == FeedForward::dense) {
+    blocks.push_back(dense_block);
+  } else if (!dispatches_tokens(step.parallel)) {
+    blocks.push_back(local_experts_block);
   } else {
-    hidden = block.apply("activation", OpKind::gelu, {block.linear("up", entry.normed, width, model.mlp_bias)});
+    blocks.insert(blocks.end(), {dispatch_block, combine_block});
+    if (step.parallel.tp > 1 && !step.parallel.sequence_parallel) blocks.push_back(regather_block);
   }
-  const TensorId partial = block.linear("down", hidden, model.hidden, model.mlp_bias);
-  const TensorId result = block.across_tensor_group("mlp_reduce", OpKind::all_reduce, partial);
-  return std::move(block).finish({entry.residual, result});
+  if (step.model.post_norms) blocks.push_back([](BlockBuilder& block) { return norm_results(block, "mlp_post"); });
+  return blocks;
 }
 
-Graph head_block(const ModelStep& step, const Batch& batch) {
-  BlockBuilder block(step, batch);
-  TensorId last = enter(block, "final", true).normed;
-  if (!batch.ends_sequences) return std::move(block).finish({});
-  if (batch.sequences.q_len > 1)
-    last = block.apply("last_tokens", OpKind::embedding,
-                       {block.input("last", {batch.sequences.count}, DType::int32), last});
-  const TensorId table =
-      block.weight(step.model.tied_embeddings ? "embedding" : "lm_head", {step.model.hidden, local_vocab(step)});
-  const TensorId logits = block.across_tensor_group("logits_gather", OpKind::all_gather,
-                                                    block.apply("lm_head", OpKind::matmul, {last, table}));
-  return std::move(block).finish({logits});
+Tensors embedding_block(BlockBuilder& block) {
+  const ModelSpec& model = block.model();
+  Tensors outputs{embed(block)};
+  if (model.learned_positions)
+    outputs.push_back(block.apply("positions", OpKind::embedding,
+                                  {block.declare("positions", {residual_rows(block)}, DType::int32, Storage::input),
+                                   block.weight("positions", {model.max_positions.value_or(1), model.hidden})}));
+  return outputs;
+}
+
+// It hands on the logits, and before them the hidden state where a draft head wants that.
+Tensors head_block(BlockBuilder& block) {
+  const ModelSpec& model = block.model();
+  const int tp = block.parallel().tp;
+  const int ranks = block.parallel().lm_head_tp;
+  const TensorId normed = enter(block, "final").normed;
+  if (!block.batch().ends_sequences) return {};
+  const TensorId last = last_rows(block, normed);
+  const std::int64_t own_rows = block.rows(last);
+  const std::int64_t rows = ceil_div(checked_product(own_rows, ranks), tp);
+  const TensorId input = ranks <= tp
+                             ? block.view("head_slice", last, rows, model.hidden)
+                             : block.collective("head_gather", OpKind::all_gather, last, {ranks / tp, tp}, rows);
+  const std::int64_t columns = ceil_div(model.vocab, ranks);
+  const TensorId table = block.weight(model.tied_embeddings ? "embedding" : "lm_head", {model.hidden, columns});
+  TensorId logits = block.multiply("lm_head", {input, table}, 1, columns, Format::base);
+  if (ranks > tp) logits = block.collective("logits_return", OpKind::all_to_all, logits, {ranks / tp, tp}, rows);
+  logits = block.collective("logits_gather", OpKind::all_gather, logits, {tp}, checked_product(rows, tp));
+  return block.step().workload.draft.depth > 0 ? Tensors{normed, logits} : Tensors{logits};
+}
+
+Tensors draft_entry_block(BlockBuilder& block) {
+  const std::int64_t hidden = block.model().hidden;
+  const std::int64_t rows = residual_rows(block);
+  const TensorId chosen = block.apply("choose", OpKind::max, {block.carried()[1]}, {.axes = {1}});
+  const TensorId embedded = block.apply(
+      "embedding", OpKind::embedding, {chosen},
+      {.sizes = Work{.read = block.activation(rows, hidden).bytes(), .write = block.activation(rows, hidden).bytes()},
+       .outputs = {block.activation(rows, hidden)}});
+  const TensorId state = block.view("state", block.carried()[0], rows, hidden);
+  const TensorId joined = block.apply(
+      "join", OpKind::concat, {block.norm("state_norm", state, hidden), block.norm("token_norm", embedded, hidden)});
+  return {block.linear("join_down", joined, hidden)};
 }
 
 }  // namespace streamsim

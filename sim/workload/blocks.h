@@ -1,16 +1,21 @@
 #pragma once
 
+#include <vector>
+
 #include "workload/block_builder.h"
 
 namespace streamsim {
 
-// The blocks of a transformer. Each passes on the residual stream and its own result, which the next one adds. So a
-// block ends on its collective, and the other part of a split batch can start beside that. A block's first tensors
-// are these inputs: the residual, then the result, if there is one to add.
+// Writes a block from the tensors that it is handed, and returns those that it hands on.
+using BuildBlock = Tensors (*)(BlockBuilder& block);
 
-Graph embedding_block(const ModelStep& step, const Batch& batch);
-Graph mixer_block(const ModelStep& step, const Batch& batch, Mixer mixer, bool adds_result);
-Graph feed_forward_block(const ModelStep& step, const Batch& batch);
-Graph head_block(const ModelStep& step, const Batch& batch);
+// The blocks of one layer, in order.
+std::vector<BuildBlock> blocks_of(const Layer& layer, const ModelStep& step);
+
+Tensors embedding_block(BlockBuilder& block);
+Tensors head_block(BlockBuilder& block);
+
+// Joins the last hidden state with the embedding of the token just chosen, as multi-token prediction does.
+Tensors draft_entry_block(BlockBuilder& block);
 
 }  // namespace streamsim

@@ -6,20 +6,27 @@
 
 namespace streamsim {
 
-// Counted from the blocks themselves, built for one token on one device, so that no formula can drift from them.
+// Counted from the blocks themselves, built in bf16 for one token on one device, so that no formula can drift from
+// them.
 ModelFacts facts_of(const ModelSpec& model, DType cache_dtype) {
   const Workload workload = transformer_workload({.model = model}, {});
   const auto elements = [](const Buffer& buffer) { return buffer.bytes.count / 2; };
   ModelFacts facts;
+  std::int64_t routed = 0;
   std::set<std::string_view> outside_layers;
   for (const Call& call : workload.calls) {
     for (const Buffer& buffer : workload.blocks[call.block].buffers) {
       if (buffer.storage == Storage::kv_cache) facts.kv_bytes_per_token += bytes_of(elements(buffer), cache_dtype);
-      if (buffer.storage == Storage::weight && (call.repeat != no_repeat || outside_layers.insert(buffer.name).second))
-        facts.parameters = checked_sum(facts.parameters, elements(buffer));
+      if (buffer.storage == Storage::state) facts.state_bytes += buffer.bytes;
+      if (buffer.storage != Storage::weight || (call.repeat == no_repeat && !outside_layers.insert(buffer.name).second))
+        continue;
+      facts.parameters = checked_sum(facts.parameters, elements(buffer));
+      if (buffer.name.starts_with("routed")) routed += elements(buffer);
     }
   }
-  facts.active_parameters = facts.parameters;
+  const ExpertsSpec& experts = model.experts;
+  facts.active_parameters =
+      facts.parameters - (routed == 0 ? 0 : routed / experts.count * (experts.count - experts.top_k));
   return facts;
 }
 

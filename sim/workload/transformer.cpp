@@ -3,46 +3,49 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/error.h"
 #include "core/text.h"
-#include "workload/blocks.h"
+#include "workload/assembler.h"
+#include "workload/caveats.h"
 
 namespace streamsim {
 namespace {
 
-void check_layout(const ModelStep& step) {
-  const ModelSpec& model = step.model;
-  const auto broken_rule = [&](int tp) -> std::string {
-    if (model.heads % tp != 0) return fmt::format("tp {} must divide the model's {} heads", tp, model.heads);
-    if (model.kv_heads % tp != 0 && tp % model.kv_heads != 0)
-      return fmt::format("tp {} must divide the model's {} kv_heads, or be a multiple of them", tp, model.kv_heads);
-    return model.ffn % tp == 0 ? "" : fmt::format("tp {} must divide the model's ffn width of {}", tp, model.ffn);
-  };
-  if (const std::string rule = broken_rule(step.parallel.tp); !rule.empty()) {
-    int tp = step.parallel.tp;
-    while (!broken_rule(tp).empty()) --tp;
-    throw ScenarioError("parallel.tp", fmt::format("{}; tp {} works", rule, tp));
-  }
-  if (step.workload.batch % step.parallel.dp != 0)
-    throw ScenarioError("workload.batch", fmt::format("batch {} counts the whole cluster, so dp {} must divide it",
-                                                      step.workload.batch, step.parallel.dp));
+// The first stage's ranks. Where the batch does not divide evenly, the first replicas take one sequence more; the
+// others run apart, or pad theirs if they must step together.
+std::vector<Site> first_sites(const ModelStep& step) {
+  const int replica = step.parallel.tp * step.parallel.cp;
+  const std::int64_t least = step.workload.batch / step.parallel.dp;
+  const int fuller = static_cast<int>(step.workload.batch % step.parallel.dp) * replica;
+  if (fuller == 0 || joins_replicas(step)) return {{0, step.parallel.stage_ranks(), fuller == 0 ? least : least + 1}};
+  std::vector<Site> sites{{0, fuller, least + 1}};
+  if (least > 0) sites.push_back({fuller, step.parallel.stage_ranks() - fuller, least});
+  return sites;
 }
 
-// Whole sequences where there are enough, else a stretch of the tokens of each.
-std::vector<Batch> cut_batch(const ModelStep& step, int parts) {
+// A decode is bound by reading the weights, which each micro-batch would do again.
+std::int64_t micro_batches(const ModelStep& step, std::int64_t sequences) {
   const WorkloadSpec& work = step.workload;
-  const std::int64_t sequences = work.batch / step.parallel.dp;
+  if (work.scope == Scope::layer || work.micro_batch)
+    return work.micro_batch ? ceil_div(sequences, *work.micro_batch) : 1;
+  return work.phase == Phase::decode ? 1 : std::min<std::int64_t>(sequences, step.parallel.pp);
+}
+
+// Whole sequences where they divide evenly, else a stretch of the tokens of each.
+std::vector<Batch> cut_batch(const WorkloadSpec& work, std::int64_t sequences, int parts) {
+  const std::int64_t tokens = work.tokens + work.draft.depth;
   const auto share = [&](std::int64_t total, int part) { return ceil_div(total - part, parts); };
   std::vector<Batch> batches;
   std::int64_t cached = work.context;
   for (int part = 0; part < parts; ++part) {
-    if (sequences % parts == 0 || work.tokens < parts) {
-      batches.push_back({{share(sequences, part), work.tokens, work.context + work.tokens}});
+    if (sequences % parts == 0 || work.tokens < parts || work.phase == Phase::decode) {
+      if (part < sequences) batches.push_back({{share(sequences, part), tokens, work.context + tokens}});
     } else {
-      cached += share(work.tokens, part);
-      batches.push_back({{sequences, share(work.tokens, part), cached}, part == parts - 1});
+      cached += share(tokens, part);
+      batches.push_back({{sequences, share(tokens, part), cached}, part == parts - 1});
     }
   }
   return batches;
@@ -57,75 +60,84 @@ int chosen_layer(const ModelStep& step) {
                           layers.begin());
 }
 
-// Chains calls of blocks, building each distinct block once.
-class Assembler {
- public:
-  Assembler(Workload& workload, std::vector<Batch> batches)
-      : workload_(workload), batches_(std::move(batches)), previous_(batches_.size()) {}
+std::vector<Stop> layer_stops(const ModelStep& step, int first, int end) {
+  std::vector<Stop> stops;
+  for (int layer = first; layer < end; ++layer)
+    for (const BuildBlock build : blocks_of(step.model.layers[layer], step))
+      stops.push_back({build, layer, fmt::format("layer{}.", layer)});
+  return stops;
+}
 
-  template <class Build>
-  void call(const std::string& kind, int layer, Build build) {
-    for (int part = 0; part < std::ssize(batches_); ++part) {
-      const Batch& batch = batches_[part];
-      const auto [entry, is_new] = blocks_.try_emplace(
-          {kind, batch.sequences.count, batch.sequences.q_len, batch.sequences.kv_len}, workload_.blocks.size());
-      if (is_new) workload_.blocks.push_back(build(batch));
-      Call call{.block = entry->second, .repeat = layer, .part = part};
-      if (layer != no_repeat) call.prefix = fmt::format("layer{}.", layer);
-      if (batches_.size() > 1) call.prefix += fmt::format("b{}.", part);
-      if (const std::optional<std::size_t> previous = std::exchange(previous_[part], workload_.calls.size()))
-        for (const TensorId output : workload_.blocks[workload_.calls[*previous].block].outputs)
-          call.bindings.push_back({static_cast<TensorId>(call.bindings.size()), *previous, output});
-      workload_.calls.push_back(std::move(call));
+// The draft head's layers come after the model's, and every draft token runs the same ones.
+void draft(Assembler& assembler, const ModelStep& step, std::span<Strand> strands) {
+  const auto first_layer = static_cast<int>(step.model.layers.size());
+  for (int token = 0; token < step.workload.draft.depth && step.workload.draft.layers > 0; ++token) {
+    const std::string prefix = fmt::format("draft{}.", token);
+    std::vector<Stop> stops{{draft_entry_block, first_layer, prefix + "entry."}};
+    for (int layer = 0; layer < step.workload.draft.layers; ++layer)
+      for (const BuildBlock build : blocks_of(step.model.layers.back(), step))
+        stops.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer)});
+    stops.push_back({head_block, no_repeat, prefix});
+    for (Strand& strand : strands) strand.batch.sequences.q_len = 1;
+    assembler.run_in_turns(strands, stops);
+  }
+}
+
+void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<Strand> strands) {
+  const std::vector<int> bounds = stage_bounds(step, step.parallel.pp);
+  for (int stage = 0; stage < step.parallel.pp; ++stage) {
+    std::vector<Stop> stops = layer_stops(step, bounds[stage], bounds[stage + 1]);
+    if (stage == 0) stops.insert(stops.begin(), {embedding_block});
+    if (stage == step.parallel.pp - 1) stops.push_back({head_block});
+    assembler.run_in_turns(strands, stops);
+    for (Strand& strand : strands.first(stage == step.parallel.pp - 1 ? 0 : strands.size())) {
+      Site next = strand.site;
+      next.first += step.parallel.stage_ranks();
+      assembler.move(strand, next, fmt::format("stage{}.", stage));
     }
   }
-
- private:
-  Workload& workload_;
-  std::vector<Batch> batches_;
-  std::vector<std::optional<std::size_t>> previous_;  // each part's last call
-  std::map<std::tuple<std::string, std::int64_t, std::int64_t, std::int64_t>, std::size_t> blocks_;
-};
+  draft(assembler, step, strands);
+}
 
 }  // namespace
 
 bool can_split(const ModelStep& step, int parts) {
-  return step.workload.batch / step.parallel.dp >= parts || step.workload.tokens >= parts;
+  const std::int64_t sequences = first_sites(step).front().sequences;
+  return sequences / micro_batches(step, sequences) >= parts ||
+         (step.workload.phase != Phase::decode && step.workload.tokens >= std::int64_t{parts} * step.parallel.cp);
 }
 
 Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int parts) {
-  check_layout(step);
-  Workload workload;
-  const Ranks ranks = rank_range(0, cluster.devices);
-  workload.placements.emplace_back(Placement::Mode::apart, std::vector<Ranks>{ranks}, cluster.device.tiers);
-  workload.placements.emplace_back(Placement::Mode::together, strided_groups(ranks, step.parallel.tp, 1),
-                                   cluster.device.tiers);
-  const std::int64_t positions = step.workload.context + step.workload.tokens;
-  if (positions > step.model.max_positions.value_or(positions))
-    workload.warnings.push_back(fmt::format("Sequences of {} tokens pass the model's {} positions.",
-                                            with_commas(positions), with_commas(*step.model.max_positions)));
-
-  constexpr int most_drafted_tokens = 16;
-  if (step.workload.phase == Phase::decode && step.workload.tokens > most_drafted_tokens)
-    workload.warnings.push_back(fmt::format(
-        "A decode of {} new tokens for each sequence is a prefill; tokens already cached go in workload.context.",
-        with_commas(step.workload.tokens)));
-
-  Assembler assembler(workload, cut_batch(step, parts));
-  const auto call_layer = [&](int layer, bool adds_result) {
-    const Mixer mixer = step.model.layers[layer].mixer;
-    assembler.call(fmt::format("mixer {} {}", static_cast<int>(mixer), adds_result), layer,
-                   [&](const Batch& batch) { return mixer_block(step, batch, mixer, adds_result); });
-    assembler.call("mlp", layer, [&](const Batch& batch) { return feed_forward_block(step, batch); });
-  };
-  if (step.workload.scope == Scope::layer) {
-    call_layer(chosen_layer(step), true);
-    return workload;
+  check_layout(step, cluster.device);
+  Assembler assembler(step, cluster.device);
+  for (const Site& site : first_sites(step)) {
+    const std::int64_t count = micro_batches(step, site.sequences);
+    if (count * parts * std::ssize(step.model.layers) > limits::tasks / 8)
+      throw ScenarioError("workload.micro_batch", fmt::format("{} micro-batches pass the limit of {} operators",
+                                                              with_commas(count), with_commas(limits::tasks)));
+    for (int micro = 0; micro < count; ++micro) {
+      std::vector<Strand> strands;
+      for (const Batch& batch : cut_batch(step.workload, ceil_div(site.sequences - micro, count), parts)) {
+        const int part = micro * parts + static_cast<int>(strands.size());
+        strands.push_back({site, batch, part, count * parts > 1 ? fmt::format("b{}.", part) : ""});
+      }
+      if (step.workload.scope == Scope::layer)
+        assembler.run_in_turns(strands, layer_stops(step, chosen_layer(step), chosen_layer(step) + 1));
+      else
+        run_through_stages(assembler, step, strands);
+    }
   }
-  assembler.call("embedding", no_repeat, [&](const Batch& batch) { return embedding_block(step, batch); });
-  for (int layer = 0; layer < std::ssize(step.model.layers); ++layer) call_layer(layer, layer > 0);
-  assembler.call("head", no_repeat, [&](const Batch& batch) { return head_block(step, batch); });
-  return workload;
+  Workload& workload = assembler.workload();
+  workload.workspace = workspace_of(workload);
+  workload.warnings = caveats_of(step);
+  return std::move(workload);
+}
+
+double tokens_yielded(const WorkloadSpec& workload) {
+  auto tokens = static_cast<double>(workload.tokens);
+  for (int drafted = 1; drafted <= workload.draft.depth; ++drafted)
+    tokens += std::pow(workload.draft.acceptance, drafted);
+  return tokens;
 }
 
 }  // namespace streamsim

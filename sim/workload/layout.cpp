@@ -1,0 +1,154 @@
+#include "workload/layout.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.h"
+
+namespace streamsim {
+namespace {
+
+bool has(const ModelSpec& model, Mixer mixer) { return std::ranges::count(model.layers, mixer, &Layer::mixer) > 0; }
+bool has(const ModelSpec& model, FeedForward kind) {
+  return std::ranges::count(model.layers, kind, &Layer::feed_forward) > 0;
+}
+
+// The first rule that a degree breaks, as the end of a sentence that starts with it.
+class Rules {
+ public:
+  explicit Rules(std::int64_t degree) : degree_(degree) {}
+
+  Rules& need(bool holds, std::string_view what) {
+    if (!holds && broken.empty()) broken = what;
+    return *this;
+  }
+  Rules& divides(std::int64_t count, std::string_view what, bool applies = true) {
+    return !applies || count % degree_ == 0 ? *this : need(false, fmt::format("must divide the {} {}", count, what));
+  }
+  Rules& nests_with(std::int64_t count, std::string_view what, bool applies = true) {
+    return !applies || count % degree_ == 0 || degree_ % count == 0
+               ? *this
+               : need(false, fmt::format("must divide the {} {}, or be a multiple of them", count, what));
+  }
+
+  std::string broken;
+
+ private:
+  std::int64_t degree_;
+};
+
+template <class Judge>
+void check_degree(std::string_view key, int degree, Judge judge) {
+  const std::string broken = judge(degree).broken;
+  if (broken.empty()) return;
+  int near = degree;
+  while (near > 1 && !judge(near).broken.empty()) --near;
+  throw ScenarioError(fmt::format("parallel.{}", key),
+                      fmt::format("{0} {1} {2}; {0} {3} works", key, degree, broken, near));
+}
+
+void check_attention_layout(const ModelSpec& model, const ModelStep& step) {
+  const ParallelSpec& parallel = step.parallel;
+  const bool has_window = has(model, Mixer::sliding) || has(model, Mixer::chunked);
+  const bool has_grouped = has_window || has(model, Mixer::full);
+  check_degree("tp", parallel.tp, [&](int tp) {
+    return Rules(tp)
+        .divides(model.heads, "heads", has_grouped || has(model, Mixer::latent))
+        .nests_with(model.kv_heads, "kv_heads", has_grouped)
+        .divides(model.linear.key_heads, "key heads of linear attention", has(model, Mixer::linear))
+        .divides(model.mamba.heads, "Mamba heads", has(model, Mixer::mamba))
+        .divides(model.ffn, "columns of the MLP", has(model, FeedForward::dense) && parallel.mlp_tp == parallel.tp);
+  });
+  const bool deals_heads = step.workload.phase != Phase::decode &&
+                           (has_window || (has_grouped && parallel.cp_exchange == CpExchange::all_to_all));
+  check_degree("cp", parallel.cp, [&](int cp) {
+    return Rules(cp)
+        .need(cp == 1 || !(has(model, Mixer::linear) || has(model, Mixer::mamba)),
+              "cannot cut a sequence that linear attention or Mamba scans in order")
+        .need(cp <= (step.workload.phase == Phase::decode ? step.workload.context + 1 : step.workload.tokens),
+              "is more than the tokens that it would share out")
+        .need(cp <= limits::ring_ranks, "passes the limit on a ring")
+        .divides(model.heads / parallel.tp, "heads of a rank, which an all-to-all deals out", deals_heads);
+  });
+}
+
+void check_regroupings(const ModelSpec& model, const ParallelSpec& parallel) {
+  const auto regroups = [&](int ranks) {
+    return Rules(ranks).divides(parallel.stage_ranks(), "ranks of a stage").nests_with(parallel.tp, "ranks of tp");
+  };
+  check_degree("mlp_tp", parallel.mlp_tp, [&](int ranks) {
+    return regroups(ranks).divides(model.ffn, "columns of the MLP", has(model, FeedForward::dense));
+  });
+  check_degree("lm_head_tp", parallel.lm_head_tp, regroups);
+  if (!has(model, FeedForward::experts)) {
+    check_degree("ep", parallel.ep, [](int ep) { return Rules(ep).need(ep == 1, "needs a model with experts"); });
+    if (parallel.moe_tp != parallel.tp)
+      throw ScenarioError("parallel.moe_tp", "moe_tp needs a model with experts; leave it out");
+    return;
+  }
+  check_degree("moe_tp", parallel.moe_tp, [&](int ranks) {
+    return Rules(ranks)
+        .divides(parallel.stage_ranks(), "ranks of a stage")
+        .divides(model.experts.ffn, "columns of an expert");
+  });
+  check_degree("ep", parallel.ep, [&](int ep) {
+    const std::int64_t group = std::int64_t{ep} * parallel.moe_tp;
+    return Rules(ep)
+        .divides(model.experts.count, "experts")
+        .divides(parallel.stage_ranks() / parallel.moe_tp, "groups of moe_tp ranks in a stage")
+        .need(group % parallel.tp == 0 || parallel.tp % group == 0,
+              "times moe_tp must divide tp, or be a multiple of it");
+  });
+}
+
+void check_stages(const ModelStep& step) {
+  const auto layers = std::ssize(step.model.layers);
+  const std::vector<int>& split = step.parallel.stage_layers;
+  check_degree("pp", step.parallel.pp,
+               [&](int pp) { return Rules(pp).need(pp <= layers, fmt::format("is more than the {} layers", layers)); });
+  if (!split.empty() &&
+      (std::ssize(split) != step.parallel.pp || std::accumulate(split.begin(), split.end(), std::int64_t{0}) != layers))
+    throw ScenarioError(
+        "parallel.stage_layers",
+        fmt::format("stage_layers needs {} numbers that add up to the {} layers", step.parallel.pp, layers));
+}
+
+}  // namespace
+
+void check_layout(const ModelStep& step, const Device& device) {
+  check_attention_layout(step.model, step);
+  check_regroupings(step.model, step.parallel);
+  check_stages(step);
+  const DType arithmetic = step.precision.activations;
+  if (is_narrow(arithmetic) && !device.multiplies(arithmetic))
+    throw ScenarioError(
+        "precision",
+        fmt::format(
+            "{} has no {} matrix arithmetic; 'precision: {{weights: {}, activations: bf16}}' runs it weight-only",
+            device.name, name_of(arithmetic), name_of(step.precision.weights)));
+}
+
+// Where the layers do not divide evenly, the embedding and the head each take a layer's place.
+std::vector<int> stage_bounds(const ModelStep& step, int chunks) {
+  const int layers = static_cast<int>(step.model.layers.size());
+  const int ends = layers % chunks == 0 ? 0 : 1;
+  const int slots = layers + 2 * ends;
+  std::vector<int> bounds{0};
+  for (int chunk = 0; chunk < chunks; ++chunk) {
+    const int even =
+        std::clamp(static_cast<int>(ceil_div(std::int64_t{slots} * (chunk + 1), chunks)) - ends, 0, layers);
+    bounds.push_back(step.parallel.stage_layers.empty() ? even : bounds.back() + step.parallel.stage_layers[chunk]);
+  }
+  return bounds;
+}
+
+bool joins_replicas(const ModelStep& step) {
+  const ParallelSpec& parallel = step.parallel;
+  return (parallel.tp * parallel.cp) %
+             std::lcm(std::lcm<std::int64_t>(parallel.mlp_tp, parallel.lm_head_tp), parallel.ep * parallel.moe_tp) !=
+         0;
+}
+
+}  // namespace streamsim
