@@ -111,7 +111,7 @@ std::string list_devices() {
 
 std::string list_models() {
   Table table("lrrrrlrlr");
-  table.add({"Model", "Parameters", "Active", "Layers", "Hidden", "Mixers", "Experts", "Weights", "KV a token (bf16)"});
+  table.add({"Model", "Parameters", "Active", "Layers", "Hidden", "Mixers", "Experts", "Weights", "KV a token"});
   for (const Preset& preset : presets()) {
     if (preset.folder != "models") continue;
     const ModelSpec model = load_model(std::string(preset.name));
@@ -122,7 +122,7 @@ std::string list_models() {
                model.experts.count == 0 ? "" : fmt::format("{} of {}", model.experts.top_k, model.experts.count),
                std::string(name_of(model.precision.weights)), to_text(facts.kv_bytes_per_token)});
   }
-  return table.text();
+  return table.text() + paragraph("The KV cache is counted in bf16, with no window.");
 }
 
 std::string list_operators() {
