@@ -2,25 +2,38 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
 #include "report/calibration.h"
 #include "scenario/measurements.h"
+#include "scenario/parse.h"
 #include "scenario/presets.h"
+#include "scenario/source.h"
 
 namespace streamsim {
 namespace {
 
 namespace fs = std::filesystem;
 
+// `base` has been loaded, so its chain of files ends.
+void refuse_to_overwrite(const std::string& output, const fs::path& base) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(base, ignored)) return;
+  if (fs::equivalent(output, base, ignored))
+    throw InputError(fmt::format("--output would overwrite '{}', which it is to extend", output));
+  const Node device = parse_file(read_file(base));
+  if (const Node* next = device.find("extends"); next && !find_preset("devices", next->text))
+    refuse_to_overwrite(output, base.parent_path() / next->text);
+}
+
 // A path in a file is relative to that file.
 std::string base_as_seen_from(const std::string& output, const std::string& base) {
   if (const auto preset = find_preset("devices", base)) return std::string(preset->name);
+  refuse_to_overwrite(output, base);
   std::error_code ignored;
-  if (fs::equivalent(output, base, ignored))
-    throw InputError(fmt::format("--output would overwrite '{}', which it is to extend", base));
   return "./" + fs::proximate(base, fs::absolute(output).parent_path(), ignored).string();
 }
 
@@ -41,7 +54,9 @@ Answer calibrate_device(const Arguments& arguments) {
       output ? calibrate(device, measured.rows, jobs_of(arguments)) : score(device, measured.rows);
   if (output) write_output_file(*output, device_file(extended, fits));
   if (csv) write_output_file(*csv, calibration_csv(fits));
-  return {arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits), measured.notes};
+  Words notes = measured.notes;
+  std::ranges::move(doubts_about(fits), std::back_inserter(notes));
+  return {arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits), notes};
 }
 
 }  // namespace streamsim

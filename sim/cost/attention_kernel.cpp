@@ -27,9 +27,11 @@ struct Traffic {
   double dram = 0;  // the part of them spent on DRAM
 };
 
-Traffic traffic_of(double bytes, const AttentionKernel& kernel, const Device& device) {
+// The `evicted` part of the bytes comes from DRAM, however well it would fit in L2.
+Traffic traffic_of(double bytes, double evicted, const AttentionKernel& kernel, const Device& device) {
   const double fits = device.l2.real() / bytes;
-  const double cached = fits > 0 ? std::min(fits, 1 / (1 + std::pow(fits * kernel.cache_share, -4))) : 0;
+  const double kept = fits > 0 ? std::min(fits, 1 / (1 + std::pow(fits * kernel.cache_share, -4))) : 0;
+  const double cached = kept * (1 - evicted / bytes);
   const double uncached = seconds_to_stream(bytes, kernel, device);
   return {uncached * (1 - cached + cached / kernel.cache), uncached * (1 - cached)};
 }
@@ -68,6 +70,7 @@ struct Load {
   double sm_seconds = 0;
   double bytes = 0;
   double regathered_bytes = 0;
+  double evicted_bytes = 0;  // of earlier tokens: all other layers have run since they were last read
 };
 
 Load load_of(const AttentionKernel& kernel, const AttentionShape& shape, const Device& device, Share share_of) {
@@ -89,6 +92,7 @@ Load load_of(const AttentionKernel& kernel, const AttentionShape& shape, const D
         (kernel.block + blocks.rows * kernel.row + (blocks.mean_keys + kernel.padding) * blocks.key_seconds);
     load.bytes += sequences * (queries * shape.query_bytes + distinct * shape.key_bytes);
     load.regathered_bytes += sequences * (fetched - distinct) * shape.key_bytes;
+    if (!shape.replayed) load.evicted_bytes += sequences * std::max(0.0, distinct - queries) * shape.key_bytes;
   }
   return load;
 }
@@ -122,7 +126,7 @@ Estimate run_attention(const AttentionKernel& kernel, const AttentionShape& shap
   const Load load = load_of(kernel, shape, device, share);
   if (load.blocks == 0) return {};
   const Walk walk = longest_walk(kernel, shape, device, share, load);
-  const Traffic traffic = traffic_of(load.bytes, kernel, device);
+  const Traffic traffic = traffic_of(load.bytes, load.evicted_bytes, kernel, device);
   const double matrix = load.sm_seconds / device.sms;
   const double memory = traffic.seconds + seconds_to_stream(load.regathered_bytes, kernel, device) / kernel.cache;
   const double passes = kernel.extra_passes * seconds_to_stream(load.bytes, kernel, device);
@@ -153,7 +157,7 @@ Estimate whole_attention(const Estimate& core, const AttentionKernel& kernel, co
   constexpr double rope_launch = 2e-6;  // not fitted: no measurement tells it from the kernel's own
   Estimate whole = core;
   if (const double bytes = shape.rope_bytes * static_cast<double>(query_tokens(shape.sequences)); bytes > 0) {
-    const Traffic traffic = traffic_of(bytes, kernel, query.device);
+    const Traffic traffic = traffic_of(bytes, 0, kernel, query.device);
     const double total = rope_launch + traffic.seconds;
     whole = in_series(core, {total, Bound::memory, {.sms = traffic.seconds / total, .memory = traffic.dram / total}});
   }

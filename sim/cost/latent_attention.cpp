@@ -42,7 +42,8 @@ AttentionShape shape_of(const LatentAttention& sizes) {
           .dtype = sizes.dtype,
           .kv_dtype = layout.dtype,
           .window = layout.top_k,
-          .gathered = layout.top_k > 0};
+          .gathered = layout.top_k > 0,
+          .replayed = sizes.with_rope_and_cache_write};
 }
 
 Estimate estimate_absorbed(const Query& query, const Fit& fit) {

@@ -31,9 +31,12 @@ std::string calibration_text(const Device& device, const std::vector<ModelFit>& 
     table.add({std::string(fit.model->name), with_commas(std::ssize(fit.predictions)), percent(errors.roofline),
                percent(errors.before), percent_if_any(errors.held_apart), percent_if_any(errors.fitted)});
   }
+  const bool holds_apart =
+      std::ranges::any_of(fits, [](const ModelFit& fit) { return fit.errors().held_apart.has_value(); });
   const std::string note =
-      is_fitted ? paragraph("Held apart: each row is predicted by a fit to four fifths of the shapes, without its own.")
-                : "";
+      holds_apart
+          ? paragraph("Held apart: each row is predicted by a fit to four fifths of the shapes, without its own.")
+          : "";
   return section("Mean error against the measurements, from " + device.name, table.text() + note).substr(1);
 }
 

@@ -57,6 +57,7 @@ Measurement read_row(Node row, bool custom_backend) {
            "this row needs the size columns of a matmul, attention, mla_attention, moe, custom, send or collective");
   if (std::holds_alternative<Transfer>(measured.sizes) && measured.ranks < 2)
     refuse(row, "a collective needs a column 'ranks', of 2 or more");
+  if (measured.kind == OpKind::send && measured.ranks != 2) refuse(row, "a send has 2 'ranks'");
   return measured;
 }
 
@@ -102,7 +103,7 @@ std::optional<OpKind> collective_named(const std::optional<std::string>& name) {
 void read_log(const std::shared_ptr<const Source>& source, std::optional<OpKind> op, Measurements& into) {
   const NcclLog log = read_nccl_log(source, op);
   if (log.rows.empty())
-    throw InputError({source, 0}, fmt::format("the log has no row that can be used. {}", join(log.notes, " ")));
+    throw InputError({source, 0}, fmt::format("the log has no row that can be used. {}", join(log.notes, "; ")));
   std::ranges::copy(log.notes, std::back_inserter(into.notes));
   for (const NcclRow& row : log.rows)
     into.rows.push_back({.kind = row.kind,

@@ -78,6 +78,12 @@ Sizes read_attention(const Fields& fields, const Attributes& attributes, DType d
   return attention;
 }
 
+// For a few new tokens, absorbing costs less than reading a key and a value for each head of every earlier one.
+bool is_worth_absorbing(const Sequences& each) {
+  constexpr std::int64_t most_tokens = 64;
+  return each.q_len == 1 || (each.q_len <= most_tokens && each.kv_len > each.q_len);
+}
+
 Sizes read_latent_attention(const Fields& fields, DType dtype) {
   if (fields.find("time") && !fields.find("q_len")) return {};
   LatentAttention attention{.sequences = read_sequences(fields, true),
@@ -85,7 +91,7 @@ Sizes read_latent_attention(const Fields& fields, DType dtype) {
                             .dtype = dtype,
                             .kv_dtype = dtype,
                             .with_rope_and_cache_write = true};
-  attention.absorbed = is_decode(attention.sequences);
+  attention.absorbed = std::ranges::all_of(attention.sequences, is_worth_absorbing);
   fields.read("kv_dtype", attention.kv_dtype, as_dtype);
   fields.read("kv_rank", attention.kv_rank, as_size);
   fields.read("nope_dim", attention.nope_dim, as_size);

@@ -1,5 +1,7 @@
 #include "study/calibrate.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -95,6 +97,25 @@ std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurem
     fitted.calibration.insert_or_assign(std::string(fit.model->name), fit.values);
   }
   return fits;
+}
+
+Words doubts_about(const std::vector<ModelFit>& fits) {
+  constexpr double poor = 0.3;
+  constexpr std::size_t few_rows = 10;
+  Words doubts;
+  for (const ModelFit& fit : fits) {
+    const std::optional<double> error = fit.errors().fitted;
+    if (!error) continue;
+    if (*error > poor)
+      doubts.push_back(fmt::format(
+          "the fit of {} is {:.0f}% off its own rows; check that the times are in microseconds, and that --device "
+          "has the measured card's data sheet",
+          fit.model->name, *error * 100));
+    else if (fit.predictions.size() < few_rows)
+      doubts.push_back(fmt::format("the fit of {} rests on {}, and changes the estimates of other shapes too",
+                                   fit.model->name, counted(std::ssize(fit.predictions), "row")));
+  }
+  return doubts;
 }
 
 }  // namespace streamsim

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/text.h"
 #include "cost/kernel_model.h"
 #include "spec/measurement.h"
 
@@ -36,5 +37,8 @@ struct ModelFit {
 // One entry for each kernel model that the rows measure. They point into `rows`.
 std::vector<ModelFit> score(const Device& device, const std::vector<Measurement>& rows);
 std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurement>& rows, int jobs);
+
+// A sentence for each fit that should not be trusted.
+Words doubts_about(const std::vector<ModelFit>& fits);
 
 }  // namespace streamsim

@@ -66,11 +66,41 @@ TEST(Calibrate, LearnsTheSlowdownBesideAnAllReduce) {
   EXPECT_LT(first_kernels(fit)["error_after"], 0.05);
 }
 
+TEST(Calibrate, KeepsEveryFileThatTheOutputExtends) {
+  const ScratchFolder folder;
+  const std::string table = folder.write("t.csv", copies());
+  const std::string first = folder.write("first.yaml", "extends: h100-sxm-datasheet\nprice_per_hour: 3\n");
+  const std::string second = folder.write("second.yaml", "extends: first.yaml\n");
+  for (const std::string& output : {first, second})
+    EXPECT_THAT(invoke({"calibrate", "--device", second, table, "--output", output}).err, HasSubstr("would overwrite"));
+  EXPECT_EQ(load_device(second).price_per_hour, 3);
+}
+
+TEST(Calibrate, SaysWhenAFitShouldNotBeTrusted) {
+  const ScratchFolder folder;
+  const auto notes_on = [&](const std::string& table) {
+    return invoke(
+               {"calibrate", "--device", "h100-sxm", folder.write("t.csv", table), "--output", folder.path("d.yaml")})
+        .err;
+  };
+  EXPECT_THAT(notes_on("m,n,k,time_us\n4096,4096,4096,0.2\n"), HasSubstr("in microseconds"));
+  EXPECT_THAT(notes_on("m,n,k,time_us\n4096,4096,4096,200\n"), HasSubstr("rests on 1 row"));
+  EXPECT_EQ(notes_on(copies("h100-sxm")), "");
+}
+
+TEST(Calibrate, ADraftTokenMoreDoesNotExpandTheLatentCache) {
+  const ScratchFolder folder;
+  const std::string table = folder.write("t.csv", "batch,q_len,kv_len,heads,time_us\n64,9,32768,128,1\n");
+  EXPECT_EQ(first_kernels(invoke({"calibrate", "--device", "h100-sxm", table, "--check", "--json"}))["name"],
+            "decode_latent");
+}
+
 TEST(Calibrate, BadInputWritesNothing) {
   const ScratchFolder folder;
   for (const auto& [table, cause] : {std::pair{"m,n,k,time_us\n8,8,8,0\n", "t.csv:2:7"},
                                      {"m,n,k,time_us\n", "no rows"},
                                      {"m,n,k,dtype,time_us\n8,8,8,fp4,3\n", "no fp4"},
+                                     {"op,ranks,bytes,time_us\nsend,8,8,3\n", "a send has 2"},
                                      {"op,bytes,time_us\nall_reduce,8,3\n", "'ranks'"}}) {
     const Invocation run =
         invoke({"calibrate", "--device", "h100-sxm", folder.write("t.csv", table), "--output", folder.path("d.yaml")});

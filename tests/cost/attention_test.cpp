@@ -171,6 +171,15 @@ TEST(Attention, MasksSetTheKeysWalked) {
   EXPECT_NEAR(time_of(prompt) / causal, 2, 0.05);
 }
 
+TEST(Attention, AModelReadsEarlierTokensFromDram) {
+  Device device = data_sheet();
+  device.l2 = {1LL << 30};
+  const Attention step = grouped({{16, 1, 8192}});
+  const Work work = work_of(step);
+  EXPECT_GT(calibrated_estimate({{.sizes = step}, work, device, {}, {}}).seconds,
+            work.read.real() / device.memory_bandwidth.per_second);
+}
+
 TEST(Attention, RopeAndTheCacheWriteCostAboutAStreamingKernel) {
   Attention prompt = grouped({{4, 4096, 4096}});
   const double without = time_of(prompt);
