@@ -2,22 +2,23 @@
 extends: "a100-sxm-datasheet"
 calibration:
   matmul:  # 1,500 rows, 7.0% off on shapes held apart
-    launch: [2.563 us, 3.113 us, 3.884 us, 4.191 us, 4.689 us, 5.321 us]
-    matrix: [0.9999, 0.9172, 0.9971, 0.9686, 0.9347]
+    launch: [2.784 us, 3.347 us, 4.504 us, 5.304 us, 5.622 us, 6.554 us]
+    matrix: [0.7397, 0.8563, 1, 0.9138]
     narrow: 0.94
-    memory: [0.671, 0.7447, 0.7887, 0.8526, 0.8605]
-    overlap: 3.968
-    weight_cache: 0.0661
-    activation_cache: 0.581
-    tile_load: 47.6
-    tile_store: 212
-    wave: 0.2682 us
-    last_wave: 0.3584
-    split: 1.286 us
-    split_store: 173.9
-    by_rows: [0.7215, 1.25, 1.151, 1.093, 1.065, 1.072, 1.084, 1.095]
-    by_columns: [0.9739, 0.934, 0.9571, 0.9922, 1.048]
-    quantise_launch: 10 us
+    memory: [0.7857, 0.8072, 0.8501]
+    overlap: 3.253
+    weight_cache: 0.07259
+    activation_cache: 0.4873
+    tile_load: 51.88
+    tile_store: 188.1
+    wave: 0.1636 us
+    last_wave: 0.3628
+    split: 1.042 us
+    split_store: 206.4
+    by_rows: [0.5364, 0.9408, 0.897, 0.9421, 1.025, 1.111]
+    by_columns: [0.6809, 0.7827, 0.9508]
+    by_depth: [1.283, 1.079, 1.234, 1.172]
+    quantise_launch: [10 us, 10 us, 10 us, 10 us]
     quantise_rate: 0.62 us
     quantise_passes: 1.5
     dequantise: 1.15

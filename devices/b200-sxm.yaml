@@ -1,25 +1,26 @@
 # Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.
 extends: "b200-sxm-datasheet"
 calibration:
-  matmul:  # 1,500 rows, 5.9% off on shapes held apart
-    launch: [2.081 us, 2.001 us, 2.222 us, 2.773 us, 4.377 us, 5.602 us]
-    matrix: [1, 0.7403, 0.6157, 0.5246, 0.4244]
-    narrow: 0.979
-    memory: [0.715, 0.7991, 0.7782, 0.8606, 0.8287]
-    overlap: 3.23
-    weight_cache: 0.07822
-    activation_cache: 0.4861
-    tile_load: 53.18
-    tile_store: 379.8
-    wave: 0.03726 us
-    last_wave: 0.1255
-    split: 0.8226 us
-    split_store: 1424
-    by_rows: [0.7758, 1.473, 1.104, 1.194, 1.101, 0.9449, 0.9103, 0.7949]
-    by_columns: [1.088, 0.9755, 1.024, 0.942, 0.8398]
-    quantise_launch: 12.03 us
-    quantise_rate: 0.5873 us
-    quantise_passes: 0.3253
+  matmul:  # 1,500 rows, 5.5% off on shapes held apart
+    launch: [2.079 us, 2.007 us, 2.248 us, 2.797 us, 4.283 us, 5.449 us]
+    matrix: [0.9997, 0.6193, 0.4784, 0.3312]
+    narrow: 0.9785
+    memory: [0.8211, 0.7705, 0.9382]
+    overlap: 2.801
+    weight_cache: 0.07169
+    activation_cache: 0.295
+    tile_load: 55.18
+    tile_store: 473.2
+    wave: 0.05259 us
+    last_wave: 0.1301
+    split: 0.9142 us
+    split_store: 1496
+    by_rows: [0.9111, 1.319, 1.071, 0.9946, 0.8807, 0.7377]
+    by_columns: [0.8765, 0.9348, 0.7154]
+    by_depth: [0.9958, 1.059, 1.108, 1.003]
+    quantise_launch: [11.67 us, 11.49 us, 12.05 us, 15.12 us]
+    quantise_rate: 0.3634 us
+    quantise_passes: 1.928
     dequantise: 1.15
   prefill_attention:  # 715 rows, 5.9% off on shapes held apart
     launch: 10.33 us

@@ -1,25 +1,26 @@
 # Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.
 extends: "gb200-datasheet"
 calibration:
-  matmul:  # 1,500 rows, 6.1% off on shapes held apart
-    launch: [2.126 us, 2.025 us, 2.213 us, 2.705 us, 4.255 us, 5.788 us]
-    matrix: [0.9999, 0.7938, 0.6815, 0.5789, 0.4711]
-    narrow: 0.9162
-    memory: [0.6673, 0.7753, 0.7624, 0.8607, 0.8191]
-    overlap: 3.796
-    weight_cache: 0.08007
-    activation_cache: 0.4033
-    tile_load: 46.54
-    tile_store: 317.5
-    wave: 0.02754 us
-    last_wave: 0.1148
-    split: 0.7174 us
-    split_store: 912.9
-    by_rows: [0.9658, 1.588, 1.182, 1.335, 1.208, 0.9948, 0.9422, 0.813]
-    by_columns: [1.301, 1.151, 1.086, 1.081, 0.9571]
-    quantise_launch: 11.75 us
-    quantise_rate: 0.5526 us
-    quantise_passes: 0.448
+  matmul:  # 1,500 rows, 5.8% off on shapes held apart
+    launch: [2.119 us, 2.048 us, 2.216 us, 2.706 us, 4.065 us, 5.729 us]
+    matrix: [1, 0.603, 0.4529, 0.2928]
+    narrow: 0.9123
+    memory: [0.8036, 0.8164, 0.9591]
+    overlap: 2.461
+    weight_cache: 0.07402
+    activation_cache: 0.283
+    tile_load: 51.15
+    tile_store: 543.6
+    wave: 0.04369 us
+    last_wave: 0.1009
+    split: 0.8329 us
+    split_store: 927.7
+    by_rows: [1.083, 1.302, 1.17, 1.003, 0.8447, 0.6558]
+    by_columns: [0.9866, 0.9027, 0.6778]
+    by_depth: [0.9643, 1.197, 1.265, 1.076]
+    quantise_launch: [10.92 us, 11.43 us, 11.72 us, 14.78 us]
+    quantise_rate: 0.3325 us
+    quantise_passes: 2.072
     dequantise: 1.15
   prefill_attention:  # 715 rows, 5.8% off on shapes held apart
     launch: 10.83 us

@@ -1,25 +1,26 @@
 # Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.
 extends: "h100-sxm-datasheet"
 calibration:
-  matmul:  # 1,500 rows, 4.4% off on shapes held apart
-    launch: [2.69 us, 2.677 us, 2.863 us, 3.664 us, 4.422 us, 5.093 us]
-    matrix: [1, 0.8431, 0.805, 0.7062, 0.6373]
-    narrow: 0.9289
-    memory: [0.8315, 0.8274, 0.8362, 0.8572, 0.861]
-    overlap: 3.956
-    weight_cache: 0.1064
-    activation_cache: 0.4077
-    tile_load: 43.35
-    tile_store: 279.4
-    wave: 0.08029 us
-    last_wave: 0.09679
-    split: 1.555 us
-    split_store: 598
-    by_rows: [0.8314, 1.112, 1.057, 1.021, 0.9753, 1.011, 0.9952, 0.9389]
-    by_columns: [0.8591, 0.9181, 0.9334, 0.9281, 0.876]
-    quantise_launch: 9.712 us
-    quantise_rate: 0.6491 us
-    quantise_passes: 1.979
+  matmul:  # 1,500 rows, 4.3% off on shapes held apart
+    launch: [2.669 us, 2.677 us, 2.827 us, 3.533 us, 4.301 us, 5.098 us]
+    matrix: [1, 0.7221, 0.5554, 0.4023]
+    narrow: 0.9142
+    memory: [0.8412, 0.8413, 0.8813]
+    overlap: 2.967
+    weight_cache: 0.1067
+    activation_cache: 0.3852
+    tile_load: 46.62
+    tile_store: 420.1
+    wave: 0.1089 us
+    last_wave: 0.09389
+    split: 1.688 us
+    split_store: 592.4
+    by_rows: [0.9078, 1.154, 1.012, 1.007, 0.991, 0.8216]
+    by_columns: [0.7667, 0.7842, 0.617]
+    by_depth: [0.9404, 1.134, 1.087, 0.9569]
+    quantise_launch: [9.73 us, 9.53 us, 9.903 us, 9.652 us]
+    quantise_rate: 0.6137 us
+    quantise_passes: 2.116
     dequantise: 1.15
   prefill_attention:  # 673 rows, 7.0% off on shapes held apart
     launch: 10.91 us

@@ -1,25 +1,26 @@
 # Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.
 extends: "l40s-datasheet"
 calibration:
-  matmul:  # 1,500 rows, 10.4% off on shapes held apart
-    launch: [1.976 us, 2.072 us, 2.455 us, 2.477 us, 1.992 us, 5.403 us]
-    matrix: [0.9989, 0.9081, 0.8924, 0.8186, 0.7104]
-    narrow: 0.9112
-    memory: [0.3616, 0.8256, 0.7724, 0.8033, 0.8147]
-    overlap: 2.198
-    weight_cache: 0.2469
-    activation_cache: 0.8032
-    tile_load: 55.79
-    tile_store: 106.6
-    wave: 0.09875 us
-    last_wave: 0.3575
-    split: 2.407 us
-    split_store: 147
-    by_rows: [0.745, 1.06, 1.14, 1.155, 1.005, 1.237, 1.214, 1.277]
-    by_columns: [0.9196, 0.8027, 0.9994, 1.108, 1.083]
-    quantise_launch: 10.04 us
-    quantise_rate: 0.7233 us
-    quantise_passes: 2.446
+  matmul:  # 1,500 rows, 10.3% off on shapes held apart
+    launch: [1.972 us, 1.892 us, 2.248 us, 2.047 us, 1.78 us, 3.733 us]
+    matrix: [1, 0.7616, 0.7609, 0.6826]
+    narrow: 0.8999
+    memory: [0.8286, 0.7199, 0.6524]
+    overlap: 5.028
+    weight_cache: 0.1813
+    activation_cache: 0.8097
+    tile_load: 66.72
+    tile_store: 95.47
+    wave: 0.05909 us
+    last_wave: 0.3908
+    split: 2.857 us
+    split_store: 71.51
+    by_rows: [0.8445, 1.167, 1.161, 1.144, 1.209, 1.265]
+    by_columns: [0.6099, 0.6911, 0.8069]
+    by_depth: [1.488, 1.269, 1.287, 1.37]
+    quantise_launch: [10.48 us, 9.729 us, 10.15 us, 12.16 us]
+    quantise_rate: 0.5718 us
+    quantise_passes: 2.478
     dequantise: 1.15
   prefill_attention:  # 682 rows, 10.1% off on shapes held apart
     launch: 7.124 us
