@@ -25,7 +25,7 @@ void refuse_to_overwrite(const std::string& output, const fs::path& base) {
   if (fs::equivalent(output, base, ignored))
     throw InputError(fmt::format("--output would overwrite '{}', which it is to extend", output));
   const Node device = parse_file(read_file(base));
-  if (const Node* next = device.find("extends"); next && !find_preset("devices", next->text))
+  if (const Node* next = device.find("extends"); next != nullptr && !find_preset("devices", next->text))
     refuse_to_overwrite(output, base.parent_path() / next->text);
 }
 

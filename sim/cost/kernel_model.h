@@ -10,7 +10,8 @@ namespace streamsim {
 
 // A number that a device file may set and `calibrate` fits. All are positive, and are fitted as logarithms.
 struct Parameter {
-  enum Unit : std::uint8_t { number, seconds };
+  enum class Unit : std::uint8_t { number, seconds };
+  using enum Unit;
 
   std::string_view name;
   Unit unit;

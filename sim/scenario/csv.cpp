@@ -20,13 +20,14 @@ class Cells {
 
   std::vector<Node> next_row() {
     std::vector<Node> cells;
-    for (bool goes_on = true; goes_on; goes_on = at_ < text_.size() && text_[at_++] == separator_) {
+    for (bool goes_on = true; goes_on; ++at_) {
       at_ = std::min(text_.find_first_not_of(' ', at_), text_.size());
       const auto offset = static_cast<std::uint32_t>(at_);
       std::string text = !done() && text_[at_] == '"' ? quoted() : "";
       const std::size_t end = std::min(text_.find_first_of(std::string{separator_, '\n'}, at_), text_.size());
       text += trim(text_.substr(at_, end - at_));
       at_ = end;
+      goes_on = !done() && text_[at_] == separator_;
       cells.push_back({.kind = Node::Kind::scalar,
                        .text = std::string(trim(text)),
                        .source = source_,

@@ -46,7 +46,7 @@ Measurement read_row(Node row, bool custom_backend) {
     measured.beside = {as_bytes(row.take("beside_bytes")), as_microseconds(row.take("alone_us"))};
   std::erase_if(row.children, [](const Node& cell) { return has_word("device source note notes comment", cell.key); });
   if (!row.find("op")) row.put("op", row.derived(Node::Kind::scalar, kind_by_columns(row)));
-  if (custom_backend && canonical(row.find("op")->text) == "all_reduce" && !row.find("backend"))
+  if (custom_backend && canonical(row.find("op")->text) == "all_reduce" && row.find("backend") == nullptr)
     row.put("backend", row.derived(Node::Kind::scalar, "custom"));
 
   measured.kind = read_kind(*row.find("op"));

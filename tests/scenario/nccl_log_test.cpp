@@ -32,6 +32,7 @@ NcclLog read(const std::string& text, std::optional<OpKind> op = {}) {
 
 std::vector<Time> times_in(const NcclLog& log) {
   std::vector<Time> times;
+  times.reserve(log.rows.size());
   for (const NcclRow& row : log.rows) times.push_back(row.time);
   return times;
 }
