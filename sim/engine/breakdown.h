@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include "engine/timeline.h"
 
@@ -12,6 +13,7 @@ struct Breakdown {
   Time overlapped;
   Time exposed_comm;
   Time idle;
+  std::map<Channel, Time> exposed_by_channel;  // these may overlap each other
 };
 
 struct Totals {

@@ -9,10 +9,12 @@ struct MemoryUse {
   Bytes weights;
   Bytes kv_cache;
   Bytes activations;  // at their peak, inputs included
+  Bytes gradients;
+  Bytes optimizer;
   Bytes workspace;
   Bytes capacity;
 
-  Bytes peak() const { return weights + kv_cache + activations + workspace; }
+  Bytes peak() const { return weights + kv_cache + activations + gradients + optimizer + workspace; }
   Bytes headroom() const { return capacity - peak(); }
   bool fits() const { return peak() <= capacity; }
 };

@@ -29,7 +29,7 @@ Inferred infer_or_leave_opaque(const Operator& op, const Operands& operands) {
 }  // namespace
 
 TensorId Graph::declare(std::string name, TensorType type, Storage storage) {
-  buffers.push_back({std::move(name), type.bytes(), storage});
+  buffers.push_back({std::move(name), type.bytes(), storage, type.elements()});
   tensors.push_back({std::move(type), static_cast<BufferId>(buffers.size() - 1)});
   return tensors.size() - 1;
 }

@@ -14,15 +14,20 @@ using TensorId = std::uint32_t;
 using BufferId = std::uint32_t;
 
 // An activation lives from its first use to its last. The others are there for the whole step.
-enum class Storage : std::uint8_t { activation, input, weight, kv_cache, state };
+enum class Storage : std::uint8_t { activation, input, weight, kv_cache, state, gradient, optimizer };
 
 // The kind of rank group that a transfer is in. Each has a comm stream.
-enum class Channel : std::uint8_t { tensor, expert, context, send, receive };
+enum class Channel : std::uint8_t { tensor, expert, context, send, receive, data };
+
+// An operator's place in the written order of its ranks, where a framework keeps to that: it may wait for the last one
+// that held the turn, and hold it in its own right.
+enum class Turn : std::uint8_t { free, waits, holds };
 
 struct Buffer {
   std::string name;
   Bytes bytes;
   Storage storage = Storage::activation;
+  std::int64_t elements = 0;
 };
 
 // Views and in-place results are further tensors on the same buffer.
@@ -46,6 +51,12 @@ struct Operator {
   std::string whole;  // the name of the operator that it is a chunk of, if any
 
   std::string new_kind;  // of a custom operator whose kind the user defined
+
+  Turn turn = Turn::free;
+  double passes = 1;        // of the work that its sizes give, as a backward kernel does more than the forward one
+  double speed = 1;         // of its stack's kernel, against the estimate
+  bool recomputed = false;  // the backward pass runs it again, in place of keeping its result
+  std::optional<PlacementId> gradient_group;  // sums the gradient of a view that several ranks share
 
   // Graph::add fills these.
   std::vector<TensorId> outputs;

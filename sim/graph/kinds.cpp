@@ -27,6 +27,8 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::linear_attention, "linear_attention", F::custom, compute, infer::like_first_input, 0, work_keys, "the scan of gated delta-rule attention"},
   {K::mamba_scan, "mamba_scan", F::custom, compute, infer::like_first_input, 0, work_keys, "the scan of a Mamba-2 layer"},
   {K::causal_conv, "causal_conv", F::custom, compute, infer::like_first_input, 0, work_keys, "the short convolution before a scan"},
+  {K::cross_entropy, "cross_entropy", F::custom, compute, infer::like_first_input, 0, work_keys, "the loss of a training step"},
+  {K::optimizer, "optimizer", F::custom, compute, infer::like_first_input, 0, work_keys, "the update of a rank's parameters"},
 
   {K::all_reduce, "all_reduce", F::collective, comm, infer::exchange, 0, "bytes backend", "sums each input over the group"},
   {K::all_gather, "all_gather", F::collective, comm, infer::all_gather, 0, "bytes backend", "joins the group's inputs on the first axis"},
@@ -44,6 +46,8 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::sin, "sin", F::streaming, compute, infer::unary, 8, "", "pointwise"},
   {K::silu, "silu", F::streaming, compute, infer::unary, 6, "", "pointwise"},
   {K::gelu, "gelu", F::streaming, compute, infer::unary, 10, "", "pointwise"},
+  {K::swiglu, "swiglu", F::streaming, compute, infer::binary, 7, "", "silu of the first input, times the second"},
+  {K::dropout, "dropout", F::streaming, compute, infer::unary, 10, "", "pointwise"},
   {K::add, "add", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
   {K::sub, "sub", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
   {K::mul, "mul", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},

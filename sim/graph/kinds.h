@@ -12,9 +12,9 @@ namespace streamsim {
 // In the order of the table in kinds.cpp.
 // clang-format off
 enum class OpKind : std::uint8_t {
-  compute, comm, custom, matmul, attention, mla_attention, moe, indexer, linear_attention, mamba_scan, causal_conv,
+  compute, comm, custom, matmul, attention, mla_attention, moe, indexer, linear_attention, mamba_scan, causal_conv, cross_entropy, optimizer,
   all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, pack, unpack,
-  neg, relu, atan, sin, silu, gelu, add, sub, mul, clamp, cast, copy, concat,
+  neg, relu, atan, sin, silu, gelu, swiglu, dropout, add, sub, mul, clamp, cast, copy, concat,
   rms_norm, layer_norm, softmax, rope, embedding, reshape_and_cache, sum, mean, max,
   transpose, reshape, split,
 };

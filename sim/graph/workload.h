@@ -10,11 +10,19 @@ namespace streamsim {
 // An input of a block, fed by a tensor of an earlier call.
 struct Binding {
   TensorId input;
-  std::size_t call;
+  std::uint32_t call;
   TensorId output;
 };
 
 constexpr int no_repeat = -1;
+
+// A tensor of an earlier call, which a call waits for and keeps alive without naming it.
+struct Need {
+  std::uint32_t call;
+  TensorId tensor;
+};
+
+enum class Pass : std::uint8_t { forward, recompute, backward, update };
 
 // One run of a block.
 struct Call {
@@ -23,6 +31,8 @@ struct Call {
   int repeat = no_repeat;  // the layer. Calls of one layer share the weights and caches of the same name
   int part = 0;            // of a split batch. Calls of one part share the inputs of the same name
   std::vector<Binding> bindings;
+  std::vector<Need> needs;
+  Pass pass = Pass::forward;
 };
 
 // A whole step: each distinct block once, and the calls that run them, in the written order.
@@ -31,7 +41,8 @@ struct Workload {
   std::vector<Graph> blocks;
   std::vector<Call> calls;
   std::vector<std::string> warnings;
-  Bytes workspace;  // on every rank that runs anything
+  bool keeps_results = true;  // the outputs that no call reads
+  Bytes workspace;            // on every rank that runs anything
 };
 
 inline std::int64_t task_count(const Workload& workload) {

@@ -17,6 +17,14 @@ struct Throughput {
   double mfu = 0;           // the model's matrix arithmetic over the cluster's peak
 };
 
+struct TrainingFacts {
+  Time bubble;                 // idle on the busiest rank of a pipeline
+  double model_flops = 0;      // of a step: three times the forward pass's matrix work
+  std::optional<double> days;  // for the token budget
+  std::optional<double> price;
+  std::vector<MemoryUse> stages;  // the fullest rank of each
+};
+
 struct Result {
   Outcome outcome;
   std::vector<Candidate> candidates;  // as they were tried
@@ -29,9 +37,10 @@ struct Result {
   MemoryUse memory;
   std::vector<PathStep> critical_path;
   std::optional<ModelFacts> model;
-  std::optional<Throughput> throughput;  // for a whole model
+  std::optional<Throughput> throughput;       // for a whole model
   std::optional<std::int64_t> largest_batch;  // that fits, for the whole cluster; 0 where none does
-std::optional<double> price_per_hour;
+  std::optional<TrainingFacts> training;
+  std::optional<double> price_per_hour;
   std::vector<std::string> warnings;
 
   Time makespan() const { return outcome.timeline.makespan; }

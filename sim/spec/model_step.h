@@ -6,10 +6,12 @@
 
 #include "graph/sizes.h"
 #include "spec/model.h"
+#include "spec/software.h"
 
 namespace streamsim {
 
-enum class Phase : std::uint8_t { prefill, decode };
+enum class Phase : std::uint8_t { prefill, decode, train };
+enum class Recompute : std::uint8_t { none, selective, full };
 enum class Scope : std::uint8_t { model, layer };
 
 // Speculative decoding: each step drafts `depth` tokens, and checks those of the step before.
@@ -29,9 +31,13 @@ struct WorkloadSpec {
   Routing routing;
   std::optional<std::int64_t> micro_batch;  // sequences that go through a pipeline together
   DraftSpec draft;
+  Recompute recompute = Recompute::none;
+  std::optional<double> token_budget;  // of a whole training run
 };
 
 enum class CpExchange : std::uint8_t { ring, all_to_all };
+enum class Pipeline : std::uint8_t { one_f_one_b, gpipe, zero_bubble, dualpipe };
+enum class Sharding : std::uint8_t { none, zero1, zero2, fsdp };
 
 // Ranks are numbered with tp innermost, then cp, dp and pp. The others regroup neighbouring ranks of a stage.
 struct ParallelSpec {
@@ -45,7 +51,11 @@ struct ParallelSpec {
   int lm_head_tp = 1;
   bool sequence_parallel = false;
   CpExchange cp_exchange = CpExchange::ring;
-  std::vector<int> stage_layers;  // empty for an even split
+  std::vector<int> stage_layers;  // for each chunk; empty for an even split
+  int vpp = 1;                    // chunks in a stage
+  Pipeline pipeline = Pipeline::one_f_one_b;
+  Sharding sharding = Sharding::none;
+  std::optional<int> shard_group;  // replicas; all of dp by default
 
   int stage_ranks() const { return tp * cp * dp; }
   int devices() const { return stage_ranks() * pp; }
@@ -57,6 +67,7 @@ struct ModelStep {
   WorkloadSpec workload;
   ParallelSpec parallel;
   Precision precision;
+  Software software;
 };
 
 }  // namespace streamsim

@@ -22,9 +22,19 @@ constexpr std::string_view name_of(Policy policy) {
 enum class Effort : std::uint8_t { quick, normal, thorough };
 constexpr std::array<std::string_view, 3> effort_names{"quick", "normal", "thorough"};
 
-enum class Rewrite : std::uint8_t { split_batch, chunks, fused_collectives };
-constexpr std::array<std::string_view, 3> rewrite_names{"split_batch", "chunks", "fused_collectives"};
-inline constexpr std::array all_rewrites{Rewrite::split_batch, Rewrite::chunks, Rewrite::fused_collectives};
+enum class Rewrite : std::uint8_t {
+  split_batch,
+  chunks,
+  fused_collectives,
+  gradient_buckets,
+  weight_gradients,
+  prefetch
+};
+constexpr std::array<std::string_view, 6> rewrite_names{"split_batch",      "chunks",           "fused_collectives",
+                                                        "gradient_buckets", "weight_gradients", "prefetch"};
+inline constexpr std::array all_rewrites{Rewrite::split_batch,       Rewrite::chunks,
+                                         Rewrite::fused_collectives, Rewrite::gradient_buckets,
+                                         Rewrite::weight_gradients,  Rewrite::prefetch};
 constexpr std::string_view name_of(Rewrite rewrite) { return rewrite_names.at(static_cast<std::size_t>(rewrite)); }
 
 // One way to rewrite a graph.
@@ -32,13 +42,16 @@ struct Rewrites {
   int split_batch = 1;
   int chunks = 1;
   bool fused_collectives = false;
-  int comm_sms = 0;  // that a collective may hold; 0 for the device's own number
+  int comm_sms = 0;        // that a collective may hold; 0 for the device's own number
+  Bytes gradient_buckets;  // the least in a bucket; 0 reduces the gradients after the backward pass
+  bool weight_gradients = false;
+  bool prefetch = false;
 
   bool operator==(const Rewrites&) const = default;
   bool applies(Rewrite rewrite) const {
-    return rewrite == Rewrite::split_batch ? split_batch > 1
-           : rewrite == Rewrite::chunks    ? chunks > 1
-                                           : fused_collectives;
+    const std::array applied{split_batch > 1,  chunks > 1, fused_collectives, gradient_buckets > Bytes{},
+                             weight_gradients, prefetch};
+    return applied.at(static_cast<std::size_t>(rewrite));
   }
 };
 
