@@ -8,7 +8,7 @@ find_package(yaml-cpp REQUIRED)
 
 # Presets are compiled in, so that the binary runs from anywhere.
 file(GLOB presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/devices/*.yaml ${PROJECT_SOURCE_DIR}/models/*.yaml)
+  ${PROJECT_SOURCE_DIR}/devices/*.yaml ${PROJECT_SOURCE_DIR}/devices/software/*.yaml ${PROJECT_SOURCE_DIR}/models/*.yaml)
 set(preset_rows "")
 foreach(preset ${presets})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${preset})

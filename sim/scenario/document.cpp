@@ -26,7 +26,7 @@ Node read_root(const Request& request) {
 // Fills in where the operators come from, and the name that goes with that. Returns the size of the cluster.
 int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenario) {
   if (const Node* graph = fields.find("graph")) {
-    if (const Node* extra = fields.find_any("model workload parallel precision"))
+    if (const Node* extra = fields.find_any("model workload parallel precision software"))
       throw InputError(extra->key_where(),
                        fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
     scenario.name = "graph";
@@ -43,9 +43,9 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
     refuse_value(*version, "1, the only format that this program reads");
   if (const Node* type = root.find("model_type"))
     refuse(*type, "this is a model's config, not a scenario; give it as --model");
-  const Fields fields(root,
-                      "version name extends cluster model workload parallel precision graph fusion timing schedule",
-                      "software dataflow replay sweep plan");
+  const Fields fields(
+      root, "version name extends cluster model workload parallel precision software graph fusion timing schedule",
+      "dataflow replay sweep plan");
   if (!fields.find_any("model graph"))
     refuse(root, "there is nothing to simulate; give a 'model' (or --model) with a 'workload', or a 'graph'");
   const Node* cluster = fields.find("cluster");

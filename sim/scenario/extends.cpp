@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "scenario/fields.h"
 #include "scenario/hugging_face.h"
 #include "scenario/parse.h"
 #include "scenario/presets.h"
@@ -43,6 +44,8 @@ std::shared_ptr<const Source> open(const Node& reference, const std::string& sub
   const bool exists = fs::exists(path, ignored);
   if (const auto preset = find_preset(folder, name); preset && (!exists || canonical(preset->name) == canonical(name)))
     return make_source(fmt::format("<{}/{}.yaml>", folder, preset->name), std::string(preset->text));
+  if (!exists && subject == "software" && has_word("trtllm vllm sglang", canonical(name)))
+    refuse_unsupported(reference.where(), "software: " + name);
   if (!exists && !folder.empty()) {
     Words names;
     for (const Preset& preset : presets())
@@ -101,6 +104,7 @@ Node expand(Node node, const std::string& subject, Words& chain) {
 
 std::string_view preset_folder(std::string_view key) {
   if (key == "device") return "devices";
+  if (key == "software") return software_folder;
   return key == "model" ? "models" : "";
 }
 

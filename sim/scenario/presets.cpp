@@ -44,5 +44,6 @@ std::optional<Preset> find_preset(std::string_view folder, std::string_view name
 
 Device load_device(const std::string& name_or_path) { return read_device(reference("device", name_or_path)); }
 ModelSpec load_model(const std::string& name_or_path) { return read_model(reference("model", name_or_path)); }
+Software load_software(const std::string& name_or_path) { return read_software(reference("software", name_or_path)); }
 
 }  // namespace streamsim

@@ -7,12 +7,15 @@
 
 #include "hardware/device.h"
 #include "spec/model.h"
+#include "spec/software.h"
 
 namespace streamsim {
 
+constexpr std::string_view software_folder = "devices/software";
+
 // A YAML file that is compiled in.
 struct Preset {
-  std::string_view folder;  // "devices" or "models"
+  std::string_view folder;  // "devices", "models" or software_folder
   std::string_view name;
   std::string_view text;
 };
@@ -24,5 +27,6 @@ std::optional<Preset> find_preset(std::string_view folder, std::string_view name
 
 Device load_device(const std::string& name_or_path);
 ModelSpec load_model(const std::string& name_or_path);
+Software load_software(const std::string& name_or_path);
 
 }  // namespace streamsim

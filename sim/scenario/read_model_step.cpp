@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "scenario/presets.h"
 #include "scenario/sections.h"
 #include "scenario/values.h"
 
 namespace streamsim {
 namespace {
 
-constexpr auto phase_choices = std::to_array<std::string_view>({"prefill", "decode"});
 constexpr auto scope_choices = std::to_array<std::string_view>({"model", "layer"});
 constexpr auto exchange_choices = std::to_array<std::string_view>({"ring", "all_to_all"});
 
@@ -23,11 +23,42 @@ DraftSpec read_draft(const Node& node) {
   return draft;
 }
 
-WorkloadSpec read_workload(const Node& node, const ModelSpec& model) {
-  const Fields fields(node, "phase batch tokens context scope layer routing micro_batch draft",
-                      "recompute requests replicas max_batch max_batch_tokens memory_fraction prefix_cache pools");
-  WorkloadSpec workload{.phase = one_of<Phase>(phase_choices, "train serve")(fields.need("phase"))};
-  if (workload.phase == Phase::prefill) fields.need("tokens");
+double as_token_budget(const Node& node) {
+  const std::optional<double> tokens = parse_number(node.text);
+  if (!tokens || *tokens < 1 || *tokens > 1e18) refuse_value(node, "a count of tokens from 1 to 1e18, such as 15e12");
+  return *tokens;
+}
+
+// A key that is written with its default value asks for nothing.
+void refuse_outside_training(const Fields& fields, std::string_view key, bool is_asked) {
+  if (is_asked) refuse(fields.need(key), fmt::format("'{}' needs 'phase: train'", key));
+}
+
+void refuse_in_training(const Fields& fields, std::string_view key, bool is_asked, std::string_view what) {
+  if (is_asked) refuse(fields.need(key), fmt::format("'{}' cannot go with 'phase: train'", what));
+}
+
+void check_phase(const Fields& fields, const WorkloadSpec& workload) {
+  if (workload.phase == Phase::train) {
+    refuse_in_training(fields, "context", workload.context > 0, "context");
+    refuse_in_training(fields, "draft", workload.draft.depth > 0, "draft");
+    refuse_in_training(fields, "scope", workload.scope == Scope::layer, "scope: layer");
+    return;
+  }
+  refuse_outside_training(fields, "recompute", workload.recompute != Recompute::none);
+  refuse_outside_training(fields, "token_budget", workload.token_budget.has_value());
+}
+
+Fields workload_fields(const Fields& scenario) {
+  const Node* node = scenario.find("workload");
+  if (!node) refuse(scenario.node(), "a model needs a 'workload', such as {phase: prefill, batch: 1, tokens: 4096}");
+  return {*node, "phase batch tokens context scope layer routing micro_batch draft recompute token_budget",
+          "requests replicas max_batch max_batch_tokens memory_fraction prefix_cache pools"};
+}
+
+WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
+  WorkloadSpec workload{.phase = one_of<Phase>(phase_names, "serve")(fields.need("phase"))};
+  if (workload.phase != Phase::decode) fields.need("tokens");
   fields.read("batch", workload.batch, as_size);
   fields.read("tokens", workload.tokens, as_size);
   fields.read("context", workload.context, as_size_or_zero);
@@ -36,6 +67,9 @@ WorkloadSpec read_workload(const Node& node, const ModelSpec& model) {
   fields.read("routing", workload.routing, read_routing);
   fields.read("micro_batch", workload.micro_batch, as_size);
   fields.read("draft", workload.draft, read_draft);
+  fields.read("recompute", workload.recompute, one_of<Recompute>(recompute_names));
+  fields.read("token_budget", workload.token_budget, as_token_budget);
+  check_phase(fields, workload);
   if (workload.layer && workload.scope != Scope::layer) refuse(fields.need("layer"), "'layer' needs 'scope: layer'");
   if (workload.draft.depth > 0 &&
       (workload.phase != Phase::decode || workload.scope != Scope::model || workload.tokens != 1))
@@ -85,35 +119,69 @@ int read_replicas(const Fields& fields, const ParallelSpec& parallel, std::optio
   return static_cast<int>(dp);
 }
 
-ParallelSpec read_parallel(const Node& node, std::optional<int> devices) {
-  const Fields fields(node, "tp cp dp pp ep moe_tp mlp_tp lm_head_tp sequence_parallel cp_exchange stage_layers",
-                      "vpp pipeline sharding shard_group");
+void read_training_layout(const Fields& fields, Phase phase, ParallelSpec& parallel) {
+  fields.read("vpp", parallel.vpp, Count{.most = limits::layers});
+  fields.read("pipeline", parallel.pipeline, one_of<Pipeline>(pipeline_names));
+  fields.read("sharding", parallel.sharding, one_of<Sharding>(sharding_names));
+  fields.read("shard_group", parallel.shard_group, as_device_count);
+  const bool shards_in_part = parallel.shard_group.value_or(parallel.dp) != parallel.dp;
+  if (phase != Phase::train) {
+    refuse_outside_training(fields, "vpp", parallel.vpp > 1);
+    refuse_outside_training(fields, "pipeline", parallel.pipeline != Pipeline::one_f_one_b);
+    refuse_outside_training(fields, "sharding", parallel.sharding != Sharding::none);
+    refuse_outside_training(fields, "shard_group", shards_in_part);
+  }
+  if (shards_in_part && parallel.sharding == Sharding::none)
+    refuse(fields.need("shard_group"), "'shard_group' needs a 'sharding': zero1, zero2 or fsdp");
+}
+
+ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> devices) {
+  const Fields fields(node,
+                      "tp cp dp pp ep moe_tp mlp_tp lm_head_tp sequence_parallel cp_exchange stage_layers vpp pipeline "
+                      "sharding shard_group");
   ParallelSpec parallel;
   fields.read("tp", parallel.tp, as_device_count);
   fields.read("cp", parallel.cp, as_device_count);
   fields.read("pp", parallel.pp, as_device_count);
   fields.read("sequence_parallel", parallel.sequence_parallel, as_flag);
   fields.read("cp_exchange", parallel.cp_exchange, one_of<CpExchange>(exchange_choices));
-  fields.read("stage_layers", parallel.stage_layers, list_of<int>(Count{.most = limits::layers}));
+  const int fewest_layers = phase == Phase::train ? 0 : 1;  // the embedding or the loss may have a chunk to itself
+  fields.read("stage_layers", parallel.stage_layers, list_of<int>(Count{fewest_layers, limits::layers}));
   read_regroupings(fields, parallel);
   parallel.dp = read_replicas(fields, parallel, devices);
+  read_training_layout(fields, phase, parallel);
   return parallel;
+}
+
+bool asks_for_training(const Fields& scenario) {
+  const Node* workload = scenario.find("workload");
+  const Node* phase = workload != nullptr ? workload->find("phase") : nullptr;
+  return phase != nullptr && canonical(phase->text) == spelled(Phase::train, phase_names);
 }
 
 }  // namespace
 
 ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
+  // Training takes no format from the checkpoint.
+  const bool trains = asks_for_training(scenario);
+  const Node training_precision = scenario.node().derived(Node::Kind::scalar, "bf16");
   const Node* precision = scenario.find("precision");
+  if (trains && !precision) precision = &training_precision;
+
   ModelStep step{.model = read_model(scenario.need("model"), precision)};
-  const Node* workload = scenario.find("workload");
-  if (!workload)
-    refuse(scenario.node(), "a model needs a 'workload', such as {phase: prefill, batch: 1, tokens: 4096}");
-  step.workload = read_workload(*workload, step.model);
+  const Fields workload = workload_fields(scenario);
+  step.workload = read_workload(workload, step.model);
   const Node* parallel = scenario.find("parallel");
-  step.parallel = parallel ? read_parallel(*parallel, devices) : read_parallel({}, devices);
-  if (step.workload.micro_batch && step.parallel.pp == 1)
-    refuse(*workload->find("micro_batch"), "'micro_batch' needs a pipeline; give parallel.pp above 1");
-  step.precision = precision ? read_precision(*precision, step.model) : step.model.precision;
+  step.parallel = read_parallel(parallel ? *parallel : Node{}, step.workload.phase, devices);
+  if (trains) {
+    step.precision = read_training_precision(*precision);
+    step.software = load_software("megatron");
+  } else {
+    if (step.workload.micro_batch && step.parallel.pp == 1)
+      refuse(workload.need("micro_batch"), "'micro_batch' needs a pipeline; give parallel.pp above 1");
+    step.precision = precision ? read_precision(*precision, step.model) : step.model.precision;
+  }
+  if (const Node* software = scenario.find("software")) step.software = read_software(*software, step.software);
   return step;
 }
 

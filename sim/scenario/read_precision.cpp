@@ -37,6 +37,12 @@ Precision from_map(const Fields& fields, const Precision& checkpoint) {
 
 }  // namespace
 
+Precision read_training_precision(const Node& node) {
+  if (!node.is_scalar() || !has_word("bf16 fp16 fp32 fp8", canonical(node.text)))
+    refuse_value(node, "bf16, fp16, fp32 or fp8 in training");
+  return from_word(as_format(node), {});
+}
+
 Precision read_precision(const Node& node, const ModelSpec& model) {
   if (!node.is_map()) return from_word(as_format(node), model.precision);
   const Fields fields(node, "weights activations kv_cache experts_only scale_group");

@@ -18,24 +18,17 @@ StreamCaps read_streams(const Node& node) {
   return caps;
 }
 
-std::vector<Rewrite> read_overlap(const Node& node) {
-  if (canonical(node.text) == "all") return {all_rewrites.begin(), all_rewrites.end()};
-  if (canonical(node.text) == "none") return {};
-  std::vector<Rewrite> rewrites =
-      list_of<Rewrite>(one_of<Rewrite>(rewrite_names, "gradient_buckets weight_gradients prefetch"))(node);
-  std::ranges::sort(rewrites);
-  rewrites.erase(std::ranges::unique(rewrites).begin(), rewrites.end());
-  return rewrites;
-}
-
 Rewrites read_rewrites(const Node& node) {
   constexpr Count as_parts{.most = 64};
-  const Fields fields(node, "split_batch chunks fused_collectives comm_sms");
+  const Fields fields(node, "split_batch chunks fused_collectives comm_sms gradient_buckets weight_gradients prefetch");
   Rewrites rewrites;
   fields.read("split_batch", rewrites.split_batch, as_parts);
   fields.read("chunks", rewrites.chunks, as_parts);
   fields.read("fused_collectives", rewrites.fused_collectives, as_flag);
   fields.read("comm_sms", rewrites.comm_sms, Count{.most = 4096});
+  fields.read("gradient_buckets", rewrites.gradient_buckets, as_bytes);
+  fields.read("weight_gradients", rewrites.weight_gradients, as_flag);
+  fields.read("prefetch", rewrites.prefetch, as_flag);
   return rewrites;
 }
 
@@ -76,6 +69,15 @@ void read_program(const Node& node, int devices, ScheduleSpec& schedule) {
 }
 
 }  // namespace
+
+std::vector<Rewrite> read_overlap(const Node& node) {
+  if (canonical(node.text) == "all") return {all_rewrites.begin(), all_rewrites.end()};
+  if (canonical(node.text) == "none") return {};
+  std::vector<Rewrite> rewrites = list_of<Rewrite>(one_of<Rewrite>(rewrite_names))(node);
+  std::ranges::sort(rewrites);
+  rewrites.erase(std::ranges::unique(rewrites).begin(), rewrites.end());
+  return rewrites;
+}
 
 ScheduleSpec read_schedule(const Node& node, int devices) {
   const Fields fields(node,

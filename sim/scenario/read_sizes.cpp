@@ -151,12 +151,11 @@ Sizes read_work(const Fields& fields, DType dtype) {
 
 // Keys that the kind does not take were refused already.
 Attributes read_attributes(const Fields& fields, Family family) {
-  constexpr auto backends = std::to_array<std::string_view>({"nccl", "custom"});
   Attributes attributes{.has_scalar = fields.find("value") != nullptr};
   fields.read("dtype", attributes.dtype, as_dtype);
   fields.read("causal", attributes.causal, as_flag);
   fields.read("window", attributes.window, as_size_or_zero);
-  fields.read("backend", attributes.backend, one_of<Backend>(backends));
+  fields.read("backend", attributes.backend, one_of<Backend>(backend_names));
   if (attributes.backend == Backend::custom && canonical(fields.need("op").text) != "all_reduce")
     refuse(fields.need("backend"), "only all_reduce has a custom backend");
   if (const Node* axes = fields.find_any("dims shape sizes")) attributes.axes = read_axes(*axes);
