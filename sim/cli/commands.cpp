@@ -67,31 +67,38 @@ Answer list(const Arguments& arguments) {
   if (what == "devices") return {list_devices()};
   if (what == "models") return {list_models()};
   if (what == "operators") return {list_operators()};
-  if (what == "software") throw InputError("'list software' is not supported by this version");
-  throw InputError(fmt::format("cannot list '{}'{}", what, suggestion(what, {"devices", "models", "operators"})));
+  if (what == "software") return {list_software()};
+  throw InputError(
+      fmt::format("cannot list '{}'{}", what, suggestion(what, {"devices", "models", "software", "operators"})));
 }
 
-// Only its keys tell a device file from a model file, so YAML that is neither gets both reports. JSON is most
-// likely a checkpoint's config.
+// Only its keys tell what a file describes, so YAML that is nothing gets every report. JSON is most likely a
+// checkpoint's config.
 std::string show_file(const std::string& path) {
   if (std::filesystem::is_directory(path)) return show(load_model(path));
-  try {
-    return show(load_device(path));
-  } catch (const InputError& as_device) {
+  std::vector<InputError> errors;
+  const auto shown_as = [&](auto load) -> std::optional<std::string> {
     try {
-      return show(load_model(path));
-    } catch (const InputError& as_model) {
-      if (path.ends_with(".json") || std::string_view(as_device.what()) == as_model.what()) throw;
-      throw InputError(fmt::format("'{}' is neither a device ({}) nor a model ({})", path,
-                                   split(as_device.what(), '\n').front(), split(as_model.what(), '\n').front()));
+      return show(load(path));
+    } catch (const InputError& error) {
+      errors.push_back(error);
+      return std::nullopt;
     }
-  }
+  };
+  if (const auto text = shown_as(load_device)) return *text;
+  if (const auto text = shown_as(load_model)) return *text;
+  if (const auto text = shown_as(load_software)) return *text;
+  const auto cause = [&](std::size_t attempt) { return split(errors[attempt].what(), '\n').front(); };
+  if (path.ends_with(".json") || (cause(0) == cause(1) && cause(1) == cause(2))) throw InputError(errors[1]);
+  throw InputError(fmt::format("'{}' is neither a device ({}), nor a model ({}), nor a software profile ({})", path,
+                               cause(0), cause(1), cause(2)));
 }
 
 Answer show_named(const Arguments& arguments) {
   const std::string& name = arguments.operands.front();
   if (find_preset("devices", name)) return {show(load_device(name))};
   if (find_preset("models", name)) return {show(load_model(name))};
+  if (find_preset(software_folder, name)) return {show(load_software(name))};
   Words names;
   for (const Preset& preset : presets()) names.emplace_back(preset.name);
   for (const KindInfo& kind : operator_kinds()) {
@@ -100,8 +107,8 @@ Answer show_named(const Arguments& arguments) {
   }
   if (std::error_code ignored; std::filesystem::exists(name, ignored)) return {show_file(name)};
   const std::string hint = suggestion(name, names);
-  throw InputError(fmt::format("no device, model, operator or file is named '{}'{}", name,
-                               hint.empty() ? "; see 'streamsim list devices|models|operators'" : hint));
+  throw InputError(fmt::format("no device, model, software, operator or file is named '{}'{}", name,
+                               hint.empty() ? "; see 'streamsim list devices|models|software|operators'" : hint));
 }
 
 constexpr std::string_view study_flags = "set model device json ops trace no-fold jobs";
@@ -128,10 +135,10 @@ constexpr auto table = std::to_array<Command>({
      "small device file that extends --device.",
      "streamsim calibrate --device h100-sxm gemm.csv all_reduce.log --output my-h100.yaml\n"
      "streamsim calibrate --device my-h100.yaml attention.csv --check"},
-    {"list", "devices|models|operators", "", list, "What ships with streamsim?",
+    {"list", "devices|models|software|operators", "", list, "What ships with streamsim?",
      "'streamsim show NAME' gives the figures of one.", "streamsim list devices"},
-    {"show", "NAME", "", show_named, "What are the figures of a device, a model or an operator?",
-     "NAME may also be the path of a device file, a model file, or a Hugging Face config.json or its folder.",
+    {"show", "NAME", "", show_named, "What are the figures of a device, a model, a software profile or an operator?",
+     "NAME may also be the path of a device, model or software file, or a Hugging Face config.json or its folder.",
      "streamsim show h100-sxm\nstreamsim show path/to/config.json"},
 });
 

@@ -7,6 +7,7 @@
 #include "report/calibration.h"
 #include "report/layout.h"
 #include "report/views.h"
+#include "scenario/names.h"
 #include "scenario/presets.h"
 #include "workload/model_facts.h"
 
@@ -93,6 +94,12 @@ std::string mixers_of(const ModelSpec& model) {
   return join(names);
 }
 
+std::string overlap_of(const Software& software) {
+  Words names;
+  for (const Rewrite rewrite : software.overlap) names.emplace_back(name_of(rewrite));
+  return names.empty() ? "none" : join(names);
+}
+
 }  // namespace
 
 std::string list_devices() {
@@ -123,6 +130,17 @@ std::string list_models() {
                std::string(name_of(model.precision.weights)), to_text(facts.kv_bytes_per_token)});
   }
   return table.text() + paragraph("The KV cache is counted in bf16, with no window.");
+}
+
+std::string list_software() {
+  Table table("lllw");
+  table.add({"Software", "Gradients", "Overlap", "Description"});
+  for (const Preset& preset : presets()) {
+    if (preset.folder != software_folder) continue;
+    const Software software = load_software(std::string(preset.name));
+    table.add({software.name, std::string(name_of(software.gradients)), overlap_of(software), software.description});
+  }
+  return table.text();
 }
 
 std::string list_operators() {
@@ -165,6 +183,22 @@ std::string show(const ModelSpec& model) {
   table.add({"KV cache", to_text(facts.kv_bytes_per_token) + " a token in bf16"});
   if (facts.state_bytes > Bytes{}) table.add({"State", to_text(facts.state_bytes) + " a sequence"});
   return paragraph("Model " + model.name, "") + table.text();
+}
+
+std::string show(const Software& software) {
+  Table table("lw");
+  if (!software.description.empty()) table.add({"Description", software.description});
+  table.add({"Attention", fmt::format("{}, at {:g} times the measured kernels' speed when fused",
+                                      software.fused_attention ? "fused" : "unfused", software.attention_speed)});
+  table.add({"Gated activation", software.fused_activation ? "one kernel" : "two kernels"});
+  table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic", software.pointwise_passes)});
+  table.add({"Sustained clock", fmt::format("{} of a burst's matrix speed, {} in fp8",
+                                            percent(software.sustained_clock), percent(software.sustained_clock_fp8))});
+  table.add({"All-reduce", std::string(spelled(software.all_reduce, backend_names))});
+  table.add({"Overlap", overlap_of(software)});
+  table.add({"Gradients", std::string(name_of(software.gradients))});
+  table.add({"Host time", to_text(software.host_time) + " a step"});
+  return paragraph("Software " + software.name, "") + table.text();
 }
 
 std::string show(const KindInfo& kind) {

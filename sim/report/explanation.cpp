@@ -38,6 +38,8 @@ std::string cause_of_other_compute(const Comparison& comparison) {
   if (multi.rewrites.applies(Rewrite::split_batch)) return "for computing the batch in smaller parts";
   if (multi.rewrites.applies(Rewrite::fused_collectives)) return "for matmuls that also carry an all-reduce";
   if (multi.rewrites.applies(Rewrite::chunks)) return "for multiplying in smaller chunks";
+  if (comparison.multi.training && last_rank_of(multi) == last_rank_of(comparison.single.outcome))
+    return "in the kernels that the rewrites change";
   return fmt::format("because rank {}, with other work, now ends last", last_rank_of(multi));
 }
 
@@ -84,6 +86,15 @@ std::string account_of_gain(const Comparison& comparison) {
                      *comparison.break_even_slowdown);
 }
 
+bool suits(Rewrite rewrite, Phase phase) {
+  switch (rewrite) {
+    case Rewrite::chunks: return true;
+    case Rewrite::split_batch:
+    case Rewrite::fused_collectives: return phase != Phase::train;
+    default: return phase == Phase::train;
+  }
+}
+
 Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
   Words sentences;
   if (multi.breakdown.comm.count == 0)
@@ -106,7 +117,9 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
   if (!is_model || multi.breakdown.comm.count == 0) return sentences;
   if (multi.allowed_rewrites.empty())
     sentences.emplace_back("A rewrite could make independent work, but schedule.overlap allows none.");
-  for (const std::string& rewrite : allowed_rewrites(multi)) {
+  for (const Rewrite allowed : multi.allowed_rewrites) {
+    if (!suits(allowed, std::get<ModelStep>(scenario.source).workload.phase)) continue;
+    const std::string_view rewrite = name_of(allowed);
     const auto tries_it = [&](const Candidate& candidate) { return candidate.name.find(rewrite) != std::string::npos; };
     const auto best = std::ranges::find_if(losers, tries_it);
     if (best == losers.end())

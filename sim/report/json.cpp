@@ -16,12 +16,17 @@ void write_figures(JsonWriter& json, const Result& result) {
     json.key("tokens_per_s").value(result.throughput->tokens_per_s);
     json.key("mfu").value(result.throughput->mfu);
   }
+  if (result.training) json.key("bubble_s").value(result.training->bubble);
   if (result.price_per_hour) json.key("price_per_hour").value(*result.price_per_hour);
   json.key("breakdown").object(lines, [&] {
     json.key("compute_s").value(result.breakdown.compute);
     json.key("comm_s").value(result.breakdown.comm);
     json.key("overlapped_s").value(result.breakdown.overlapped);
     json.key("exposed_comm_s").value(result.breakdown.exposed_comm);
+    if (result.model)
+      json.key("exposed_by_group_s").object(one_line, [&] {
+        for (const std::string_view group : group_names) json.key(group).value(exposed_in(result.breakdown, group));
+      });
     json.key("idle_s").value(result.breakdown.idle);
   });
   json.key("totals").object(lines, [&] {
@@ -37,6 +42,10 @@ void write_rewrites(JsonWriter& json, const Rewrites& rewrites) {
     if (rewrites.split_batch > 1) json.key("split_batch").value(rewrites.split_batch);
     if (rewrites.chunks > 1) json.key("chunks").value(rewrites.chunks);
     if (rewrites.fused_collectives) json.key("fused_collectives").boolean(true);
+    if (rewrites.applies(Rewrite::gradient_buckets))
+      json.key("gradient_buckets").value(std::to_string(rewrites.gradient_buckets.count) + " B");
+    if (rewrites.weight_gradients) json.key("weight_gradients").boolean(true);
+    if (rewrites.prefetch) json.key("prefetch").boolean(true);
     if (rewrites.comm_sms > 0) json.key("comm_sms").value(rewrites.comm_sms);
   });
 }
@@ -69,21 +78,39 @@ void write_schedule(JsonWriter& json, const Result& result) {
   });
 }
 
+void write_memory_keys(JsonWriter& json, const MemoryUse& memory) {
+  json.key("rank").value(memory.rank);
+  json.key("weights_bytes").value(memory.weights);
+  json.key("kv_cache_bytes").value(memory.kv_cache);
+  json.key("activations_bytes").value(memory.activations);
+  json.key("workspace_bytes").value(memory.workspace);
+  json.key("gradients_bytes").value(memory.gradients);
+  json.key("optimizer_bytes").value(memory.optimizer);
+  json.key("peak_bytes").value(memory.peak());
+  json.key("capacity_bytes").value(memory.capacity);
+  json.key("headroom_bytes").value(memory.headroom());
+  json.key("fits").boolean(memory.fits());
+}
+
 void write_memory(JsonWriter& json, const Result& result) {
-  const MemoryUse& memory = result.memory;
   json.object(lines, [&] {
-    json.key("rank").value(memory.rank);
-    json.key("weights_bytes").value(memory.weights);
-    json.key("kv_cache_bytes").value(memory.kv_cache);
-    json.key("activations_bytes").value(memory.activations);
-    json.key("workspace_bytes").value(memory.workspace);
-    json.key("gradients_bytes").value(0);  // only training has these two
-    json.key("optimizer_bytes").value(0);
-    json.key("peak_bytes").value(memory.peak());
-    json.key("capacity_bytes").value(memory.capacity);
-    json.key("headroom_bytes").value(memory.headroom());
-    json.key("fits").boolean(memory.fits());
+    write_memory_keys(json, result.memory);
     if (result.largest_batch) json.key("largest_batch").value(*result.largest_batch);
+    if (!result.training) return;
+    json.key("stages").array(lines, [&] {
+      for (const MemoryUse& stage : result.training->stages)
+        json.object(one_line, [&] { write_memory_keys(json, stage); });
+    });
+  });
+}
+
+void write_training(JsonWriter& json, const Result& result, int devices) {
+  const TrainingFacts& training = *result.training;
+  json.object(lines, [&] {
+    json.key("tokens_per_s_per_device").value(result.throughput->tokens_per_s / devices);
+    json.key("model_flops").value(training.model_flops);
+    if (training.days) json.key("days").value(*training.days);
+    if (training.price) json.key("price").value(*training.price);
   });
 }
 
@@ -161,6 +188,7 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
     write_figures(json, result);
     write_schedule(json.key("schedule"), result);
     write_memory(json.key("memory"), result);
+    if (result.training) write_training(json.key("training"), result, scenario.cluster.devices);
     if (result.model) write_model(json.key("model"), *result.model);
     json.key("warnings").value(result.warnings, lines);
     if (detail == Detail::summary) return;

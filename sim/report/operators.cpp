@@ -45,17 +45,6 @@ struct Group {
   std::vector<Tally> sides;
 };
 
-// The sides may fold differently. Where `rank` is not simulated, the nearest one below it in its class stands in.
-int simulated_as(const Fleet& fleet, Rank rank) {
-  int found = 0;
-  for (int index = 0; index < std::ssize(fleet.ranks()); ++index) {
-    const SimulatedRank& simulated = fleet.ranks()[index];
-    if (simulated.rank == rank) return index;
-    if (simulated.rank < rank && std::ranges::count(fleet.classes()[simulated.part], rank) > 0) found = index;
-  }
-  return found;
-}
-
 std::vector<Group> groups_of(const Sides& sides) {
   std::vector<Group> groups;
   std::map<std::pair<std::string_view, OpKind>, std::size_t> index;

@@ -3,51 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 
 #include "report/critical_path.h"
 #include "report/explanation.h"
-#include "report/layout.h"
+#include "report/figures.h"
+#include "report/heading.h"
 #include "report/operators.h"
+#include "report/pipeline_picture.h"
 #include "report/timelines.h"
+#include "report/training.h"
 
 namespace streamsim {
 namespace {
 
-// A row for each figure and a column for each side. Every section has the same columns, so that they line up.
-class Figures {
- public:
-  explicit Figures(const Sides& sides) : sides_(sides), table_("l" + std::string(sides.size(), 'r')) {}
-
-  void add_labels() {
-    if (sides_.size() == 1) return;
-    Words cells{""};
-    for (const Side& side : sides_) cells.emplace_back(side.label);
-    table_.add(cells);
-  }
-
-  void add(std::string name, const std::function<std::string(const Result&)>& figure) {
-    Words cells{padded(std::move(name), name_width)};
-    for (const Side& side : sides_) cells.push_back(fmt::format("{:>{}}", figure(*side.result), figure_width));
-    table_.add(cells);
-  }
-
-  std::string text() const { return table_.text(); }
-
- private:
-  static constexpr std::size_t name_width = 28;
-  static constexpr std::size_t figure_width = 20;
-
-  const Sides& sides_;
-  Table table_;
-};
-
 std::string or_none(const Words& words) { return words.empty() ? "none" : join(words); }
-
-std::string with_share(const std::string& amount, double fraction) {
-  return fmt::format("{} {:>8}", amount, fmt::format("({})", percent(fraction)));
-}
 
 // "rank 0", or "rank 0 and rank 4" where the sides differ.
 std::string ranks_of(const Sides& sides, Rank (*pick)(const Result&)) {
@@ -61,93 +30,26 @@ std::string last_ranks(const Sides& sides) {
   return ranks_of(sides, [](const Result& result) { return last_rank_of(result.outcome); });
 }
 
-std::string describe(const WorkloadSpec& workload) {
-  std::string text = fmt::format("{} of {}, {} each", workload.phase == Phase::prefill ? "prefill" : "decode",
-                                 counted(workload.batch, "sequence"), counted(workload.tokens, "new token"));
-  if (workload.context > 0) text += fmt::format(" after {} cached", with_commas(workload.context));
-  if (workload.scope == Scope::layer) text += ", one layer only";
-  if (workload.micro_batch) text += ", in micro-batches of " + with_commas(*workload.micro_batch);
-  if (workload.routing.kind == Routing::uniform) text += ", uniform routing";
-  if (workload.routing.kind == Routing::power_law)
-    text += fmt::format(", power-law routing ({})", workload.routing.exponent);
-  if (workload.draft.depth > 0)
-    text += fmt::format(", {} with {} acceptance", counted(workload.draft.depth, "draft token"),
-                        percent(workload.draft.acceptance));
-  return text;
-}
-
-std::string describe(const ModelSpec& model, const ModelFacts& facts) {
-  const std::string active = facts.active_parameters == facts.parameters
-                                 ? ""
-                                 : fmt::format(" ({:.4g} B active)", facts.active_parameters / 1e9);
-  return fmt::format("{}: {:.4g} B parameters{}, {}", model.name, facts.parameters / 1e9, active,
-                     counted(std::ssize(model.layers), "layer"));
-}
-
-std::string describe(const ParallelSpec& parallel, const ModelSpec& model) {
-  std::string text = fmt::format("tp {}, dp {}", parallel.tp, parallel.dp);
-  if (parallel.cp > 1)
-    text += fmt::format(", cp {} ({})", parallel.cp, parallel.cp_exchange == CpExchange::ring ? "ring" : "all_to_all");
-  if (parallel.pp > 1) text += fmt::format(", pp {}", parallel.pp);
-  if (model.experts.count > 0) text += fmt::format(", ep {}, moe_tp {}", parallel.ep, parallel.moe_tp);
-  if (parallel.mlp_tp != parallel.tp) text += fmt::format(", mlp_tp {}", parallel.mlp_tp);
-  if (parallel.lm_head_tp != parallel.tp) text += fmt::format(", lm_head_tp {}", parallel.lm_head_tp);
-  return parallel.sequence_parallel ? text + ", sequence parallel" : text;
-}
-
-std::string stragglers_of(const Cluster& cluster) {
-  constexpr std::int64_t most = 8;
-  Words named;
-  for (const auto& [rank, slowdown] : cluster.stragglers)
-    if (std::ssize(named) < most) named.push_back(fmt::format("rank {} takes {:g}x as long", rank, slowdown));
-  if (std::ssize(cluster.stragglers) > most)
-    named.push_back(fmt::format("and {} more", std::ssize(cluster.stragglers) - most));
-  return join(named);
-}
-
-std::string heading(const Scenario& scenario, const Sides& sides) {
-  const Result& first = *sides.front().result;
-  std::string cluster = fmt::format("{} x {}", with_commas(scenario.cluster.devices), scenario.cluster.device.name);
-  Table table("lw");
-  if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
-    table.add({"Model", describe(step->model, *first.model)});
-    table.add({"Precision", describe(step->precision)});
-    table.add({"Workload", describe(step->workload)});
-    cluster += ", " + describe(step->parallel, step->model);
-  } else if (const auto* graph = std::get_if<GraphSpec>(&scenario.source)) {
-    table.add({"Graph", counted(std::ssize(graph->ops), "operator") +
-                            (graph->repeats > 1 ? ", repeated " + counted(graph->repeats, "time") : "")});
-  }
-  if (first.price_per_hour) cluster += fmt::format(", {} an hour", dollars(*first.price_per_hour));
-  table.add({"Cluster", cluster});
-  if (!scenario.cluster.stragglers.empty()) table.add({"Stragglers", stragglers_of(scenario.cluster)});
-  table.add(
-      {"Timing",
-       fmt::format("{} estimates, {}", scenario.timing.estimator == CostModel::ideal ? "ideal" : "calibrated",
-                   scenario.timing.contention == Contention::shared ? "streams share the device" : "no contention")});
-  std::string text;
-  for (const std::string& shortfall : shortfalls_of(sides)) text += paragraph(shortfall, "");
-  const std::string title = section(scenario.name.empty() ? "Scenario" : scenario.name, table.text());
-  return text.empty() ? title.substr(1) : text + title;
-}
-
-std::string summary(const Sides& sides) {
+std::string summary(const Scenario& scenario, const Sides& sides) {
   constexpr double seconds_per_hour = 3600;
   const Result& first = *sides.front().result;
   Figures figures(sides);
   figures.add_labels();
   figures.add("Step time", [](const Result& result) { return to_text(result.makespan()); });
   if (!first.throughput) return figures.text();
-  figures.add("Tokens/s", [](const Result& result) {
-    const double rate = result.throughput->tokens_per_s;
-    return rate < 100 ? fmt::format("{:.3g}", rate) : with_commas(std::llround(rate));
-  });
+  figures.add("Tokens/s", [](const Result& result) { return rounded(result.throughput->tokens_per_s); });
+  if (first.training)
+    figures.add("Tokens/s for each device", [&](const Result& result) {
+      return rounded(result.throughput->tokens_per_s / scenario.cluster.devices);
+    });
   figures.add("MFU", [](const Result& result) { return percent(result.throughput->mfu); });
   if (first.price_per_hour)
     figures.add("Price of a million tokens", [](const Result& result) {
       return dollars(*result.price_per_hour / seconds_per_hour / result.throughput->tokens_per_s * 1e6);
     });
-  return figures.text();
+  if (!first.training) return figures.text();
+  add_training_figures(figures, std::get<ModelStep>(scenario.source), first);
+  return figures.text() + mfu_formula(scenario, sides.back());
 }
 
 std::string breakdown(const Sides& sides) {
@@ -160,6 +62,7 @@ std::string breakdown(const Sides& sides) {
   };
   add("Compute", &Breakdown::compute);
   add("Exposed communication", &Breakdown::exposed_comm);
+  if (sides.front().result->training) add_exposed_groups(figures, sides);
   add("Idle", &Breakdown::idle);
   add("Communication behind compute", &Breakdown::overlapped);
   return section("Where the time goes, on " + last_ranks(sides), figures.text());
@@ -169,8 +72,12 @@ std::string memory(const Sides& sides) {
   Figures figures(sides);
   figures.add_labels();
   figures.add("Weights", [](const Result& result) { return to_text(result.memory.weights); });
-  if (sides.front().result->model)
+  if (sides.front().result->training) {
+    figures.add("Gradients", [](const Result& result) { return to_text(result.memory.gradients); });
+    figures.add("Optimiser state", [](const Result& result) { return to_text(result.memory.optimizer); });
+  } else if (sides.front().result->model) {
     figures.add("KV cache", [](const Result& result) { return to_text(result.memory.kv_cache); });
+  }
   figures.add("Activations", [](const Result& result) { return to_text(result.memory.activations); });
   if (std::ranges::any_of(sides, [](const Side& side) { return side.result->memory.workspace > Bytes{}; }))
     figures.add("Workspace", [](const Result& result) { return to_text(result.memory.workspace); });
@@ -238,8 +145,8 @@ std::string bullets(const Words& sentences) {
 }
 
 std::string closing(const Sides& sides, Detail detail) {
-  std::string text = critical_path_section(sides.back(), detail) + memory(sides) + schedule(sides) +
-                     section("Warnings", bullets(warnings_of(sides)));
+  std::string text = critical_path_section(sides.back(), detail) + memory(sides) + stage_memory(sides.back()) +
+                     schedule(sides) + section("Warnings", bullets(warnings_of(sides)));
   if (detail == Detail::every_operator)
     for (const Side& side : sides) text += operator_listing(side);
   return text;
@@ -249,14 +156,15 @@ std::string closing(const Sides& sides, Detail detail) {
 
 std::string text_report(const Scenario& scenario, const Result& result, Detail detail) {
   const Sides sides = sides_of(result);
-  return heading(scenario, sides) + section("Result", summary(sides)) + breakdown(sides) +
-         section("Operators, on " + last_ranks(sides), operator_table(result)) + closing(sides, detail);
+  return heading(scenario, sides) + section("Result", summary(scenario, sides)) + pipeline_picture(scenario, result) +
+         breakdown(sides) + section("Operators, on " + last_ranks(sides), operator_table(result)) +
+         closing(sides, detail);
 }
 
 std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail) {
   const Sides sides = sides_of(comparison);
   return heading(scenario, sides) +
-         section(verdict(comparison), summary(sides) + "\n" + paragraph(explain(scenario, comparison))) +
+         section(verdict(comparison), summary(scenario, sides) + "\n" + paragraph(explain(scenario, comparison))) +
          text_timelines(sides, comparison.single.model ? "layer" : "repeat") + breakdown(sides) +
          candidates(comparison) + section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
          closing(sides, detail);

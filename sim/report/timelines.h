@@ -7,7 +7,7 @@
 namespace streamsim {
 
 // A section that draws each side on one scale, with a row for each stream of the rank that ends last. It shows the
-// middle layer, or the whole graph where nothing repeats.
+// middle layer (in training, its last backward pass), or the whole graph where nothing repeats.
 std::string text_timelines(const Sides& sides, std::string_view repeat_noun);
 
 }  // namespace streamsim

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -17,6 +18,16 @@ std::vector<Run> kernels_on(const Outcome& outcome, int rank) {
   std::vector<Run> runs = runs_on(outcome.job, outcome.timeline, rank);
   std::erase_if(runs, [&](const Run& run) { return outcome.job.graph->op(run.task).about().family == Family::view; });
   return runs;
+}
+
+int simulated_as(const Fleet& fleet, Rank rank) {
+  int found = 0;
+  for (int index = 0; index < std::ssize(fleet.ranks()); ++index) {
+    const SimulatedRank& simulated = fleet.ranks()[index];
+    if (simulated.rank == rank) return index;
+    if (simulated.rank < rank && std::ranges::count(fleet.classes()[simulated.part], rank) > 0) found = index;
+  }
+  return found;
 }
 
 Rank last_rank_of(const Outcome& outcome) { return outcome.job.fleet->ranks()[outcome.timeline.last_rank].rank; }
@@ -38,6 +49,15 @@ std::string describe(const Precision& precision) {
 std::string target_of(const Step& step, const Outcome& outcome) {
   if (step.kind == Step::barrier) return "";
   return step.kind == Step::run ? outcome.job.graph->name(step.target) : outcome.program.event_name(step.target);
+}
+
+Time exposed_in(const Breakdown& breakdown, std::string_view group) {
+  constexpr auto group_of_channel =
+      std::to_array<std::string_view>({"tensor", "expert", "context", "pipeline", "pipeline", "data"});
+  Time exposed;
+  for (const auto& [channel, time] : breakdown.exposed_by_channel)
+    if (group_of_channel.at(static_cast<std::size_t>(channel)) == group) exposed += time;
+  return std::min(exposed, breakdown.exposed_comm);  // a send and a receive may run together
 }
 
 Words allowed_rewrites(const Result& result) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -28,12 +29,19 @@ std::vector<Run> kernels_on(const Outcome& outcome, int rank);
 
 inline Time duration_of(const Run& run) { return run.span->end - run.span->start; }
 
+// The sides may fold differently. Where `rank` is not simulated, the nearest one below it in its class stands in.
+int simulated_as(const Fleet& fleet, Rank rank);
+
 Rank last_rank_of(const Outcome& outcome);
 std::string describe(const SimulatedRank& rank);  // "rank 0 (stands for 8 ranks)"
 
 std::string describe(const Precision& precision);  // "fp8, bf16 cache"
 
 std::string target_of(const Step& step, const Outcome& outcome);
+
+// The kinds of rank group that communicate. A pipeline's are its sends and its receives.
+constexpr std::array<std::string_view, 5> group_names{"tensor", "expert", "context", "pipeline", "data"};
+Time exposed_in(const Breakdown& breakdown, std::string_view group);
 
 Words allowed_rewrites(const Result& result);
 Words applied_rewrites(const Result& result);

@@ -78,7 +78,6 @@ TEST(Cli, BadUsageIsRefused) {
 TEST(Cli, WhatIsNotBuiltSaysSo) {
   for (const char* command : {"sweep", "plan"}) expect_refusal({command, qwen}, "not supported");
   for (const char* flag : {"--html", "--svg"}) expect_refusal({"run", qwen, flag, "out"}, "not supported");
-  expect_refusal({"list", "software"}, "not supported");
 }
 
 TEST(Cli, AnErrorBelowTheLoaderIsBlamedOnItsLine) {
@@ -114,6 +113,13 @@ TEST(Cli, APathInAShortFlagIsNotReadAsYaml) {
   EXPECT_THAT(invoke({"show", model}).out, StartsWith("Model"));
 }
 
+TEST(Cli, ASoftwareFileCanBeShown) {
+  const ScratchFolder folder;
+  EXPECT_THAT(invoke({"show", folder.write("mine.yaml", "{extends: pytorch, host_time: 7 ms}")}).out,
+              HasSubstr("7 ms a step"));
+  expect_refusal({"show", folder.write("bad.yaml", "{attention: fast}")}, "unknown attention 'fast'");
+}
+
 TEST(Cli, WarningsAlsoGoToStandardError) {
   const std::string graph =
       "graph={inputs: {x: {shape: [64], dtype: bf16}}, ops: [{name: mystery, op: custom, inputs: [x]}]}";
@@ -125,7 +131,7 @@ TEST(Cli, WarningsAlsoGoToStandardError) {
 
 TEST(Cli, AllThatIsListedCanBeShown) {
   for (const Preset& preset : presets()) {
-    EXPECT_THAT(expect_a_tidy_page({"list", std::string(preset.folder)}), HasSubstr(preset.name));
+    EXPECT_THAT(expect_a_tidy_page({"list", split(preset.folder, '/').back()}), HasSubstr(preset.name));
     expect_a_tidy_page({"show", std::string(preset.name)});
   }
   for (const KindInfo& kind : operator_kinds()) {

@@ -14,7 +14,10 @@ TEST(Presets, AllLoadUnderTheirOwnNames) {
   ASSERT_GE(presets().size(), 17);
   for (const Preset& preset : presets()) {
     const std::string name(preset.name);
-    EXPECT_EQ(preset.folder == "devices" ? load_device(name).name : load_model(name).name, name);
+    if (preset.folder == software_folder)
+      EXPECT_EQ(load_software(name).name, name);
+    else
+      EXPECT_EQ(preset.folder == "devices" ? load_device(name).name : load_model(name).name, name);
   }
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "report/views.h"
+
+namespace streamsim {
+
+// What was simulated, after any shortfall of memory.
+std::string heading(const Scenario& scenario, const Sides& sides);
+
+}  // namespace streamsim

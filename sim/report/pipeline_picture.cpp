@@ -1,0 +1,69 @@
+#include "report/pipeline_picture.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/layout.h"
+
+namespace streamsim {
+namespace {
+
+constexpr std::size_t columns = 96;
+constexpr char idle = '.';
+constexpr char transfer = '#';
+
+// The collectives inside a layer count as part of its pass.
+char mark_of(const Operator& op, const Call& call) {
+  if (op.about().role == Role::comm &&
+      (op.channel == Channel::send || op.channel == Channel::receive || op.channel == Channel::data))
+    return transfer;
+  constexpr std::string_view by_pass = "FRbU";
+  return by_pass.at(static_cast<std::size_t>(call.pass));
+}
+
+// For each simulated rank, what runs at the middle of each column. A majority would hide every short pass.
+Words sample(const Outcome& outcome) {
+  const Job& job = outcome.job;
+  const double scale = columns / outcome.timeline.makespan.real();
+  const auto middles_before = [&](Time time) {
+    return std::min(columns, static_cast<std::size_t>(std::lround(time.real() * scale)));
+  };
+  Words rows(job.fleet->ranks().size(), std::string(columns, idle));
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    const std::vector<Seat>& seats = job.seats(task);
+    for (int seat = 0; seat < std::ssize(seats); ++seat) {
+      const Span& span = outcome.timeline.spans[job.fleet->instance(task, seat)];
+      for (std::size_t column = middles_before(span.start); column < middles_before(span.end); ++column) {
+        char& cell = rows[seats[seat].rank][column];
+        if (cell == idle || cell == transfer) cell = mark_of(job.graph->op(task), job.graph->call(task));
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string pipeline_picture(const Scenario& scenario, const Result& result) {
+  if (!result.training || result.makespan() == Time{}) return "";
+  const ParallelSpec& parallel = std::get<ModelStep>(scenario.source).parallel;
+  if (parallel.pp == 1) return "";
+  const Words rows = sample(result.outcome);
+  const std::vector<std::size_t> shown = rows_at_the_ends(parallel.pp);
+  Table table("rl");
+  for (const std::size_t stage : shown) {
+    const int rank = simulated_as(*result.outcome.job.fleet, static_cast<Rank>(stage) * parallel.stage_ranks());
+    table.add({std::to_string(stage), "|" + rows[rank] + "|"});
+  }
+  const std::int64_t left_out = parallel.pp - std::ssize(shown);
+  return section(
+      fmt::format("Pipeline: a row for each stage, and a column every {}",
+                  to_text(result.makespan().scaled(1.0 / columns))),
+      table.text() + (left_out == 0 ? "" : paragraph(fmt::format("and {} between these", counted(left_out, "stage")))) +
+          fmt::format("{}F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle\n",
+                      margin));
+}
+
+}  // namespace streamsim

@@ -1,0 +1,90 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/json.h"
+#include "report/pipeline_picture.h"
+#include "report/text.h"
+#include "report/timelines.h"
+#include "scenario/document.h"
+
+namespace streamsim {
+namespace {
+
+using Json = nlohmann::json;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+Scenario two_stages(const Words& settings = {}) {
+  return Document::from_text(R"(
+cluster: {device: {extends: h100-sxm, price_per_hour: 3}}
+model: {layers: 8, hidden: 1024, heads: 8, ffn: 4096, vocab: 128}
+workload: {phase: train, batch: 8, tokens: 4096, token_budget: 1e12}
+parallel: {pp: 2, dp: 2}
+timing: {estimator: ideal}
+)",
+                             settings)
+      .scenario();
+}
+
+Json run_json(const Scenario& scenario) {
+  return Json::parse(json_report(scenario, simulate(scenario), Detail::summary));
+}
+
+TEST(TrainingReport, JsonFiguresFollowFromTheStepTime) {
+  const Json result = run_json(two_stages());
+  const double step = result["makespan_s"];
+  const Json& training = result["training"];
+  const double hours = 1e12 / (8 * 4096) * step / 3600;
+  EXPECT_NEAR(training["tokens_per_s_per_device"].get<double>() * step, 8 * 4096 / 4, 1e-3);
+  EXPECT_NEAR(training["model_flops"].get<double>() / (step * 4 * 989e12), result["mfu"].get<double>(), 1e-6);
+  EXPECT_NEAR(training["days"].get<double>() / (hours / 24), 1, 1e-6);
+  EXPECT_NEAR(training["price"].get<double>() / (hours * 4 * 3), 1, 1e-6);
+  EXPECT_GT(result["bubble_s"], 0);
+  EXPECT_GT(result["breakdown"]["exposed_by_group_s"]["data"], 0);
+  EXPECT_EQ(result["breakdown"]["exposed_by_group_s"]["tensor"], 0);
+  ASSERT_EQ(result["memory"]["stages"].size(), 2);
+  EXPECT_GT(result["memory"]["stages"][1]["optimizer_bytes"], result["memory"]["stages"][1]["gradients_bytes"]);
+}
+
+TEST(TrainingReport, RewriteSettingsCanBeReadBack) {
+  const Scenario given =
+      two_stages({"parallel.sharding=fsdp", "schedule.rewrites={gradient_buckets: 3 MiB, prefetch: true}"});
+  const std::string written = run_json(given)["schedule"]["rewrite_settings"].dump();
+  EXPECT_EQ(two_stages({"schedule.rewrites=" + written}).schedule.rewrites, given.schedule.rewrites);
+}
+
+TEST(TrainingReport, TextHasTheTrainingFiguresAndNoCache) {
+  const Scenario scenario = two_stages();
+  const std::string text = text_report(scenario, simulate(scenario), Detail::summary);
+  for (const char* part :
+       {"training on 8 sequences", "pp 2 (1f1b)", "megatron", "x 4 x 989 TFLOP/s)", "Pipeline bubble",
+        "Days for 1 T tokens", "Price of 1 T tokens", "data parallelism", "Memory of each stage"})
+    EXPECT_THAT(text, HasSubstr(part));
+  EXPECT_THAT(text, testing::Not(HasSubstr("KV cache")));
+}
+
+TEST(TrainingReport, ThePictureShowsTheOrderOfPasses) {
+  const auto picture = [](const std::string& pipeline) {
+    const Scenario scenario = two_stages({"parallel={pp: 2, pipeline: " + pipeline + "}", "workload.batch=2"});
+    return pipeline_picture(scenario, simulate(scenario));
+  };
+  EXPECT_THAT(picture("gpipe"), ContainsRegex("0  \\|F+[.#]+b+[^F|]*\\|\n +1  \\|[.#]+F+b+[^F|]*\\|"));
+  EXPECT_THAT(picture("1f1b"), ContainsRegex("1  \\|[.#]+F+b+[.#]*F+b+[^F|]*\\|"));
+}
+
+TEST(TrainingReport, LongPipelinesAreCut) {
+  const Scenario scenario = two_stages({"model.layers=20", "parallel={pp: 20}"});
+  const std::string text = text_report(scenario, simulate(scenario), Detail::summary);
+  EXPECT_THAT(text, HasSubstr("and 4 stages between these\n"));
+  EXPECT_THAT(text, HasSubstr("and 4 stages between these; --json"));
+}
+
+TEST(TrainingReport, TimelinesShowTheLastBackwardPassOfAMiddleLayer) {
+  const Comparison comparison = compare(two_stages({"parallel={dp: 2}"}));
+  EXPECT_THAT(text_timelines(sides_of(comparison), "layer"),
+              testing::AllOf(HasSubstr("layer 3 going backward in micro-batch 3"), HasSubstr("qkv_grad")));
+}
+
+}  // namespace
+}  // namespace streamsim
