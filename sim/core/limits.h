@@ -18,7 +18,7 @@ constexpr int devices = 1 << 20;
 constexpr int ring_ranks = 1024;
 constexpr int tiers = 4;
 constexpr int streams = 1024;
-constexpr std::int64_t tasks = 4'000'000;       // operators, with every repeat
+constexpr std::int64_t tasks = 12'000'000;      // operators, with every repeat
 constexpr std::int64_t instances = 40'000'000;  // tasks, on every simulated rank
 
 }  // namespace streamsim::limits

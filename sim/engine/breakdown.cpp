@@ -26,7 +26,16 @@ Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank) {
   const Time compute = busy_time(runs, [&](const Run& run) { return kind(run).role != Role::comm; });
   const Time comm = busy_time(runs, [&](const Run& run) { return kind(run).communicates(); });
   const Time either = busy_time(runs, [](const Run&) { return true; });
-  return {compute, comm, comm - (either - compute), either - compute, timeline.makespan - either};
+  Breakdown breakdown{compute, comm, comm - (either - compute), either - compute, timeline.makespan - either};
+  for (const Run& run : runs)
+    if (kind(run).role == Role::comm) breakdown.exposed_by_channel[job.graph->op(run.task).channel];
+  for (auto& entry : breakdown.exposed_by_channel)
+    entry.second = busy_time(runs,
+                             [&](const Run& run) {
+                               return kind(run).role != Role::comm || job.graph->op(run.task).channel == entry.first;
+                             }) -
+                   compute;
+  return breakdown;
 }
 
 Totals totals_on(const Job& job, const Timeline& timeline, int rank) {

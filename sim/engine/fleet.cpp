@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -121,7 +122,12 @@ Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> 
   }
   for (const auto& [rank, slowdown] : cluster.stragglers) ranks_[simulated_as[rank]].slowdown = slowdown;
   check_size(std::ssize(ranks_) * std::ssize(placements));
-  for (const Placement& placement : placements) seat(placement, simulated_as);
+  for (const Placement& placement : placements) {
+    seat(placement, simulated_as);
+    std::set<int> parts;
+    for (const Seat& each : seats_.back()) parts.insert(ranks_[each.rank].part);
+    parts_of_.emplace_back(parts.begin(), parts.end());
+  }
 
   std::int64_t instances = 0;
   first_instance_.reserve(graph.size() + 1);
@@ -130,6 +136,9 @@ Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> 
     first_instance_.push_back(instances);
   }
   check_size(instances);
+  tasks_of_.resize(classes_.size());
+  for (TaskId task = 0; task < graph.size(); ++task)
+    for (const int part : parts_of_[graph[task].placement]) tasks_of_[part].push_back(task);
 }
 
 void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_as) {

@@ -40,6 +40,9 @@ class Fleet {
   const std::vector<SimulatedRank>& ranks() const { return ranks_; }
   const std::vector<Ranks>& classes() const { return classes_; }
 
+  const std::vector<TaskId>& tasks_of(int part) const { return tasks_of_[part]; }  // in the written order
+  const std::vector<int>& parts_of(PlacementId placement) const { return parts_of_[placement]; }
+
   const std::vector<Seat>& seats(PlacementId placement) const { return seats_[placement]; }
   int seat_of(PlacementId placement, int rank) const { return seat_of_[placement * ranks_.size() + rank]; }  // or -1
 
@@ -54,6 +57,8 @@ class Fleet {
   std::vector<SimulatedRank> ranks_;
   std::vector<std::vector<Seat>> seats_;
   std::vector<int> seat_of_;
+  std::vector<std::vector<int>> parts_of_;
+  std::vector<std::vector<TaskId>> tasks_of_;
   std::vector<InstanceId> first_instance_{0};
 };
 

@@ -12,64 +12,88 @@ struct Lifetime {
   bool used() const { return end >= start; }
 };
 
-// An input that nothing reads is on every rank.
-std::vector<bool> unread_inputs(const TaskGraph& graph) {
-  std::vector<bool> unread(graph.allocations().size(), true);
-  for (TaskId task = 0; task < graph.size(); ++task)
-    for (const BufferUse& use : graph.uses(task)) unread[use.buffer] = false;
-  return unread;
+Bytes& account_for(Storage storage, MemoryUse& memory) {
+  switch (storage) {
+    case Storage::weight: return memory.weights;
+    case Storage::kv_cache:
+    case Storage::state: return memory.kv_cache;
+    case Storage::gradient: return memory.gradients;
+    case Storage::optimizer: return memory.optimizer;
+    default: return memory.activations;
+  }
 }
 
-MemoryProfile profile_on(const Job& job, const Timeline& timeline, int rank, const std::vector<bool>& unread) {
-  const std::vector<Allocation>& allocations = job.graph->allocations();
-  std::vector<Lifetime> lifetimes(allocations.size());
-  for (const Run& run : runs_on(job, timeline, rank)) {
-    for (const BufferUse& use : job.graph->uses(run.task)) {
-      Lifetime& life = lifetimes[use.buffer];
-      life = {std::min(life.start, run.span->start), std::max(life.end, run.span->end)};
-    }
+class Ledger {
+ public:
+  // An input that nothing reads is on every rank.
+  Ledger(const Job& job, const Timeline& timeline)
+      : job_(job), timeline_(timeline), allocations_(job.graph->allocations()), lifetimes_(allocations_.size()) {
+    std::vector<bool> is_used(allocations_.size());
+    for (TaskId task = 0; task < job.graph->size(); ++task)
+      for (const BufferUse& use : job.graph->uses(task)) is_used[use.buffer] = true;
+    for (BufferId buffer = 0; buffer < allocations_.size(); ++buffer)
+      if (!is_used[buffer] && allocations_[buffer].storage != Storage::activation)
+        account_for(allocations_[buffer].storage, everywhere_) += allocations_[buffer].bytes;
   }
 
-  MemoryUse memory{.rank = job.fleet->ranks()[rank].rank};
-  if (std::ranges::any_of(lifetimes, &Lifetime::used)) memory.workspace = job.graph->workload().workspace;
-  Bytes live;
-  std::vector<std::pair<Time, Bytes>> changes;  // sorted, a release comes before a claim of the same instant
-  for (BufferId buffer = 0; buffer < allocations.size(); ++buffer) {
-    const Allocation& allocation = allocations[buffer];
-    if (!lifetimes[buffer].used() && (!unread[buffer] || allocation.storage == Storage::activation)) continue;
-    switch (allocation.storage) {
-      case Storage::weight: memory.weights += allocation.bytes; break;
-      case Storage::state:
-      case Storage::kv_cache: memory.kv_cache += allocation.bytes; break;
-      case Storage::input: live += allocation.bytes; break;
-      case Storage::activation:
-        changes.emplace_back(lifetimes[buffer].start, allocation.bytes);
-        if (!allocation.is_result) changes.emplace_back(lifetimes[buffer].end, Bytes{} - allocation.bytes);
+  MemoryProfile profile_on(int rank) {
+    MemoryUse memory = everywhere_;
+    memory.rank = job_.fleet->ranks()[rank].rank;
+    std::vector<std::pair<Time, Bytes>> changes;  // sorted, a release comes before a claim of the same instant
+    for (const BufferId buffer : buffers_used_on(rank)) {
+      const Allocation& allocation = allocations_[buffer];
+      const Lifetime life = std::exchange(lifetimes_[buffer], {});
+      memory.workspace = job_.graph->workload().workspace;
+      if (allocation.storage != Storage::activation) {
+        account_for(allocation.storage, memory) += allocation.bytes;
+      } else if (allocation.bytes > Bytes{}) {
+        changes.emplace_back(life.start, allocation.bytes);
+        if (!allocation.is_result) changes.emplace_back(life.end, Bytes{} - allocation.bytes);
+      }
     }
+    std::ranges::sort(changes);
+    Bytes live = memory.activations;
+    MemoryProfile profile{.activations = {{Time{}, live}}};
+    for (const auto& [time, bytes] : changes) {
+      if (profile.activations.back().first != time) profile.activations.emplace_back(time, live);
+      profile.activations.back().second = live += bytes;
+      memory.activations = std::max(memory.activations, live);
+    }
+    profile.use = memory;
+    return profile;
   }
-  std::ranges::sort(changes);
-  memory.activations = live;
-  MemoryProfile profile{.activations = {{Time{}, live}}};
-  for (const auto& [time, bytes] : changes) {
-    if (profile.activations.back().first != time) profile.activations.emplace_back(time, live);
-    profile.activations.back().second = live += bytes;
-    memory.activations = std::max(memory.activations, live);
+
+ private:
+  std::vector<BufferId> buffers_used_on(int rank) {
+    std::vector<BufferId> buffers;
+    for (const Run& run : runs_on(job_, timeline_, rank)) {
+      for (const BufferUse& use : job_.graph->uses(run.task)) {
+        Lifetime& life = lifetimes_[use.buffer];
+        if (!life.used()) buffers.push_back(use.buffer);
+        life = {std::min(life.start, run.span->start), std::max(life.end, run.span->end)};
+      }
+    }
+    return buffers;
   }
-  profile.use = memory;
-  return profile;
-}
+
+  const Job& job_;
+  const Timeline& timeline_;
+  const std::vector<Allocation>& allocations_;
+  std::vector<Lifetime> lifetimes_;  // blank between ranks
+  MemoryUse everywhere_;
+};
 
 }  // namespace
 
 MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank) {
-  return profile_on(job, timeline, rank, unread_inputs(*job.graph));
+  return Ledger(job, timeline).profile_on(rank);
 }
 
 std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity) {
-  const std::vector<bool> unread = unread_inputs(*job.graph);
+  Ledger ledger(job, timeline);
   std::vector<MemoryUse> ranks;
   for (int rank = 0; rank < std::ssize(job.fleet->ranks()); ++rank)
-    ranks.emplace_back(profile_on(job, timeline, rank, unread).use).capacity = capacity;
+    ranks.emplace_back(ledger.profile_on(rank).use).capacity = capacity;
   return ranks;
 }
 

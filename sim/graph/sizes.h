@@ -17,6 +17,13 @@ struct Work {
   ByDType<double> mma_ops;
   ByDType<double> vector_ops;
 
+  Work scaled(double factor) const {
+    Work result{read.scaled(factor), write.scaled(factor), update.scaled(factor), mma_ops, vector_ops};
+    for (double& ops : result.mma_ops.values) ops *= factor;
+    for (double& ops : result.vector_ops.values) ops *= factor;
+    return result;
+  }
+
   Bytes traffic() const { return read + write + update.times(2); }
   double total_mma_ops() const { return std::accumulate(mma_ops.values.begin(), mma_ops.values.end(), 0.0); }
   double total_vector_ops() const { return std::accumulate(vector_ops.values.begin(), vector_ops.values.end(), 0.0); }

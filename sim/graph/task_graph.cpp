@@ -24,8 +24,8 @@ class TaskGraph::Unroller {
     }
     check_size();
     for (std::uint32_t call = 0; call < workload_.calls.size(); ++call) unroll(call);
-    for (TaskId task = 0; task < graph_.size(); ++task) order_around_overwrites(task);
-    std::ranges::sort(edges_, {}, [](const Dag::Edge& edge) { return std::pair(edge.second, edge.first); });
+    for (TaskId task = 0; task < graph_.size() && !histories_.empty(); ++task) order_around_overwrites(task);
+    if (!std::ranges::is_sorted(edges_, {}, by_consumer)) std::ranges::sort(edges_, {}, by_consumer);
     edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
     graph_.dag_ = Dag(graph_.size(), edges_);
   }
@@ -41,6 +41,8 @@ class TaskGraph::Unroller {
     std::vector<TaskId> readers;
     std::map<PlacementId, std::size_t> readers_passed;  // by the writes so far on each placement
   };
+
+  static std::pair<TaskId, TaskId> by_consumer(const Dag::Edge& edge) { return {edge.second, edge.first}; }
 
   static constexpr BufferId unassigned = std::numeric_limits<BufferId>::max();
 
@@ -82,14 +84,31 @@ class TaskGraph::Unroller {
       values[tensor].buffer = buffers[block.tensors[tensor].buffer];
 
     std::uint32_t op_index = first_operator_[call.block];
-    for (const Operator& op : block.operators) add_task({op_index++, index, op.placement}, op, values);
-    for (const TensorId output : block.outputs) graph_.allocations_[values[output].buffer].is_result = true;
+    for (const Operator& op : block.operators) {
+      const std::size_t first_edge = edges_.size();
+      if (&op == &block.operators.front())
+        for (const Need& need : call.needs) needed_.push_back(values_[first_value_[need.call] + need.tensor].producer);
+      if (&op == &block.operators.back())
+        for (const Need& need : call.needs)
+          graph_.uses_.push_back({values_[first_value_[need.call] + need.tensor].buffer, BufferUse::read});
+      add_task({op_index++, index, op.placement}, op, values);
+      std::ranges::sort(edges_.begin() + first_edge, edges_.end());
+    }
+    for (const TensorId output : block.outputs)
+      graph_.allocations_[values[output].buffer].is_result = workload_.keeps_results;
   }
 
   void add_task(Task task, const Operator& op, std::span<Value> values) {
     const TaskId id = graph_.size();
     if (op.kind == OpKind::recv) task.sender = values[op.inputs[0]].producer;
     graph_.tasks_.push_back(task);
+    for (const TaskId producer : needed_) link(producer, id);
+    if (op.about().role == Role::compute) needed_.clear();
+    if (op.turn != Turn::free) {
+      TaskId& holder = turns_.try_emplace(graph_.placement(id).ranks().front(), no_task).first->second;
+      link(holder, id);
+      if (op.turn == Turn::holds) holder = id;
+    }
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);
       graph_.uses_.push_back({values[input].buffer, BufferUse::read});
@@ -145,6 +164,8 @@ class TaskGraph::Unroller {
   std::vector<Dag::Edge> edges_;
   std::map<std::tuple<int, Storage, Bytes, std::string_view>, BufferId> shared_;
   std::map<BufferId, History> histories_;
+  std::vector<TaskId> needed_;    // by the call's tasks, up to its first kernel
+  std::map<Rank, TaskId> turns_;  // who holds it, by the first of the ranks
   std::map<std::pair<PlacementId, PlacementId>, bool> meetings_;
 };
 

@@ -10,6 +10,7 @@ namespace {
 struct Pair {
   std::size_t producer;
   std::size_t consumer;
+  bool is_private;  // nothing else names the tensor between them
 };
 
 bool is_plain_matmul(const Operator& op) {
@@ -22,8 +23,8 @@ bool is_plain(const Operator& op, OpKind collective, const Workload& workload) {
          workload.placements[op.placement].groups().front().size() > 1;
 }
 
-// Operators on the same ranks, where nothing but the second's first input names the first's result.
-std::vector<Pair> private_pairs(const Graph& graph, const Workload& workload) {
+// Operators on the same ranks, where the first's result is the second's first input.
+std::vector<Pair> neighbours(const Graph& graph, const Workload& workload) {
   std::vector<int> mentions(graph.tensors.size());
   for (const TensorId output : graph.outputs) ++mentions[output];
   for (const Operator& op : graph.operators) {
@@ -35,10 +36,10 @@ std::vector<Pair> private_pairs(const Graph& graph, const Workload& workload) {
   for (std::size_t index = 0; index < graph.operators.size(); ++index) {
     const Operator& op = graph.operators[index];
     producer_of[op.outputs[0]] = index;
-    if (op.inputs.empty() || mentions[op.inputs[0]] > 1 || !producer_of[op.inputs[0]]) continue;
+    if (op.inputs.empty() || !producer_of[op.inputs[0]]) continue;
     const std::size_t producer = *producer_of[op.inputs[0]];
     if (workload.placements[graph.operators[producer].placement].ranks() == workload.placements[op.placement].ranks())
-      pairs.push_back({producer, index});
+      pairs.push_back({producer, index, mentions[op.inputs[0]] == 1});
   }
   return pairs;
 }
@@ -62,14 +63,15 @@ std::vector<Operator> pieces_of(Graph& graph, const Operator& whole, int count) 
 bool cut_into_chunks(Graph& graph, const Workload& workload, int count) {
   std::vector<std::vector<Operator>> pieces(graph.operators.size());
   bool changed = false;
-  for (const auto [producer, consumer] : private_pairs(graph, workload)) {
+  for (const auto [producer, consumer, is_private] : neighbours(graph, workload)) {
     const Operator& first = graph.operators[producer];
     const Operator& second = graph.operators[consumer];
     const auto can_cut = [&](const Operator& op) {
       return is_plain_matmul(op) && std::get<Matmul>(op.sizes).m >= count;
     };
-    const bool reduces = can_cut(first) && (is_plain(second, OpKind::all_reduce, workload) ||
-                                            is_plain(second, OpKind::reduce_scatter, workload));
+    const bool reduces =
+        is_private && can_cut(first) &&
+        (is_plain(second, OpKind::all_reduce, workload) || is_plain(second, OpKind::reduce_scatter, workload));
     const bool gathers = is_plain(first, OpKind::all_gather, workload) && !first.in_place && can_cut(second);
     if ((!reduces && !gathers) || !pieces[producer].empty()) continue;
     pieces[producer] = pieces_of(graph, first, count);
@@ -91,10 +93,12 @@ bool cut_into_chunks(Graph& graph, const Workload& workload, int count) {
 
 bool fuse_collectives(Graph& graph, const Workload& workload) {
   std::vector<Operator>& operators = graph.operators;
-  for (const auto [producer, consumer] : private_pairs(graph, workload)) {
+  for (const auto [producer, consumer, is_private] : neighbours(graph, workload)) {
     Operator& matmul = operators[producer];
     Operator& reduce = operators[consumer];
-    if (!is_plain_matmul(matmul) || !is_plain(reduce, OpKind::all_reduce, workload) || !reduce.stream.empty()) continue;
+    if (!is_private || !is_plain_matmul(matmul) || !is_plain(reduce, OpKind::all_reduce, workload) ||
+        !reduce.stream.empty())
+      continue;
     // The matmul moves down to the all-reduce, and must not pass anything that could overwrite its inputs.
     if (std::any_of(&matmul, &reduce, [](const Operator& op) { return op.in_place.has_value(); })) continue;
     reduce.name = fmt::format("{}+{}", matmul.name, reduce.name);
@@ -103,6 +107,8 @@ bool fuse_collectives(Graph& graph, const Workload& workload) {
     reduce.inputs = matmul.inputs;
     reduce.in_place.reset();
     reduce.stream = matmul.stream;
+    reduce.turn = matmul.turn;
+    reduce.speed = matmul.speed;
     std::ranges::copy(matmul.after, std::back_inserter(reduce.after));
     matmul.outputs.clear();
   }

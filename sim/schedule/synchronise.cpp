@@ -29,7 +29,7 @@ class Synchroniser {
       steps_.push_back({Step::wait, stream, producer});
     }
     if (!unmet_.empty()) learn_from_unmet(stream);
-    launched_[task] = {++ticks_, clock_of_stream_[stream]};
+    launched_[task] = {clock_of_stream_[stream], ++ticks_};
     steps_.push_back({Step::run, stream, task});
   }
 
@@ -39,25 +39,29 @@ class Synchroniser {
     clocks_.resize(clocks_.size() + streams_, ticks_);
   }
 
-  // Only now is it known which tasks need a record.
+  // Only now is it known which tasks need a record. It leaves all ready for other ranks.
   std::vector<Step> finish(EventId& events) {
     std::vector<Step> steps;
-    std::vector<EventId> event_of(graph_.size());
     EventId next = 0;
     for (const Step& step : steps_) {
       steps.push_back(step);
-      if (step.kind == Step::wait) steps.back().target = event_of[step.target];
+      if (step.kind == Step::wait) steps.back().target = launched_[step.target].event;
       if (step.kind == Step::run && launched_[step.target].is_awaited)
-        steps.push_back({Step::record, step.stream, event_of[step.target] = next++});
+        steps.push_back({Step::record, step.stream, launched_[step.target].event = next++});
     }
     events = std::max(events, next);
+    for (const Step& step : std::exchange(steps_, {}))
+      if (step.kind == Step::run) launched_[step.target] = {};
+    clocks_.assign(streams_, 0);
+    std::ranges::fill(clock_of_stream_, 0);
     return steps;
   }
 
  private:
   struct Launched {
-    std::uint32_t tick = 0;  // 0 where these ranks do not run it
     std::size_t clock = 0;
+    std::uint32_t tick = 0;  // 0 where these ranks do not run it
+    EventId event = 0;
     bool is_awaited = false;
   };
 
@@ -107,14 +111,17 @@ class Synchroniser {
 
 Program synchronise(const Job& job, const Schedule& schedule) {
   Program program{.streams = schedule.streams};
-  for (const Ranks& ranks : job.fleet->classes()) {
-    const std::vector<bool> runs = job.graph->placements_holding(ranks.front());
-    Synchroniser synchroniser(*job.graph, schedule);
-    for (std::size_t place = 0; const TaskId task : schedule.order) {
-      if (std::ranges::binary_search(schedule.barriers, place++)) synchroniser.barrier();
-      if (runs[(*job.graph)[task].placement]) synchroniser.launch(task);
-    }
-    program.parts.push_back({ranks, synchroniser.finish(program.events)});
+  const std::vector<Ranks>& classes = job.fleet->classes();
+  std::vector<std::vector<TaskId>> orders(classes.size());  // no_task stands for a barrier
+  for (std::size_t place = 0; const TaskId task : schedule.order) {
+    if (std::ranges::binary_search(schedule.barriers, place++))
+      for (std::vector<TaskId>& order : orders) order.push_back(no_task);
+    for (const int part : job.fleet->parts_of((*job.graph)[task].placement)) orders[part].push_back(task);
+  }
+  Synchroniser synchroniser(*job.graph, schedule);
+  for (std::size_t part = 0; part < classes.size(); ++part) {
+    for (const TaskId task : orders[part]) task == no_task ? synchroniser.barrier() : synchroniser.launch(task);
+    program.parts.push_back({classes[part], synchroniser.finish(program.events)});
   }
   if (!schedule.barriers.empty()) prune(*job.graph, program);  // lanes that share streams may not need them all
   return program;

@@ -7,16 +7,41 @@
 #include "passes/overlap.h"
 #include "passes/packing.h"
 #include "workload/hand_written.h"
+#include "workload/training.h"
 #include "workload/transformer.h"
 
 namespace streamsim {
 
+namespace {
+
+// The ideal estimator has no host and no efficiencies.
+ModelStep as_timed(ModelStep step, const TimingSpec& timing) {
+  const Software& software = step.software;
+  if (timing.estimator == CostModel::ideal)
+    step.software = {software.name,       software.description, software.fused_attention, software.fused_activation,
+                     software.all_reduce, software.overlap,     software.gradients};
+  return step;
+}
+
+std::optional<Workload> make_workload(const Scenario& scenario, const Rewrites& rewrites) {
+  const auto* step = std::get_if<ModelStep>(&scenario.source);
+  if (is_training(scenario)) {
+    if (rewrites.split_batch > 1) return {};
+    return training_workload(as_timed(*step, scenario.timing), scenario.cluster, rewrites);
+  }
+  if (rewrites.gradient_buckets > Bytes{} || rewrites.weight_gradients || rewrites.prefetch) return {};
+  if (rewrites.split_batch > 1 && (!step || !can_split(*step, rewrites.split_batch))) return {};
+  if (!step) return hand_written_workload(std::get<GraphSpec>(scenario.source), scenario.cluster);
+  return transformer_workload(as_timed(*step, scenario.timing), scenario.cluster, rewrites.split_batch);
+}
+
+}  // namespace
+
 std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) {
   const Cluster& cluster = scenario.cluster;
-  const auto* step = std::get_if<ModelStep>(&scenario.source);
-  if (rewrites.split_batch > 1 && !(step && can_split(*step, rewrites.split_batch))) return {};
-  Workload workload = step ? transformer_workload(*step, cluster, rewrites.split_batch)
-                           : hand_written_workload(std::get<GraphSpec>(scenario.source), cluster);
+  std::optional<Workload> made = make_workload(scenario, rewrites);
+  if (!made) return {};
+  Workload& workload = *made;
   if (scenario.schedule.pack_collectives) pack_collectives(workload);
   if (rewrites.fused_collectives && !fuse_collectives(workload)) return {};
   if (rewrites.chunks > 1 && !cut_into_chunks(workload, rewrites.chunks)) return {};
@@ -39,7 +64,8 @@ Job written_job(const Scenario& scenario) {
   if (std::optional<Job> job = make_job(scenario, scenario.schedule.rewrites.value_or(Rewrites{})))
     return std::move(*job);
   throw ScenarioError(scenario.schedule.program.empty() ? "schedule.rewrites" : "schedule.program",
-                      "these rewrites do not apply: split_batch needs a model with that many sequences or tokens, and "
+                      "these rewrites do not apply: split_batch needs inference with that many sequences or tokens, "
+                      "gradient_buckets, weight_gradients and prefetch need training, and "
                       "chunks and fused_collectives need a sized matmul whose result only a collective reads");
 }
 

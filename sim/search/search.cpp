@@ -61,12 +61,18 @@ class Search {
   Choice run(const Problem& written, Trial serial, const std::vector<Rewrite>& allowed) {
     set_memory_cap(serial.outcome);
     const Rewrites as_written = spec_.rewrites.value_or(Rewrites{});
-    const Time written_bound = lower_bound(written, true);
+
     Contest contest;
     if (!written.has_pins) contest.enter(std::move(serial));
+    std::vector<Rewrites> variants = variants_to_try(allowed, spec_.effort);
+    if (is_training(scenario_)) {
+      // Each trial runs the whole step, so a long one gets fewer.
+      variants = training_variants(std::get<ModelStep>(scenario_.source).parallel, allowed);
+      const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, budget() / written.size() - 2));
+      tries_fewer_sms_ = affordable >= 3 * variants.size() + 3;
+      variants.resize(std::min(variants.size(), affordable));
+    }
     contest.absorb(try_policies(written, as_written));
-
-    const std::vector<Rewrites> variants = variants_to_try(allowed, spec_.effort);
     std::vector<Contest> heats(variants.size());
     parallel_for(variants.size(), jobs_, [&](std::size_t i) {
       if (std::optional<Job> job = make_job(scenario_, variants[i]))
@@ -74,15 +80,18 @@ class Search {
     });
     for (Contest& heat : heats) contest.absorb(std::move(heat));
 
-    if (contest.best().excess > Bytes{}) contest.absorb(try_frugal_order(written, as_written));
+    const bool may_reorder = !is_training(scenario_);  // its pipeline schedule sets the order
+    if (may_reorder && contest.best().excess > Bytes{}) contest.absorb(try_frugal_order(written, as_written));
     const Trial& leader = contest.best();
     const bool is_rewritten = leader.outcome.rewrites != as_written;
-    const Problem problem = is_rewritten ? Problem(leader.outcome.job, spec_.streams) : written;
-    const Time bound = is_rewritten ? lower_bound(problem, true) : written_bound;
+    const std::optional<Problem> rewritten =
+        is_rewritten ? std::optional(Problem(leader.outcome.job, spec_.streams)) : std::nullopt;
+    const Problem& problem = rewritten ? *rewritten : written;
+    const Time bound = lower_bound(problem, true);
     const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
-    if (!is_optimal || (leader.syncs > 0 && !is_model()))
+    if (may_reorder && (!is_optimal || (leader.syncs > 0 && !is_model())))
       contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
-    if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
+    if (may_reorder && !is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
       try_fewer_streams(contest, bound);
     Choice choice = std::move(contest).finish();
     choice.lower_bound = bound;
@@ -110,9 +119,10 @@ class Search {
     std::vector policies{Policy::roles, Policy::heft};
     if (!is_model() || spec_.effort == Effort::thorough)
       policies.insert(policies.end(), {Policy::wavefront, Policy::asap});
+    if (is_training(scenario_)) policies.resize(1);
     for (const Policy policy : policies)
       heat.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
-    if (spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome))) return heat;
+    if (!tries_fewer_sms_ || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome))) return heat;
     const Policy policy = heat.best().outcome.policy;
     for (const int sms : comm_sms_to_try(scenario_)) {
       Rewrites thinner = rewrites;
@@ -160,6 +170,7 @@ class Search {
   const ScheduleSpec& spec_;
   int jobs_;
   Bytes memory_cap_;
+  bool tries_fewer_sms_ = true;
 };
 
 }  // namespace

@@ -25,6 +25,30 @@ std::vector<Rewrites> variants_to_try(const std::vector<Rewrite>& allowed, Effor
   return variants;
 }
 
+std::vector<Rewrites> training_variants(const ParallelSpec& parallel, const std::vector<Rewrite>& allowed) {
+  constexpr Bytes mebibyte{1 << 20};
+  const auto may = [&](Rewrite rewrite, bool bears) { return bears && std::ranges::count(allowed, rewrite) > 0; };
+  const bool has_replicas = parallel.dp * parallel.cp > 1;
+  const Rewrites all{.chunks = may(Rewrite::chunks, parallel.tp > 1) ? 4 : 1,
+                     .gradient_buckets = may(Rewrite::gradient_buckets, has_replicas) ? mebibyte.times(128) : Bytes{},
+                     .weight_gradients = may(Rewrite::weight_gradients, parallel.tp * parallel.cp * parallel.ep > 1 &&
+                                                                            parallel.pipeline <= Pipeline::gpipe),
+                     .prefetch = may(Rewrite::prefetch, has_replicas && parallel.sharding != Sharding::none)};
+  std::vector<Rewrites> variants;
+  const auto vary = [&](const auto& change) {
+    Rewrites variant = all;
+    change(variant);
+    if (variant != Rewrites{} && std::ranges::count(variants, variant) == 0) variants.push_back(variant);
+  };
+  for (const int chunks : {4, 2, 1}) vary([&](Rewrites& each) { each.chunks = std::min(each.chunks, chunks); });
+  vary([](Rewrites& each) { each.weight_gradients = false; });
+  if (may(Rewrite::fused_collectives, parallel.tp > 1 && !parallel.sequence_parallel))
+    vary([](Rewrites& each) { std::tie(each.chunks, each.fused_collectives) = std::tuple(1, true); });
+  for (const double factor : {8.0, 0.25, 32.0})
+    vary([&](Rewrites& each) { each.gradient_buckets = each.gradient_buckets.scaled(factor); });
+  return variants;
+}
+
 std::vector<int> comm_sms_to_try(const Scenario& scenario) {
   if (scenario.timing.estimator == CostModel::ideal || scenario.timing.contention == Contention::none) return {};
   const std::array<std::vector<double>, 3> shares_by_effort{{{}, {0.5, 0.25}, {0.75, 0.5, 0.375, 0.25, 0.125}}};

@@ -15,19 +15,47 @@ void run_on_every_rank(Outcome& outcome, const Cluster& cluster) {
   outcome.timeline = execute(outcome.job, outcome.program);
 }
 
-Throughput throughput_of(const ModelStep& step, const Cluster& cluster, const Outcome& outcome) {
-  const Job& job = outcome.job;
-  double matrix_ops = 0;
+// Of the whole cluster. In training it is three times the forward pass's, however much is recomputed.
+double model_flops(const ModelStep& step, const Job& job) {
+  double flops = 0;
   for (TaskId task = 0; task < job.graph->size(); ++task)
     for (const Seat& seat : job.seats(task))
-      matrix_ops += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
-  const double step_time = seconds(std::max(outcome.timeline.makespan, Time{1}));
-  return {
-      static_cast<double>(step.workload.batch) * tokens_yielded(step.workload) / step_time,
-      matrix_ops /
-          (step_time * cluster.devices *
-           cluster.device.matrix_peak(step.precision.experts_only ? step.precision.base() : step.precision.activations)
-               .per_second)};
+      if (job.graph->call(task).pass == Pass::forward)
+        flops += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
+  return step.workload.phase == Phase::train ? 3 * flops : flops;
+}
+
+Throughput throughput_of(const ModelStep& step, const Cluster& cluster, double flops, Time makespan) {
+  const double step_time = seconds(std::max(makespan, Time{1}));
+  const OpRate peak =
+      cluster.device.matrix_peak(step.precision.experts_only ? step.precision.base() : step.precision.activations);
+  return {static_cast<double>(step.workload.batch) * tokens_yielded(step.workload) / step_time,
+          flops / (step_time * cluster.devices * peak.per_second)};
+}
+
+TrainingFacts training_facts(const ModelStep& step, const Result& result, double flops,
+                             const std::vector<MemoryUse>& memories) {
+  constexpr double seconds_per_day = 86'400;
+  TrainingFacts facts{.model_flops = flops, .stages = std::vector<MemoryUse>(step.parallel.pp)};
+  for (const MemoryUse& memory : memories) {
+    MemoryUse& stage = facts.stages[memory.rank / step.parallel.stage_ranks()];
+    stage = fullest({stage, memory});
+  }
+  if (step.parallel.pp > 1) {
+    facts.bubble = result.makespan();
+    for (int rank = 0; rank < std::ssize(memories); ++rank)
+      facts.bubble = std::min(facts.bubble, breakdown_on(result.outcome.job, result.outcome.timeline, rank).idle);
+  }
+  if (step.workload.token_budget)
+    facts.days = *step.workload.token_budget / result.throughput->tokens_per_s / seconds_per_day;
+  if (facts.days && result.price_per_hour) facts.price = *facts.days * 24 * *result.price_per_hour;
+  return facts;
+}
+
+std::vector<Rewrite> allowed_rewrites_of(const Scenario& scenario) {
+  if (scenario.schedule.policy != Policy::search || scenario.schedule.rewrites) return {};
+  const auto* step = std::get_if<ModelStep>(&scenario.source);
+  return scenario.schedule.overlap.value_or(step ? step->software.overlap : std::vector<Rewrite>{});
 }
 
 // The cache and the activations grow in step with a replica's batch.
@@ -59,8 +87,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
 Result simulate(const Scenario& scenario, const RunOptions& options) {
   const Cluster& cluster = scenario.cluster;
   Result result;
-  if (scenario.schedule.policy == Policy::search && !scenario.schedule.rewrites)
-    result.allowed_rewrites = scenario.schedule.overlap.value_or(std::vector<Rewrite>{});
+  result.allowed_rewrites = allowed_rewrites_of(scenario);
   Choice choice = choose_schedule(scenario, result.allowed_rewrites, options.jobs);
   result.outcome = std::move(choice.best);
   result.candidates = std::move(choice.candidates);
@@ -76,14 +103,18 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   const std::vector<MemoryUse> memories = memory_of_each(job, timeline, memory_cap(scenario));
   result.memory = fullest(memories);
   result.critical_path = critical_path(job, timeline);
+  if (cluster.device.price_per_hour) result.price_per_hour = *cluster.device.price_per_hour * cluster.devices;
   if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
     result.model = facts_of(step->model, step->precision.kv_cache);
     if (step->workload.scope == Scope::model) {
-      result.throughput = throughput_of(*step, cluster, result.outcome);
-      result.largest_batch = largest_batch(*step, memories);
+      const double flops = model_flops(*step, job);
+      result.throughput = throughput_of(*step, cluster, flops, timeline.makespan);
+      if (is_training(scenario))
+        result.training = training_facts(*step, result, flops, memories);
+      else
+        result.largest_batch = largest_batch(*step, memories);
     }
   }
-  if (cluster.device.price_per_hour) result.price_per_hour = *cluster.device.price_per_hour * cluster.devices;
   result.warnings = warnings_of(scenario, job);
   return result;
 }

@@ -19,4 +19,9 @@ struct Scenario {
   ScheduleSpec schedule;
 };
 
+inline bool is_training(const Scenario& scenario) {
+  const auto* step = std::get_if<ModelStep>(&scenario.source);
+  return step != nullptr && step->workload.phase == Phase::train;
+}
+
 }  // namespace streamsim

@@ -1,10 +1,21 @@
 #include "workload/assembler.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "workload/residual.h"
 
 namespace streamsim {
+
+std::vector<Stop> layer_stops(const ModelStep& step, int first, int end) {
+  std::vector<Stop> stops;
+  for (int layer = first; layer < end; ++layer)
+    for (const BuildBlock build : blocks_of(step.model.layers[layer], step))
+      stops.push_back({build, layer, fmt::format("layer{}.", layer)});
+  return stops;
+}
 
 // A layer on its own starts from a residual and a result to add to it.
 std::vector<TensorType> Assembler::carried_by(const Strand& strand) const {
@@ -19,62 +30,99 @@ std::vector<TensorType> Assembler::carried_by(const Strand& strand) const {
   return types;
 }
 
-template <class Build>
-std::size_t Assembler::call(Strand& strand, const Stop& stop, Rank peer, Build build) {
+std::size_t Assembler::built_once(Key key, const Strand& strand, const Build& build) {
   const Sequences& sequences = strand.batch.sequences;
-  Shape sizes{sequences.count, sequences.q_len, sequences.kv_len};
-  Call call{.prefix = stop.prefix + strand.label, .repeat = stop.layer, .part = strand.part};
+  key.sizes.insert(key.sizes.end(), {sequences.count, sequences.q_len, sequences.kv_len});
   if (strand.last_call) {
     const Graph& before = workload_.blocks[workload_.calls[*strand.last_call].block];
-    for (const TensorId output : before.outputs) {
-      call.bindings.push_back({static_cast<TensorId>(call.bindings.size()), *strand.last_call, output});
-      sizes.push_back(before.type(output).elements());
-    }
+    for (const TensorId output : before.outputs) key.sizes.push_back(before.type(output).elements());
   }
-  const auto [entry, is_new] = blocks_.try_emplace(
-      {reinterpret_cast<std::uintptr_t>(stop.build), strand.site, peer, std::move(sizes)}, workload_.blocks.size());
+  const auto [entry, is_new] = blocks_.try_emplace(std::move(key), workload_.blocks.size());
   if (is_new) {
     BlockBuilder block(setting_, strand.site, strand.batch, carried_by(strand));
     Tensors outputs = build(block);
     workload_.blocks.push_back(std::move(block).finish(std::move(outputs)));
   }
-  call.block = entry->second;
+  return entry->second;
+}
+
+std::uint32_t Assembler::call(Strand& strand, const Stop& stop, std::size_t block) {
+  const bool trains = setting_.step.workload.phase == Phase::train;
+  Call call{block, trains ? strand.label + stop.prefix : stop.prefix + strand.label, stop.layer, strand.part};
+  if (strand.last_call)
+    for (const TensorId output : workload_.blocks[workload_.calls[*strand.last_call].block].outputs)
+      call.bindings.push_back({static_cast<TensorId>(call.bindings.size()), *strand.last_call, output});
   strand.last_call = workload_.calls.size();
   workload_.calls.push_back(std::move(call));
-  return entry->second;
+  return *strand.last_call;
+}
+
+std::uint32_t Assembler::call(Strand& strand, const Stop& stop) {
+  return call(strand, stop,
+              built_once({reinterpret_cast<std::uintptr_t>(stop.build), "", strand.site}, strand, stop.build));
 }
 
 void Assembler::run_in_turns(std::span<Strand> strands, std::span<const Stop> stops) {
   while (!stops.empty()) {
     std::size_t turn = 0;
     for (bool communicates = false; turn < stops.size() && !communicates; ++turn) {
-      const Graph& block = workload_.blocks[call(strands.front(), stops[turn], 0, stops[turn].build)];
-      communicates = std::ranges::any_of(block.operators, [](const Operator& op) { return op.about().communicates(); });
+      call(strands.front(), stops[turn]);
+      communicates = std::ranges::any_of(workload_.blocks[workload_.calls.back().block].operators,
+                                         [](const Operator& op) { return op.about().communicates(); });
     }
     for (Strand& strand : strands.subspan(1))
-      for (const Stop& stop : stops.first(turn)) call(strand, stop, 0, stop.build);
+      for (const Stop& stop : stops.first(turn)) call(strand, stop);
     stops = stops.subspan(turn);
   }
 }
 
-void Assembler::move(Strand& strand, const Site& to, const std::string& prefix) {
-  const Site from = strand.site;
-  const auto end = [&](Placement::Mode mode) { return placements_.between(from, to, mode); };
-  call(strand, {.prefix = prefix}, to.first, [&](BlockBuilder& block) {
+// The ranks of a tensor-parallel group each send a slice of what they all hold.
+void Assembler::send(Strand& strand, const Site& to, const std::string& prefix) {
+  const Build build = [&](BlockBuilder& block) {
+    const TensorId rows = sum_carried(block, "send");
     return block.add({.name = "send",
                       .kind = OpKind::send,
-                      .inputs = {sum_carried(block, "send")},
-                      .placement = end(Placement::Mode::sender),
-                      .channel = Channel::send});
-  });
-  strand.site = to;
-  call(strand, {.prefix = prefix}, ~from.first, [&](BlockBuilder& block) {
+                      .inputs = {rows},
+                      .placement = placements_.between(strand.site, to, Placement::Mode::sender),
+                      .channel = Channel::send},
+                     {.sizes = Transfer{block.activation(rows_for_group(block, 1), block.width(rows)).bytes()}});
+  };
+  call(strand, {.prefix = prefix}, built_once({0, "send", strand.site, {to.first}}, strand, build));
+}
+
+void Assembler::receive(Strand& strand, const Site& here, const std::string& prefix) {
+  const Site from = std::exchange(strand.site, here);
+  const Build build = [&](BlockBuilder& block) {
     return block.add({.name = "recv",
                       .kind = OpKind::recv,
                       .inputs = block.carried(),
-                      .placement = end(Placement::Mode::receiver),
+                      .placement = placements_.between(from, here, Placement::Mode::receiver),
                       .channel = Channel::receive});
-  });
+  };
+  call(strand, {.prefix = prefix}, built_once({0, "recv", here, {from.first}}, strand, build));
+}
+
+std::vector<Need> Assembler::outputs_of(std::uint32_t call) const {
+  std::vector<Need> outputs;
+  for (const TensorId output : workload_.blocks[workload_.calls[call].block].outputs) outputs.push_back({call, output});
+  return outputs;
+}
+
+std::vector<Need> Assembler::call_alone(const Site& site, std::string_view name, Shape sizes, std::string prefix,
+                                        const Build& build) {
+  Strand alone{site};
+  const std::uint32_t index =
+      call(alone, {.prefix = std::move(prefix)}, built_once({0, name, site, std::move(sizes)}, alone, build));
+  workload_.calls[index].pass = Pass::update;
+  return outputs_of(index);
+}
+
+void Assembler::call_host(const Site& site, std::vector<Need> after) {
+  const Time time = setting_.step.software.host_time;
+  if (time == Time{}) return;
+  call_alone(site, "host", {}, "",
+             [&](BlockBuilder& block) { return block.add({.name = "host", .kind = OpKind::compute, .time = time}); });
+  workload_.calls.back().needs = std::move(after);
 }
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -11,43 +12,68 @@ namespace streamsim {
 
 // A block to call, and the layer whose weights it uses.
 struct Stop {
-  BuildBlock build;
+  BuildBlock build = nullptr;
   int layer = no_repeat;
   std::string prefix;
 };
+
+std::vector<Stop> layer_stops(const ModelStep& step, int first, int end);
 
 // One part of a batch on its way through the blocks.
 struct Strand {
   Site site;
   Batch batch;
   int part = 0;
-  std::string label;                     // in its operators' names
-  std::optional<std::size_t> last_call;  // whose outputs it carries
+  std::string label;                       // in its operators' names
+  std::optional<std::uint32_t> last_call;  // whose outputs it carries
 };
 
 // Chains calls of blocks into a workload, building each distinct block once.
 class Assembler {
  public:
+  using Build = std::function<Tensors(BlockBuilder&)>;
+
   Assembler(const ModelStep& step, const Device& device)
       : placements_(workload_.placements, device), setting_{step, device, placements_} {}
 
   Workload& workload() { return workload_; }
 
+  // These two return the call's index.
+  std::uint32_t call(Strand& strand, const Stop& stop);
+  std::uint32_t call(Strand& strand, const Stop& stop, std::size_t block);  // one that is built already
+
   // The strands take turns, and each gives way after a block that communicates.
   void run_in_turns(std::span<Strand> strands, std::span<const Stop> stops);
 
-  void move(Strand& strand, const Site& to, const std::string& prefix);  // by a send and its recv
+  void send(Strand& strand, const Site& to, const std::string& prefix);
+  void receive(Strand& strand, const Site& here, const std::string& prefix);
+
+  // A block that belongs to no strand, known by its name and sizes. Returns its outputs.
+  std::vector<Need> call_alone(const Site& site, std::string_view name, Shape sizes, std::string prefix,
+                               const Build& build);
+
+  // The host's time between two steps, if the software has any.
+  void call_host(const Site& site, std::vector<Need> after);
+
+  std::vector<Need> outputs_of(std::uint32_t call) const;
 
  private:
-  std::vector<TensorType> carried_by(const Strand& strand) const;
+  struct Key {
+    std::uintptr_t build;
+    std::string_view name;
+    Site site;
+    Shape sizes;
 
-  template <class Build>
-  std::size_t call(Strand& strand, const Stop& stop, Rank peer, Build build);
+    auto operator<=>(const Key&) const = default;
+  };
+
+  std::vector<TensorType> carried_by(const Strand& strand) const;
+  std::size_t built_once(Key key, const Strand& strand, const Build& build);
 
   Workload workload_;
   Placements placements_;
   BlockBuilder::Setting setting_;
-  std::map<std::tuple<std::uintptr_t, Site, Rank, Shape>, std::size_t> blocks_;
+  std::map<Key, std::size_t> blocks_;
 };
 
 }  // namespace streamsim

@@ -33,10 +33,46 @@ Attention local_sizes(const BlockBuilder& block, Mixer mixer) {
           .window = mixer == Mixer::sliding ? model.window : 0};
 }
 
-TensorId attend(BlockBuilder& block, std::string name, Tensors inputs, const Attention& sizes) {
-  return block.apply(
-      std::move(name), OpKind::attention, std::move(inputs),
-      {.sizes = sizes, .outputs = {block.activation(query_tokens(sizes.sequences), sizes.heads * sizes.head_dim)}});
+// The whole square of scores goes through memory at each step, masked or not.
+TensorId attend_unfused(BlockBuilder& block, const std::string& name, const Tensors& inputs, const Attention& sizes) {
+  const Sequences& each = block.batch().sequences;
+  const DType dtype = block.step().precision.base();
+  const Matmul for_scores{
+      checked_product(each.count, sizes.heads), each.q_len, each.kv_len, sizes.head_dim, dtype, dtype, dtype};
+  Matmul for_values = for_scores;
+  std::swap(for_values.n, for_values.k);
+  const TensorType square = block.activation(checked_product(for_scores.batch, each.q_len), each.kv_len);
+  const auto step = [&](const std::string& suffix, OpKind kind, Tensors from, Attributes attributes) {
+    return block
+        .add({.name = name + suffix,
+              .kind = kind,
+              .inputs = std::move(from),
+              .recomputed = block.step().workload.recompute == Recompute::selective},
+             std::move(attributes))
+        .front();
+  };
+  TensorId weights =
+      step("_softmax", OpKind::softmax,
+           {step("_scores", OpKind::matmul, {inputs[0], inputs[1]}, {.sizes = for_scores, .outputs = {square}})}, {});
+  if (block.trains()) {
+    const TensorType mask = TensorType::dense(square.shape, DType::int8);
+    weights = step("_dropout", OpKind::dropout, {weights},
+                   {.sizes = Work{square.bytes(), square.bytes() + mask.bytes()}, .outputs = {square, mask}});
+  }
+  return step(
+      "_values", OpKind::matmul, {weights, inputs[block.trains() ? 2 : 1]},
+      {.sizes = for_values, .outputs = {block.activation(block.rows(inputs[0]), sizes.heads * sizes.head_dim)}});
+}
+
+TensorId attend(BlockBuilder& block, const std::string& name, Tensors inputs, const Attention& sizes) {
+  if (!block.step().software.fused_attention) return attend_unfused(block, name, inputs, sizes);
+  return block
+      .add({.name = name,
+            .kind = OpKind::attention,
+            .inputs = std::move(inputs),
+            .recomputed = block.step().workload.recompute == Recompute::selective},
+           {.sizes = sizes, .outputs = {block.activation(query_tokens(sizes.sequences), sizes.heads * sizes.head_dim)}})
+      .front();
 }
 
 // Each rank holds an early and a late stretch of every sequence, so all do equal work: their own keys causally, and
@@ -86,6 +122,7 @@ TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& key
     return block.collective(name, OpKind::all_to_all, tensor, group, rows);
   };
   inputs[0] = exchange("q_exchange", inputs[0]);
+  if (block.trains()) inputs.erase(inputs.begin() + 1, inputs.begin() + 3);
   inputs.push_back(exchange("k_exchange", keys_and_values[0]));
   inputs.push_back(exchange("v_exchange", keys_and_values[1]));
   sizes.heads /= group.size;
@@ -99,6 +136,7 @@ TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& key
 Group context_group(const BlockBuilder& block) { return {block.parallel().cp, block.parallel().tp, Channel::context}; }
 
 TensorId write_cache(BlockBuilder& block, const std::string& name, Tensors rows, std::int64_t reach, DType dtype) {
+  if (block.trains()) return block.apply(name + "_join", OpKind::concat, rows);
   const WorkloadSpec& workload = block.step().workload;
   const std::int64_t history = workload.context + workload.tokens + workload.draft.depth;
   std::int64_t width = 0;
@@ -137,8 +175,9 @@ TensorId grouped_query_mixer(BlockBuilder& block, TensorId input, Mixer mixer) {
   if (!model.learned_positions) qk = block.add({.name = "rope", .kind = OpKind::rope, .inputs = qk});
 
   const Tensors keys_and_values{qk[1], projected[2]};
-  Tensors inputs{qk[0], write_cache(block, "cache", keys_and_values,
-                                    mixer == Mixer::chunked ? model.chunk : sizes.window, sizes.kv_dtype)};
+  const std::int64_t reach = mixer == Mixer::chunked ? model.chunk : sizes.window;
+  Tensors inputs = block.trains() ? Tensors{qk[0], qk[1], projected[2]}
+                                  : Tensors{qk[0], write_cache(block, "cache", keys_and_values, reach, sizes.kv_dtype)};
   if (model.attention_sinks) inputs.push_back(block.weight("sinks", {sizes.heads}));
   TensorId attended = 0;
   if (block.parallel().cp == 1 || block.decodes()) {

@@ -49,8 +49,22 @@ TensorId BlockBuilder::weight(std::string name, Shape shape, Format format) {
   return tensor;
 }
 
+double BlockBuilder::speed_of(const Operator& op) const {
+  const Software& software = step().software;
+  const Family family = op.about().family;
+  if (family == Family::attention || family == Family::latent_attention)
+    return software.sustained_clock * software.attention_speed;
+  if (family != Family::matmul && family != Family::experts) return 1 / software.pointwise_passes;
+  return is_narrow(type(op.inputs[0]).dtype) ? software.sustained_clock_fp8 : software.sustained_clock;
+}
+
+// A training framework launches its kernels in the order of its pipeline schedule, which no policy may undo.
 Tensors BlockBuilder::add(Operator op, Attributes attributes) {
-  if (!op.about().communicates()) op.placement = placements().on(site_);
+  if (!op.about().communicates()) {
+    op.placement = placements().on(site_);
+    op.speed = speed_of(op);
+    if (trains() && op.about().role == Role::compute) op.turn = Turn::holds;
+  }
   return graph_.add(std::move(op), std::move(attributes));
 }
 
@@ -115,7 +129,8 @@ TensorId BlockBuilder::collective(std::string name, OpKind kind, TensorId input,
               .inputs = {input},
               .placement = placements().in_groups(site_, group.size, group.stride),
               .channel = group.channel},
-             {.sizes = Transfer{bytes}, .outputs = {result}})
+             {.sizes = Transfer{bytes, kind == OpKind::all_reduce ? step().software.all_reduce : Backend::nccl},
+              .outputs = {result}})
       .front();
 }
 

@@ -50,6 +50,8 @@ class BlockBuilder {
   const Tensors& carried() const { return carried_; }
   bool decodes() const { return step().workload.phase == Phase::decode; }
 
+  bool trains() const { return step().workload.phase == Phase::train; }
+
   std::int64_t tokens() const;  // of a tensor-parallel group
   const TensorType& type(TensorId tensor) const { return graph_.type(tensor); }
   std::int64_t rows(TensorId tensor) const { return type(tensor).shape.front(); }
@@ -75,9 +77,13 @@ class BlockBuilder {
   // Nothing in a group of one. The result has `rows` rows.
   TensorId collective(std::string name, OpKind kind, TensorId input, const Group& group, std::int64_t rows);
 
+  Operator& last_operator() { return graph_.operators.back(); }
+
   Graph finish(Tensors outputs) &&;
 
  private:
+  double speed_of(const Operator& op) const;
+
   Setting setting_;
   Site site_;
   Batch batch_;

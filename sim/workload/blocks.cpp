@@ -13,7 +13,8 @@ template <Mixer mixer>
 Tensors mixer_block(BlockBuilder& block) {
   const int tp = block.parallel().tp;
   const Entry entry = enter(block, "attn");
-  const TensorId input = spread(block, "attn", entry.normed, tp);
+  const TensorId input = spread(
+      block, "attn", mixer == Mixer::latent ? entry.normed : block.quantised("qkv", entry.normed, Format::linear), tp);
   const TensorId partial = mixer == Mixer::latent   ? latent_mixer(block, input)
                            : mixer == Mixer::linear ? linear_mixer(block, input)
                            : mixer == Mixer::mamba  ? mamba_mixer(block, input)
@@ -99,6 +100,26 @@ Tensors head_block(BlockBuilder& block) {
   if (ranks > tp) logits = block.collective("logits_return", OpKind::all_to_all, logits, {ranks / tp, tp}, rows);
   logits = block.collective("logits_gather", OpKind::all_gather, logits, {tp}, checked_product(rows, tp));
   return block.step().workload.draft.depth > 0 ? Tensors{normed, logits} : Tensors{logits};
+}
+
+// The loss keeps its probabilities in fp32, and each rank of the group has a slice of the vocabulary.
+Tensors loss_block(BlockBuilder& block) {
+  constexpr double ops_for_a_logit = 8;
+  const ModelSpec& model = block.model();
+  const int ranks = block.parallel().lm_head_tp;
+  const TensorId input = spread(block, "final", enter(block, "final").normed, ranks);
+  const std::int64_t columns = ceil_div(model.vocab, ranks);
+  const TensorId logits = block.multiply(
+      "lm_head", {input, block.weight(model.tied_embeddings ? "embedding" : "lm_head", {model.hidden, columns})}, 1,
+      columns, Format::base);
+  const TensorType probabilities = TensorType::dense({block.rows(input), columns}, DType::fp32);
+  Work work{.read = block.type(logits).bytes(), .write = probabilities.bytes(), .update = block.type(logits).bytes()};
+  work.vector_ops[DType::fp32] = ops_for_a_logit * static_cast<double>(probabilities.elements());
+  const TensorId loss =
+      block.apply("loss", OpKind::cross_entropy, {logits}, {.sizes = work, .outputs = {probabilities}});
+  block.collective("loss_reduce", OpKind::all_reduce, block.view("loss_sums", loss, block.rows(input), 2), {ranks},
+                   block.rows(input));
+  return {};
 }
 
 Tensors draft_entry_block(BlockBuilder& block) {

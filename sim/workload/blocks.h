@@ -14,6 +14,7 @@ std::vector<BuildBlock> blocks_of(const Layer& layer, const ModelStep& step);
 
 Tensors embedding_block(BlockBuilder& block);
 Tensors head_block(BlockBuilder& block);
+Tensors loss_block(BlockBuilder& block);  // the head on every token, and the loss
 
 // Joins the last hidden state with the embedding of the token just chosen, as multi-token prediction does.
 Tensors draft_entry_block(BlockBuilder& block);

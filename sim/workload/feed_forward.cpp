@@ -17,8 +17,10 @@ TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std
   if (model.gated_mlp) {
     const Tensors halves = block.split(
         prefix + "gate_split", block.linear(prefix + "gate_up", input, 2 * width, model.mlp_bias), {width, width});
-    hidden = block.apply(prefix + "gate_mul", OpKind::mul,
-                         {block.apply(prefix + "activation", OpKind::silu, {halves[0]}), halves[1]});
+    hidden = block.step().software.fused_activation
+                 ? block.apply(prefix + "activation", OpKind::swiglu, halves)
+                 : block.apply(prefix + "gate_mul", OpKind::mul,
+                               {block.apply(prefix + "activation", OpKind::silu, {halves[0]}), halves[1]});
   } else {
     hidden =
         block.apply(prefix + "activation", OpKind::gelu, {block.linear(prefix + "up", input, width, model.mlp_bias)});
@@ -139,9 +141,8 @@ double domains_reached(const ExpertsSpec& experts, std::int64_t domains) {
 Tensors dense_block(BlockBuilder& block) {
   const int ranks = block.parallel().mlp_tp;
   const Entry entry = enter(block, "mlp");
-  return {entry.residual,
-          collect(block, "mlp", mlp(block, "", spread(block, "mlp", entry.normed, ranks), block.model().ffn / ranks),
-                  ranks)};
+  const TensorId input = spread(block, "mlp", block.quantised("mlp", entry.normed, Format::linear), ranks);
+  return {entry.residual, collect(block, "mlp", mlp(block, "", input, block.model().ffn / ranks), ranks)};
 }
 
 bool dispatches_tokens(const ParallelSpec& parallel) {

@@ -108,11 +108,45 @@ void check_stages(const ModelStep& step) {
   const std::vector<int>& split = step.parallel.stage_layers;
   check_degree("pp", step.parallel.pp,
                [&](int pp) { return Rules(pp).need(pp <= layers, fmt::format("is more than the {} layers", layers)); });
+  const std::int64_t chunks = std::int64_t{step.parallel.pp} * step.parallel.vpp;
+  check_degree("vpp", step.parallel.vpp, [&](int vpp) {
+    return Rules(vpp)
+        .need(vpp == 1 || (step.parallel.pp > 1 && step.parallel.pipeline <= Pipeline::gpipe),
+              "needs a 1f1b or gpipe pipeline of 2 stages or more")
+        .need(std::int64_t{step.parallel.pp} * vpp <= layers + 2,
+              fmt::format("makes more chunks than the {} layers, the embedding and the loss", layers));
+  });
   if (!split.empty() &&
-      (std::ssize(split) != step.parallel.pp || std::accumulate(split.begin(), split.end(), std::int64_t{0}) != layers))
+      (std::ssize(split) != chunks || std::accumulate(split.begin(), split.end(), std::int64_t{0}) != layers))
     throw ScenarioError(
         "parallel.stage_layers",
-        fmt::format("stage_layers needs {} numbers that add up to the {} layers", step.parallel.pp, layers));
+        fmt::format("stage_layers needs {} numbers, one for each chunk, that add up to the {} layers", chunks, layers));
+}
+
+void check_training(const ModelStep& step) {
+  constexpr int tasks_in_a_layer = 40;
+  const ParallelSpec& parallel = step.parallel;
+  const std::int64_t batch = step.workload.batch;
+  const bool is_dual = parallel.pipeline == Pipeline::dualpipe;
+  if (is_dual && parallel.pp % 2 != 0)
+    throw ScenarioError("parallel.pp", fmt::format("dualpipe needs an even pp, not {}", parallel.pp));
+  check_degree("shard_group", parallel.shard_group.value_or(1),
+               [&](int replicas) { return Rules(replicas).divides(parallel.dp, "replicas of dp"); });
+  const std::int64_t round = checked_product(parallel.dp, step.workload.micro_batch.value_or(1));
+  const std::int64_t multiple = checked_product(round, is_dual ? 2 : parallel.vpp > 1 ? parallel.pp : 1);
+  const std::int64_t least = is_dual ? checked_product(round, 2, parallel.pp) : multiple;
+  if (batch % multiple != 0 || batch < least)
+    throw ScenarioError("workload.batch",
+                        fmt::format("batch {} must be a multiple of dp {} times micro_batch {}{}; batch {} works",
+                                    batch, parallel.dp, round / parallel.dp,
+                                    is_dual ? ", and give dualpipe an even number of micro-batches, at least twice pp"
+                                    : parallel.vpp > 1 ? ", times pp when chunks are interleaved"
+                                                       : "",
+                                    std::max(least, ceil_div(batch, multiple) * multiple)));
+  if (batch / round * std::ssize(step.model.layers) > limits::tasks / tasks_in_a_layer)
+    throw ScenarioError("workload.batch",
+                        fmt::format("{} micro-batches for each replica pass the limit of {} operators in a step",
+                                    batch / round, limits::tasks));
 }
 
 }  // namespace
@@ -121,6 +155,9 @@ void check_layout(const ModelStep& step, const Device& device) {
   check_attention_layout(step.model, step);
   check_regroupings(step.model, step.parallel);
   check_stages(step);
+  if (step.workload.phase == Phase::train) check_training(step);
+  if (!step.software.fused_attention && step.parallel.cp > 1)
+    throw ScenarioError("parallel.cp", "cp needs fused attention; cp 1 works");
   const DType arithmetic = step.precision.activations;
   if (is_narrow(arithmetic) && !device.multiplies(arithmetic))
     throw ScenarioError(
@@ -142,6 +179,10 @@ std::vector<int> stage_bounds(const ModelStep& step, int chunks) {
     bounds.push_back(step.parallel.stage_layers.empty() ? even : bounds.back() + step.parallel.stage_layers[chunk]);
   }
   return bounds;
+}
+
+int micro_batch_count(const ModelStep& step) {
+  return static_cast<int>(step.workload.batch / step.parallel.dp / step.workload.micro_batch.value_or(1));
 }
 
 bool joins_replicas(const ModelStep& step) {

@@ -15,6 +15,8 @@ void check_layout(const ModelStep& step, const Device& device);
 // Where each of `chunks` stages starts, and then where the last ends.
 std::vector<int> stage_bounds(const ModelStep& step, int chunks);
 
+int micro_batch_count(const ModelStep& step);  // of a replica in a training step
+
 // Whether some collective joins data-parallel replicas, which must then step together.
 bool joins_replicas(const ModelStep& step);
 

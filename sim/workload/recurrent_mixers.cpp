@@ -20,6 +20,7 @@ TensorId with_state(BlockBuilder& block, const std::string& name, OpKind kind, T
                     Work work, const TensorType& result) {
   for (const TensorId input : inputs) work.read += block.type(input).bytes();
   work.write = result.bytes();
+  if (block.trains()) return block.apply(name, kind, inputs, {.sizes = work, .outputs = {result}});
   work.update = state.bytes().times(block.batch().sequences.count);
   state.shape.insert(state.shape.begin(), block.site().sequences);
   inputs.push_back(block.declare(name + "_state", state.shape, state.dtype, Storage::state));

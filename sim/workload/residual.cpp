@@ -23,8 +23,19 @@ Entry enter(BlockBuilder& block, const std::string& name) {
 TensorId spread(BlockBuilder& block, const std::string& name, TensorId input, int ranks) {
   const int tp = block.parallel().tp;
   const std::int64_t rows = rows_for_group(block, ranks);
-  if (block.parallel().sequence_parallel)
-    return block.collective(name + "_gather", OpKind::all_gather, input, {ranks}, rows);
+  if (block.parallel().sequence_parallel) {
+    const TensorId gathered = block.collective(name + "_gather", OpKind::all_gather, input, {ranks}, rows);
+    if (gathered != input) block.last_operator().recomputed = true;  // so that only the slice is kept
+    return gathered;
+  }
+  if (block.trains() && ranks > 1 && ranks <= tp) {
+    const Operator share{.name = name + "_share",
+                         .kind = OpKind::reshape,
+                         .inputs = {input},
+                         .gradient_group = block.placements().in_groups(block.site(), ranks, 1)};
+    return block.add(share, {.outputs = {TensorType::dense({rows, block.width(input)}, block.type(input).dtype)}})
+        .front();
+  }
   if (ranks <= tp) return block.view(name + "_slice", input, rows, block.width(input));
   return block.collective(name + "_gather", OpKind::all_gather, input, {ranks / tp, tp}, rows);
 }

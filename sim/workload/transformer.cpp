@@ -60,14 +60,6 @@ int chosen_layer(const ModelStep& step) {
                           layers.begin());
 }
 
-std::vector<Stop> layer_stops(const ModelStep& step, int first, int end) {
-  std::vector<Stop> stops;
-  for (int layer = first; layer < end; ++layer)
-    for (const BuildBlock build : blocks_of(step.model.layers[layer], step))
-      stops.push_back({build, layer, fmt::format("layer{}.", layer)});
-  return stops;
-}
-
 // The draft head's layers come after the model's, and every draft token runs the same ones.
 void draft(Assembler& assembler, const ModelStep& step, std::span<Strand> strands) {
   const auto first_layer = static_cast<int>(step.model.layers.size());
@@ -93,7 +85,8 @@ void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<S
     for (Strand& strand : strands.first(stage == step.parallel.pp - 1 ? 0 : strands.size())) {
       Site next = strand.site;
       next.first += step.parallel.stage_ranks();
-      assembler.move(strand, next, fmt::format("stage{}.", stage));
+      assembler.send(strand, next, fmt::format("stage{}.", stage));
+      assembler.receive(strand, next, fmt::format("stage{}.", stage));
     }
   }
   draft(assembler, step, strands);
@@ -115,6 +108,8 @@ Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int
     if (count * parts * std::ssize(step.model.layers) > limits::tasks / 8)
       throw ScenarioError("workload.micro_batch", fmt::format("{} micro-batches pass the limit of {} operators",
                                                               with_commas(count), with_commas(limits::tasks)));
+    std::vector<Need> results;
+    Site last_site = site;
     for (int micro = 0; micro < count; ++micro) {
       std::vector<Strand> strands;
       for (const Batch& batch : cut_batch(step.workload, ceil_div(site.sequences - micro, count), parts)) {
@@ -125,7 +120,11 @@ Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int
         assembler.run_in_turns(strands, layer_stops(step, chosen_layer(step), chosen_layer(step) + 1));
       else
         run_through_stages(assembler, step, strands);
+      for (const Strand& strand : strands)
+        std::ranges::copy(assembler.outputs_of(*strand.last_call), std::back_inserter(results));
+      last_site = strands.front().site;
     }
+    if (step.workload.scope == Scope::model) assembler.call_host(last_site, std::move(results));
   }
   Workload& workload = assembler.workload();
   workload.workspace = workspace_of(workload);

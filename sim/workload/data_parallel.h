@@ -1,0 +1,37 @@
+#pragma once
+
+#include "workload/block_builder.h"
+
+// What replicas do to keep their weights equal. These blocks are sized by counts of parameters.
+namespace streamsim {
+
+// On one rank, before sharding. Routed experts have fewer replicas than the other weights.
+struct Parameters {
+  std::int64_t dense = 0;
+  std::int64_t routed = 0;
+
+  std::int64_t total() const { return dense + routed; }
+  Parameters& operator+=(const Parameters& other) { return *this = {dense + other.dense, routed + other.routed}; }
+};
+
+// Leaves out the weight named `shared`, which another block on the same ranks has counted.
+Parameters parameters_of(const Graph& block, std::string_view shared = "");
+
+// Under FSDP a rank keeps only its shard between uses.
+void shard_weights(Graph& block, const ParallelSpec& parallel);
+
+// The first output of each says that it is done. These two are empty where there is no other replica.
+Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, Turn turn);
+
+struct Reduction {
+  Turn turn = Turn::holds;
+  bool is_packed = false;
+  bool within_shards = true;
+  bool across_shards = true;  // over the replicas of each shard, which is needed only once in a step
+};
+Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how);
+
+// Also declares the gradients and the optimiser's state.
+Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters);
+
+}  // namespace streamsim
