@@ -53,7 +53,7 @@ std::vector<int> outlook(const Placement& placement, std::size_t group, const Co
     for (const Rank rank : placement.groups()[group]) seen.push_back(colours[rank]);
   if (placement.mode() == Placement::Mode::together) {
     std::ranges::sort(seen);
-    seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+    seen.erase(std::ranges::unique(seen).begin(), seen.end());
   }
   seen.push_back(placement.footprint_index(group));
   return seen;
@@ -151,7 +151,7 @@ void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_a
     for (const Rank rank : placement.groups()[group]) met.push_back(simulated_as[rank]);
     if (placement.mode() == Placement::Mode::together) {
       std::ranges::sort(met);
-      met.erase(std::unique(met.begin(), met.end()), met.end());
+      met.erase(std::ranges::unique(met).begin(), met.end());
     } else {
       met.resize(1);
     }

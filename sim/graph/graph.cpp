@@ -9,7 +9,7 @@ namespace {
 
 Bytes distinct_bytes(const Graph& graph, std::vector<TensorId> tensors) {
   std::ranges::sort(tensors);
-  tensors.erase(std::unique(tensors.begin(), tensors.end()), tensors.end());
+  tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
   Bytes bytes;
   for (const TensorId tensor : tensors) bytes += graph.type(tensor).bytes();
   return bytes;
