@@ -88,9 +88,9 @@ std::string account_of_gain(const Comparison& comparison) {
 
 bool suits(Rewrite rewrite, Phase phase) {
   switch (rewrite) {
-    case Rewrite::chunks: return true;
-    case Rewrite::split_batch:
-    case Rewrite::fused_collectives: return phase != Phase::train;
+    case Rewrite::chunks:
+    case Rewrite::fused_collectives: return true;
+    case Rewrite::split_batch: return phase != Phase::train;
     default: return phase == Phase::train;
   }
 }

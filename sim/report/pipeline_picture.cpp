@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "report/layout.h"
 
@@ -11,6 +12,8 @@ namespace streamsim {
 namespace {
 
 constexpr std::size_t columns = 96;
+constexpr std::size_t samples_per_column = 64;
+constexpr std::size_t samples = columns * samples_per_column;
 constexpr char idle = '.';
 constexpr char transfer = '#';
 
@@ -23,25 +26,39 @@ char mark_of(const Operator& op, const Call& call) {
   return by_pass.at(static_cast<std::size_t>(call.pass));
 }
 
-// For each simulated rank, what runs at the middle of each column. A majority would hide every short pass.
+// For each simulated rank, what runs at evenly spaced instants.
 Words sample(const Outcome& outcome) {
   const Job& job = outcome.job;
-  const double scale = columns / outcome.timeline.makespan.real();
-  const auto middles_before = [&](Time time) {
-    return std::min(columns, static_cast<std::size_t>(std::lround(time.real() * scale)));
+  const double scale = samples / outcome.timeline.makespan.real();
+  const auto samples_before = [&](Time time) {
+    return std::min(samples, static_cast<std::size_t>(std::lround(time.real() * scale)));
   };
-  Words rows(job.fleet->ranks().size(), std::string(columns, idle));
+  Words rows(job.fleet->ranks().size(), std::string(samples, idle));
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const std::vector<Seat>& seats = job.seats(task);
     for (int seat = 0; seat < std::ssize(seats); ++seat) {
       const Span& span = outcome.timeline.spans[job.fleet->instance(task, seat)];
-      for (std::size_t column = middles_before(span.start); column < middles_before(span.end); ++column) {
-        char& cell = rows[seats[seat].rank][column];
+      for (std::size_t at = samples_before(span.start); at < samples_before(span.end); ++at) {
+        char& cell = rows[seats[seat].rank][at];
         if (cell == idle || cell == transfer) cell = mark_of(job.graph->op(task), job.graph->call(task));
       }
     }
   }
   return rows;
+}
+
+// Of the marks within a column, it takes the one that is furthest behind its share so far. A majority would hide every
+// short pass, and one sample would beat against the pipeline's rhythm.
+std::string condensed(std::string_view sampled) {
+  std::map<char, std::int64_t> owed;
+  std::string row;
+  for (std::size_t at = 0; at < samples; at += samples_per_column) {
+    const std::string_view column = sampled.substr(at, samples_per_column);
+    for (const char mark : column) ++owed[mark];
+    row += std::ranges::max(column, {}, [&](char mark) { return owed[mark]; });
+    owed[row.back()] -= std::ssize(column);
+  }
+  return row;
 }
 
 }  // namespace
@@ -55,7 +72,7 @@ std::string pipeline_picture(const Scenario& scenario, const Result& result) {
   Table table("rl");
   for (const std::size_t stage : shown) {
     const int rank = simulated_as(*result.outcome.job.fleet, static_cast<Rank>(stage) * parallel.stage_ranks());
-    table.add({std::to_string(stage), "|" + rows[rank] + "|"});
+    table.add({std::to_string(stage), "|" + condensed(rows[rank]) + "|"});
   }
   const std::int64_t left_out = parallel.pp - std::ssize(shown);
   return section(

@@ -49,7 +49,7 @@ std::string summary(const Scenario& scenario, const Sides& sides) {
     });
   if (!first.training) return figures.text();
   add_training_figures(figures, std::get<ModelStep>(scenario.source), first);
-  return figures.text() + mfu_formula(scenario, sides.back());
+  return figures.text() + mfu_formula(scenario, *sides.back().result);
 }
 
 std::string breakdown(const Sides& sides) {

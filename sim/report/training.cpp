@@ -37,12 +37,10 @@ void add_exposed_groups(Figures& figures, const Sides& sides) {
   }
 }
 
-std::string mfu_formula(const Scenario& scenario, const Side& side) {
-  const Result& result = *side.result;
+std::string mfu_formula(const Scenario& scenario, const Result& result) {
   const DType arithmetic = std::get<ModelStep>(scenario.source).precision.activations;
-  return paragraph(fmt::format("MFU{} = model FLOPs / (step time x devices x {} peak) = {:.4g} / ({} x {} x {})",
-                               side.label.empty() ? "" : fmt::format(" ({})", side.label), name_of(arithmetic),
-                               result.training->model_flops, to_text(result.makespan()),
+  return paragraph(fmt::format("MFU = model FLOPs / (step time x devices x {} peak) = {:.4g} / ({} x {} x {})",
+                               name_of(arithmetic), result.training->model_flops, to_text(result.makespan()),
                                with_commas(scenario.cluster.devices),
                                to_text(scenario.cluster.device.matrix_peak(arithmetic))));
 }

@@ -13,7 +13,7 @@ void add_training_figures(Figures& figures, const ModelStep& step, const Result&
 // A row for each kind of rank group that has any.
 void add_exposed_groups(Figures& figures, const Sides& sides);
 
-std::string mfu_formula(const Scenario& scenario, const Side& side);
+std::string mfu_formula(const Scenario& scenario, const Result& result);
 
 std::string stage_memory(const Side& side);  // a section, where there is a pipeline
 
