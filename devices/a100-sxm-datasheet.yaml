@@ -10,3 +10,4 @@ sms: 108
 interconnect:
   - {devices: 8, bandwidth: 300 GB/s, latency: 1 us}  # NVLink
   - {bandwidth: 200 Gb/s, latency: 5 us}
+sustained: {bf16: 0.95}  # not on the data sheet: fitted to published training runs

@@ -1,3 +1,4 @@
+# The three speeds are fitted to published training runs; see docs/accuracy.md.
 name: megatron
 description: Megatron-LM with Transformer Engine's kernels
 attention: fused
@@ -6,7 +7,6 @@ all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: fp32
 host_time: 0 ms
-sustained_clock: 1
-sustained_clock_fp8: 1
-attention_speed: 1
-pointwise_passes: 1
+collective_speed: 0.71
+attention_speed: 1.22
+pointwise_passes: 1.4

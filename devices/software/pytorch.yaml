@@ -1,3 +1,4 @@
+# The three speeds are fitted to published training runs; see docs/accuracy.md.
 name: pytorch
 description: PyTorch with its own distributed training
 attention: fused
@@ -6,7 +7,6 @@ all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: bf16
 host_time: 0 ms
-sustained_clock: 1
-sustained_clock_fp8: 1
-attention_speed: 1
-pointwise_passes: 1
+collective_speed: 0.71
+attention_speed: 0.68
+pointwise_passes: 3.3

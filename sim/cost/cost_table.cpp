@@ -35,7 +35,7 @@ class Pricer {
       cost.estimator = op.kind == OpKind::recv ? "recv" : "view";
     } else if (const std::optional<Work> work = work_of(op, group.ranks)) {
       cost = by_model(op, *work, group);
-      cost.duration = cost.duration.scaled(op.passes / op.speed);
+      cost.duration = cost.duration.scaled(timing_.estimator == CostModel::ideal ? op.passes : op.passes / op.speed);
       cost.work = cost.work.scaled(op.passes);
       if (cost.estimator == "typical" && !time && &model_for(op) != &streaming_model)
         unfitted_.emplace(model_for(op).name);

@@ -28,10 +28,13 @@ struct Device {
   Bytes capacity;
   Bandwidth memory_bandwidth;
   Bytes l2;  // 0 where it is unknown
-int sms = 1;
+  int sms = 1;
   std::vector<Tier> tiers;  // innermost first
   Time sync_overhead = microseconds(2);
   std::optional<double> price_per_hour;
+  // The shares of a burst's matrix speed that last through a training run, at the power limit.
+  double sustained = 0.85;
+  double sustained_fp8 = 0.9;
   Calibration calibration;
 
   bool multiplies(DType dtype) const;
@@ -42,7 +45,7 @@ int sms = 1;
 struct Cluster {
   Device device;
   int devices = 1;
-std::map<int, double> stragglers;  // by rank, how many times slower its kernels are
+  std::map<int, double> stragglers;  // by rank, how many times slower its kernels are
 };
 
 }  // namespace streamsim

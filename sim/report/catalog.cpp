@@ -161,6 +161,8 @@ std::string show(const Device& device) {
   table.add({"SMs", with_commas(device.sms)});
   int number = 0;
   for (const Tier& tier : device.tiers) table.add({fmt::format("Tier {}", ++number), describe(tier)});
+  table.add({"Sustained in training", fmt::format("{} of a burst's matrix speed, {} in fp8", percent(device.sustained),
+                                                  percent(device.sustained_fp8))});
   table.add({"Sync overhead", to_text(device.sync_overhead)});
   if (device.price_per_hour) table.add({"Price", dollars(*device.price_per_hour) + " an hour"});
   return paragraph("Device " + device.name, "") + table.text() + parameter_tables(device);
@@ -192,8 +194,7 @@ std::string show(const Software& software) {
                                       software.fused_attention ? "fused" : "unfused", software.attention_speed)});
   table.add({"Gated activation", software.fused_activation ? "one kernel" : "two kernels"});
   table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic", software.pointwise_passes)});
-  table.add({"Sustained clock", fmt::format("{} of a burst's matrix speed, {} in fp8",
-                                            percent(software.sustained_clock), percent(software.sustained_clock_fp8))});
+  table.add({"Collectives", fmt::format("{} of the speed of nccl-tests", percent(software.collective_speed))});
   table.add({"All-reduce", std::string(spelled(software.all_reduce, backend_names))});
   table.add({"Overlap", overlap_of(software)});
   table.add({"Gradients", std::string(name_of(software.gradients))});

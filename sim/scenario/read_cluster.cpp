@@ -19,6 +19,12 @@ ByDType<OpRate> read_peaks(const Node& node) {
   return peaks;
 }
 
+double as_share(const Node& node) {
+  const double value = as_number(node);
+  if (value < 0.01 || value > 1) refuse_value(node, "a share from 0.01 to 1");
+  return value;
+}
+
 void check_nesting(const std::vector<Tier>& tiers, const Node& culprit) {
   for (std::size_t outer = 1; outer < tiers.size(); ++outer) {
     const int inner = tiers[outer - 1].devices;
@@ -79,9 +85,10 @@ std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
 
 Device read_device(const Node& node) {
   const Node map = expand(node);
-  const Fields fields(map,
-                      "extends name description matrix vector memory sms interconnect sync_overhead price_per_hour "
-                      "calibration timing");
+  const Fields fields(
+      map,
+      "extends name description matrix vector memory sms interconnect sync_overhead sustained price_per_hour "
+      "calibration timing");
   const Fields memory(fields.need("memory"), "capacity bandwidth l2");
   Device device{.name = "device",
                 .matrix = read_peaks(fields.need("matrix")),
@@ -94,6 +101,11 @@ Device read_device(const Node& node) {
   memory.read("l2", device.l2, as_bytes);
   fields.read("calibration", device.calibration, read_calibration);
   fields.read("name", device.name, as_text);
+  if (const Node* sustained = fields.find("sustained")) {
+    const Fields shares(*sustained, "bf16 fp8");
+    shares.read("bf16", device.sustained, as_share);
+    shares.read("fp8", device.sustained_fp8, as_share);
+  }
   fields.read("description", device.description, as_text);
   fields.read("interconnect", device.tiers, read_tiers);
   fields.read("sync_overhead", device.sync_overhead, as_time);

@@ -36,7 +36,7 @@ Software read_software(const Node& node, const Software& usual) {
   const Node map = expand(node);
   const Fields fields(map,
                       "extends name description attention fused_activation all_reduce overlap gradients host_time "
-                      "sustained_clock sustained_clock_fp8 attention_speed pointwise_passes");
+                      "collective_speed attention_speed pointwise_passes");
   // Presets and files always have a name.
   Software software = fields.find("name") ? Software{} : usual;
   fields.read("name", software.name, as_text);
@@ -47,8 +47,7 @@ Software read_software(const Node& node, const Software& usual) {
   fields.read("overlap", software.overlap, read_overlap);
   fields.read("gradients", software.gradients, as_gradient_format);
   fields.read("host_time", software.host_time, as_time);
-  fields.read("sustained_clock", software.sustained_clock, as_speed);
-  fields.read("sustained_clock_fp8", software.sustained_clock_fp8, as_speed);
+  fields.read("collective_speed", software.collective_speed, as_speed);
   fields.read("attention_speed", software.attention_speed, as_speed);
   fields.read("pointwise_passes", software.pointwise_passes, as_passes);
   if (software.name.empty()) software.name = "custom";

@@ -14,12 +14,9 @@ namespace streamsim {
 
 namespace {
 
-// The ideal estimator has no host and no efficiencies.
+// The ideal estimator has no host.
 ModelStep as_timed(ModelStep step, const TimingSpec& timing) {
-  const Software& software = step.software;
-  if (timing.estimator == CostModel::ideal)
-    step.software = {software.name,       software.description, software.fused_attention, software.fused_activation,
-                     software.all_reduce, software.overlap,     software.gradients};
+  if (timing.estimator == CostModel::ideal) step.software.host_time = {};
   return step;
 }
 

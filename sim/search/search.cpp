@@ -107,11 +107,12 @@ class Search {
     return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_model() ? 25 : 1);
   }
 
-  // Where the weights and the cache alone are too much, no schedule can help, and the search goes by time alone.
+  // Where what no order can free is too much, no schedule can help, and the search goes by time alone.
   void set_memory_cap(const Outcome& serial) {
     memory_cap_ = memory_cap(scenario_);
     const MemoryUse memory = fullest(memory_of_each(serial.job, serial.timeline, memory_cap_));
-    if (memory.peak() - memory.activations >= memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
+    const Bytes movable = is_training(scenario_) ? Bytes{} : memory.activations;
+    if (memory.peak() - movable > memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
   }
 
   Contest try_policies(const Problem& problem, const Rewrites& rewrites) const {

@@ -28,7 +28,7 @@ struct WorkloadSpec {
   std::int64_t context = 0;
   Scope scope = Scope::model;
   std::optional<int> layer;
-  Routing routing;
+  Routing routing{Routing::uniform};
   std::optional<std::int64_t> micro_batch;  // sequences that go through a pipeline together
   DraftSpec draft;
   Recompute recompute = Recompute::none;

@@ -19,9 +19,8 @@ struct Software {
   DType gradients = DType::fp32;  // as they are accumulated and reduced
 
   // The ideal estimator leaves these out.
-  Time host_time;              // of a step
-  double sustained_clock = 1;  // share of a burst's matrix speed that lasts at the power limit, in 16 bits
-  double sustained_clock_fp8 = 1;
+  Time host_time;               // of a step
+  double collective_speed = 1;  // against nccl-tests, whose ranks arrive together
   double attention_speed = 1;   // of its fused attention, against the measured kernels
   double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
 };

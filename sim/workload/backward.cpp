@@ -184,7 +184,8 @@ class Differentiator {
     const Operator sum{.name = op.name + "_grad",
                        .kind = OpKind::all_reduce,
                        .inputs = gradient,
-                       .placement = op.gradient_group.value_or(0)};
+                       .placement = op.gradient_group.value_or(0),
+                       .speed = op.speed};
     contribute(op.inputs[0], op.gradient_group ? emit(sum, Transfer{type.bytes()}, {type}) : gradient);
   }
 

@@ -52,17 +52,19 @@ TensorId BlockBuilder::weight(std::string name, Shape shape, Format format) {
 double BlockBuilder::speed_of(const Operator& op) const {
   const Software& software = step().software;
   const Family family = op.about().family;
-  if (family == Family::attention || family == Family::latent_attention)
-    return software.sustained_clock * software.attention_speed;
-  if (family != Family::matmul && family != Family::experts) return 1 / software.pointwise_passes;
-  return is_narrow(type(op.inputs[0]).dtype) ? software.sustained_clock_fp8 : software.sustained_clock;
+  if (op.about().role == Role::comm) return software.collective_speed;
+  const double clock = !trains()                                                   ? 1
+                       : !op.inputs.empty() && is_narrow(type(op.inputs[0]).dtype) ? device().sustained_fp8
+                                                                                   : device().sustained;
+  if (family == Family::attention || family == Family::latent_attention) return clock * software.attention_speed;
+  return family == Family::matmul || family == Family::experts ? clock : 1 / software.pointwise_passes;
 }
 
 // A training framework launches its kernels in the order of its pipeline schedule, which no policy may undo.
 Tensors BlockBuilder::add(Operator op, Attributes attributes) {
+  op.speed = speed_of(op);
   if (!op.about().communicates()) {
     op.placement = placements().on(site_);
-    op.speed = speed_of(op);
     if (trains() && op.about().role == Role::compute) op.turn = Turn::holds;
   }
   return graph_.add(std::move(op), std::move(attributes));

@@ -25,8 +25,22 @@ Words caveats_of(const ModelStep& step) {
   if (work.batch < step.parallel.dp && !joins_replicas(step))
     caveats.push_back(fmt::format("workload.batch counts the whole cluster, so {} of the {} replicas are idle.",
                                   step.parallel.dp - work.batch, step.parallel.dp));
-  if (work.routing.kind != Routing::balanced && model.experts.count == 0)
+  if (work.routing.kind == Routing::power_law && model.experts.count == 0)
     caveats.emplace_back("workload.routing has no effect: the model has no experts.");
+
+  const ParallelSpec& parallel = step.parallel;
+  if (work.phase == Phase::decode && parallel.pp > 1 && work.scope == Scope::model)
+    caveats.emplace_back(
+        "This is one batch passing through the stages. A server keeps pp batches in flight, for up to pp times these "
+        "tokens/s.");
+  if (work.phase == Phase::decode && parallel.cp > 1)
+    caveats.emplace_back(
+        "In decode every cp rank runs the feed-forward blocks on all its replica's tokens, and sends the experts its "
+        "own copies.");
+  if (parallel.pipeline == Pipeline::dualpipe)
+    caveats.emplace_back(
+        "DualPipe's forward and backward pairs run one after the other here, so they hide none of each other's "
+        "communication.");
 
   Words unmeasured;
   if (has(Mixer::linear)) unmeasured.emplace_back("linear attention");

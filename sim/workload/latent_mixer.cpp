@@ -39,12 +39,13 @@ TensorId pick_keys(BlockBuilder& block, TensorId input, TensorId query_latent) {
 LatentAttention local_sizes(const BlockBuilder& block) {
   const LatentSpec& latent = block.model().latent;
   const Precision& precision = block.step().precision;
-  const Sequences sequences = with_own_share_of_cache(block, block.batch().sequences);
+  Sequences sequences = with_own_share_of_cache(block, block.batch().sequences);
   const int cp = block.parallel().cp;
   const bool is_sparse = latent.index_heads > 0 && block.batch().sequences.kv_len > latent.index_top_k;
-  // In prefill a rank has 1/cp of the pairs, which costs what 1/cp of the heads would.
+  // In prefill a rank has 1/cp of the queries. Their causal pairs cost what 1/cp of the heads would.
+  if (is_sparse && !block.decodes()) sequences.q_len = ceil_div(sequences.q_len, cp);
   return {.sequences = {sequences},
-          .heads = ceil_div(block.model().heads / block.parallel().tp, block.decodes() ? 1 : cp),
+          .heads = ceil_div(block.model().heads / block.parallel().tp, is_sparse || block.decodes() ? 1 : cp),
           .dtype =
               precision.kv_cache == DType::fp8 && block.device().multiplies(DType::fp8) ? DType::fp8 : precision.base(),
           .kv_dtype = precision.kv_cache,

@@ -22,7 +22,8 @@ TensorId with_state(BlockBuilder& block, const std::string& name, OpKind kind, T
   work.write = result.bytes();
   if (block.trains()) return block.apply(name, kind, inputs, {.sizes = work, .outputs = {result}});
   work.update = state.bytes().times(block.batch().sequences.count);
-  state.shape.insert(state.shape.begin(), block.site().sequences);
+  // One for each drafted token too, to go back to when the next is rejected.
+  state.shape.insert(state.shape.begin(), block.site().sequences * (1 + block.step().workload.draft.depth));
   inputs.push_back(block.declare(name + "_state", state.shape, state.dtype, Storage::state));
   return block
       .add({.name = name, .kind = kind, .inputs = inputs, .in_place = inputs.size() - 1},

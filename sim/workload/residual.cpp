@@ -33,8 +33,10 @@ TensorId spread(BlockBuilder& block, const std::string& name, TensorId input, in
                          .kind = OpKind::reshape,
                          .inputs = {input},
                          .gradient_group = block.placements().in_groups(block.site(), ranks, 1)};
-    return block.add(share, {.outputs = {TensorType::dense({rows, block.width(input)}, block.type(input).dtype)}})
-        .front();
+    const TensorId shared =
+        block.add(share, {.outputs = {TensorType::dense({rows, block.width(input)}, block.type(input).dtype)}}).front();
+    block.last_operator().speed = block.step().software.collective_speed;  // of the all-reduce that it stands for
+    return shared;
   }
   if (ranks <= tp) return block.view(name + "_slice", input, rows, block.width(input));
   return block.collective(name + "_gather", OpKind::all_gather, input, {ranks / tp, tp}, rows);

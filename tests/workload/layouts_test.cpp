@@ -10,10 +10,12 @@ namespace {
 using ::testing::HasSubstr;
 
 const std::string dense = "model={layers: 4, hidden: 256, heads: 8, kv_heads: 4, ffn: 512, vocab: 1024}";
-const std::string sparse = "model={layers: 2, hidden: 256, heads: 8, vocab: 1024, experts: {count: 16, top_k: 2, ffn: 128, shared_ffn: 128}}";
+const std::string sparse =
+    "model={layers: 2, hidden: 256, heads: 8, vocab: 1024, experts: {count: 16, top_k: 2, ffn: 128, shared_ffn: 128}}";
 
 Result step_of(const std::string& model, const std::string& parallel, Settings more = {}) {
-  more.insert(more.begin(), {model, "parallel=" + parallel, "workload={phase: prefill, batch: 8, tokens: 64}"});
+  more.insert(more.begin(),
+              {model, "parallel=" + parallel, "workload={phase: prefill, batch: 8, tokens: 64, routing: balanced}"});
   return simulate(qwen_scenario(more));
 }
 
@@ -23,26 +25,33 @@ double cluster_ops(const Result& result, const std::string& part) {
   double total = 0;
   for (TaskId task = 0; task < job.graph->size(); ++task)
     for (const Seat& seat : job.seats(task))
-      if (job.graph->name(task).find(part) != std::string::npos) total += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
+      if (job.graph->name(task).find(part) != std::string::npos)
+        total += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
   return total;
 }
 
 TEST(Layouts, ShardTheArithmeticWithoutChangingIt) {
   const double whole = cluster_ops(step_of(dense, "{}"), "layer");
-  for (const std::string parallel : {"{tp: 4}", "{tp: 2, dp: 3}", "{tp: 2, sequence_parallel: true}", "{tp: 2, dp: 2, mlp_tp: 4, lm_head_tp: 4}",
-                                     "{tp: 4, mlp_tp: 2, lm_head_tp: 1}", "{pp: 3, tp: 2}", "{cp: 2, cp_exchange: all_to_all}", "{cp: 4, tp: 2}"})
+  for (const std::string parallel :
+       {"{tp: 4}", "{tp: 2, dp: 3}", "{tp: 2, sequence_parallel: true}", "{tp: 2, dp: 2, mlp_tp: 4, lm_head_tp: 4}",
+        "{tp: 4, mlp_tp: 2, lm_head_tp: 1}", "{pp: 3, tp: 2}", "{cp: 2, cp_exchange: all_to_all}", "{cp: 4, tp: 2}"})
     EXPECT_DOUBLE_EQ(cluster_ops(step_of(dense, parallel), "layer"), whole) << parallel;
   const double experts = cluster_ops(step_of(sparse, "{}"), "layer");
-  for (const std::string parallel : {"{tp: 4}", "{tp: 4, ep: 4}", "{dp: 8, ep: 8}", "{tp: 2, dp: 4, ep: 4, moe_tp: 2}", "{tp: 2, dp: 2, moe_tp: 4}"})
-    EXPECT_DOUBLE_EQ(cluster_ops(step_of(sparse, parallel), "experts"), cluster_ops(step_of(sparse, "{}"), "experts")) << parallel;
+  for (const std::string parallel :
+       {"{tp: 4}", "{tp: 4, ep: 4}", "{dp: 8, ep: 8}", "{tp: 2, dp: 4, ep: 4, moe_tp: 2}", "{tp: 2, dp: 2, moe_tp: 4}"})
+    EXPECT_DOUBLE_EQ(cluster_ops(step_of(sparse, parallel), "experts"), cluster_ops(step_of(sparse, "{}"), "experts"))
+        << parallel;
   EXPECT_DOUBLE_EQ(cluster_ops(step_of(sparse, "{dp: 8, ep: 8}"), "layer"), experts);
 }
 
 TEST(Layouts, FoldingChangesNothing) {
-  for (const std::string parallel : {"{tp: 2, cp: 2, pp: 2, dp: 3}", "{tp: 2, dp: 6, ep: 4, moe_tp: 1, lm_head_tp: 4}"}) {
-    const Scenario scenario = qwen_scenario({sparse, "parallel=" + parallel, "workload={phase: prefill, batch: 7, tokens: 512}",
-                                             "cluster.stragglers=[{rank: 5, slowdown: 2}]"});
-    EXPECT_NEAR(share(simulate(scenario, {.fold = false}).makespan(), simulate(scenario).makespan()), 1, 1e-6) << parallel;
+  for (const std::string parallel :
+       {"{tp: 2, cp: 2, pp: 2, dp: 3}", "{tp: 2, dp: 6, ep: 4, moe_tp: 1, lm_head_tp: 4}"}) {
+    const Scenario scenario =
+        qwen_scenario({sparse, "parallel=" + parallel, "workload={phase: prefill, batch: 7, tokens: 512}",
+                       "cluster.stragglers=[{rank: 5, slowdown: 2}]"});
+    EXPECT_NEAR(share(simulate(scenario, {.fold = false}).makespan(), simulate(scenario).makespan()), 1, 1e-6)
+        << parallel;
   }
 }
 
@@ -60,15 +69,19 @@ TEST(Layouts, AShortBatchEndsSooner) {
 }
 
 TEST(Layouts, StagesHoldTheirOwnLayersAndWaitForEachOther) {
-  const Result result = step_of(dense, "{pp: 2, stage_layers: [1, 3]}", {"workload={phase: decode, batch: 1, context: 9}"});
+  const Result result =
+      step_of(dense, "{pp: 2, stage_layers: [1, 3]}", {"workload={phase: decode, batch: 1, context: 9}"});
   EXPECT_EQ(result.memory.rank, 1);
   EXPECT_EQ(result.memory.kv_cache.count, 3 * 10 * 2 * 4 * 32 * 2);
   EXPECT_GE(placed_on(result, 1).at("layer1.attn_norm").start_us, placed_on(result, 0).at("stage0.send").end_us);
 }
 
 TEST(Layouts, ImpossibleOnesNameTheRuleAndANearOne) {
-  const auto refused = [](const std::string& model, const std::string& parallel) { return refusal(qwen_scenario({model, "parallel=" + parallel})); };
-  EXPECT_THAT(refused(sparse, "{dp: 10, ep: 5}"), HasSubstr("parallel.ep: ep 5 must divide the 16 experts; ep 2 works"));
+  const auto refused = [](const std::string& model, const std::string& parallel) {
+    return refusal(qwen_scenario({model, "parallel=" + parallel}));
+  };
+  EXPECT_THAT(refused(sparse, "{dp: 10, ep: 5}"),
+              HasSubstr("parallel.ep: ep 5 must divide the 16 experts; ep 2 works"));
   EXPECT_THAT(refused(dense, "{dp: 2, ep: 2}"), HasSubstr("needs a model with experts"));
   EXPECT_THAT(refused(dense, "{pp: 5}"), HasSubstr("pp 4 works"));
   EXPECT_THAT(refused("model=nemotron-h-56b", "{cp: 2}"), HasSubstr("cp 1 works"));
@@ -89,12 +102,14 @@ TEST(Experts, ADecodeReadsOnlyThoseInUse) {
 
 TEST(Experts, SkewSlowsTheStep) {
   const Settings large{"workload.tokens=8192"};
-  EXPECT_GT(step_of(sparse, "{dp: 8, ep: 8}", {large[0], "workload.routing=power_law_1.2"}).makespan(), step_of(sparse, "{dp: 8, ep: 8}", large).makespan());
+  EXPECT_GT(step_of(sparse, "{dp: 8, ep: 8}", {large[0], "workload.routing=power_law_1.2"}).makespan(),
+            step_of(sparse, "{dp: 8, ep: 8}", large).makespan());
 }
 
 TEST(Experts, TwoBatchesPayInPrefillAndNotInASmallDecode) {
   const auto compared = [](const std::string& workload) {
-    return compare(qwen_scenario({"model=deepseek-v3", "parallel={dp: 32, ep: 32}", "schedule.overlap=split_batch", "workload=" + workload}));
+    return compare(qwen_scenario(
+        {"model=deepseek-v3", "parallel={dp: 32, ep: 32}", "schedule.overlap=split_batch", "workload=" + workload}));
   };
   EXPECT_GT(compared("{phase: prefill, batch: 128, tokens: 4096}").speedup(), 1.15);
   EXPECT_EQ(compared("{phase: decode, batch: 128, context: 2048}").multi.outcome.rewrites.split_batch, 1);
