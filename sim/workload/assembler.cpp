@@ -76,15 +76,18 @@ void Assembler::run_in_turns(std::span<Strand> strands, std::span<const Stop> st
   }
 }
 
-// The ranks of a tensor-parallel group each send a slice of what they all hold.
+// The ranks of a tensor-parallel group each send a slice of what they all hold. In training, the plain schedules stop
+// for it.
 void Assembler::send(Strand& strand, const Site& to, const std::string& prefix) {
   const Build build = [&](BlockBuilder& block) {
     const TensorId rows = sum_carried(block, "send");
+    const bool blocks = block.trains() && block.parallel().vpp == 1 && block.parallel().pipeline <= Pipeline::gpipe;
     return block.add({.name = "send",
                       .kind = OpKind::send,
                       .inputs = {rows},
                       .placement = placements_.between(strand.site, to, Placement::Mode::sender),
-                      .channel = Channel::send},
+                      .channel = Channel::send,
+                      .turn = blocks ? Turn::holds : Turn::free},
                      {.sizes = Transfer{block.activation(rows_for_group(block, 1), block.width(rows)).bytes()}});
   };
   call(strand, {.prefix = prefix}, built_once({0, "send", strand.site, {to.first}}, strand, build));

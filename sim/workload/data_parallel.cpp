@@ -39,6 +39,10 @@ Tensors exchange(BlockBuilder& block, Operator op, const Group& group, Bytes byt
 
 }  // namespace
 
+DType gradient_dtype(const ModelStep& step) {
+  return step.precision.base() == DType::bf16 ? step.software.gradients : step.precision.base();
+}
+
 Parameters parameters_of(const Graph& block, std::string_view shared) {
   Parameters parameters;
   for (const Buffer& buffer : block.buffers)
@@ -68,7 +72,7 @@ Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, 
 }
 
 Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how) {
-  const DType dtype = block.step().software.gradients;
+  const DType dtype = gradient_dtype(block.step());
   Tensors done;
   for (const Replicated& each : replicated(parameters, block.parallel())) {
     const bool scatters = how.within_shards && each.shards.size > 1;
@@ -108,11 +112,11 @@ Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters) {
   const std::int64_t own = kinds[0].own() + kinds[1].own();
   const DType base = step.precision.base();
   const TensorId gradients = block.declare("gradients", {sharding >= Sharding::zero2 ? own : parameters.total()},
-                                           step.software.gradients, Storage::gradient);
+                                           gradient_dtype(step), Storage::gradient);
   const TensorId state =
       block.declare("optimizer", {base == DType::fp32 ? 2 : 3, own}, DType::fp32, Storage::optimizer);
   Tensors inputs{gradients, state};
-  Work work{.read = bytes_of(2 * own, step.software.gradients),
+  Work work{.read = bytes_of(2 * own, gradient_dtype(step)),
             .write = bytes_of(own, base) + block.type(gradients).bytes(),
             .update = block.type(state).bytes()};
   if (is_narrow(step.precision.weights)) {

@@ -14,6 +14,9 @@ struct Parameters {
   Parameters& operator+=(const Parameters& other) { return *this = {dense + other.dense, routed + other.routed}; }
 };
 
+// Only bf16 is too coarse to accumulate in. An fp16 run scales its loss, and keeps its gradients in fp16.
+DType gradient_dtype(const ModelStep& step);
+
 // Leaves out the weight named `shared`, which another block on the same ranks has counted.
 Parameters parameters_of(const Graph& block, std::string_view shared = "");
 

@@ -53,7 +53,7 @@ void ReplicaSync::add_gradients(const Site& site, const Parameters& unit, bool e
   if (!keeps_only_its_shard && !(has_buckets && ends_accumulation)) return;
   Parameters& bucket = stages_[site].bucket;
   bucket += unit;
-  if (!ends_chunk && bytes_of(bucket.total(), step_.software.gradients) < rewrites_.gradient_buckets) return;
+  if (!ends_chunk && bytes_of(bucket.total(), gradient_dtype(step_)) < rewrites_.gradient_buckets) return;
   reduce(site, std::exchange(bucket, {}),
          {has_buckets ? Turn::waits : Turn::holds, has_buckets, true, ends_accumulation});
 }
