@@ -83,6 +83,7 @@ class TaskGraph::Unroller {
     for (TensorId tensor = 0; tensor < values.size(); ++tensor)
       values[tensor].buffer = buffers[block.tensors[tensor].buffer];
 
+    needed_.clear();
     std::uint32_t op_index = first_operator_[call.block];
     for (const Operator& op : block.operators) {
       const std::size_t first_edge = edges_.size();
@@ -104,11 +105,7 @@ class TaskGraph::Unroller {
     graph_.tasks_.push_back(task);
     for (const TaskId producer : needed_) link(producer, id);
     if (op.about().role == Role::compute) needed_.clear();
-    if (op.turn != Turn::free) {
-      TaskId& holder = turns_.try_emplace(graph_.placement(id).ranks().front(), no_task).first->second;
-      link(holder, id);
-      if (op.turn == Turn::holds) holder = id;
-    }
+    if (op.turn != Turn::free) take_turn(id, op.turn);
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);
       graph_.uses_.push_back({values[input].buffer, BufferUse::read});
@@ -122,6 +119,17 @@ class TaskGraph::Unroller {
       if (overwrites) histories_.try_emplace(values[output].buffer);
     }
     graph_.first_use_.push_back(graph_.uses_.size());
+  }
+
+  // Nearly every task is within one stage, but one that joins two takes the turn of both.
+  void take_turn(TaskId task, Turn turn) {
+    const Placement& placement = graph_.placement(task);
+    auto holder = turns_.try_emplace(placement.ranks().front(), no_task).first;
+    for (; holder != turns_.end() && holder->first <= placement.ranks().back(); ++holder) {
+      if (holder->first != placement.ranks().front() && !placement.holds(holder->first)) continue;
+      link(holder->second, task);
+      if (turn == Turn::holds) holder->second = task;
+    }
   }
 
   void order_around_overwrites(TaskId task) {

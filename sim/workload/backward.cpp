@@ -92,7 +92,7 @@ class Differentiator {
     const std::vector<Tensors>& parts = contributions_[tensor];
     if (parts.size() < 2) return parts.empty() ? Tensors{} : parts.front();
     Operator sum = like(*any_kernel(), "", {});
-    sum.name = producer.name + "_grad_sum";
+    sum.name = producer.name + "_grad_sum" + std::to_string(tensor);
     sum.kind = OpKind::add;
     for (const Tensors& part : parts) std::ranges::copy(part, std::back_inserter(sum.inputs));
     const TensorType type = gradient_type(forward_.type(tensor));
@@ -176,7 +176,8 @@ class Differentiator {
     Operator reverse = like(op, "_grad", gradient);
     if (op.kind != OpKind::all_to_all)
       reverse.kind = op.kind == OpKind::all_gather ? OpKind::reduce_scatter : OpKind::all_gather;
-    contribute(op.inputs[0], emit(reverse, transfer, {TensorType::dense(input.shape, dtype)}));
+    const Tensors returned = emit(reverse, transfer, {TensorType::dense(input.shape, dtype)});
+    for (const TensorId each : op.inputs) contribute(each, returned);  // a dispatch has the router's choices too
   }
 
   void differentiate_view(const Operator& op, const Tensors& gradient) {

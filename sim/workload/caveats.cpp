@@ -42,6 +42,11 @@ Words caveats_of(const ModelStep& step) {
         "DualPipe's forward and backward pairs run one after the other here, so they hide none of each other's "
         "communication.");
 
+  if (has(Mixer::latent) &&
+      (!step.software.fused_attention || (parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all)))
+    caveats.emplace_back(
+        "Latent attention is always fused, and gathers its latents under cp, whatever the scenario says.");
+
   Words unmeasured;
   if (has(Mixer::linear)) unmeasured.emplace_back("linear attention");
   if (has(Mixer::mamba)) unmeasured.emplace_back("Mamba layers");

@@ -103,6 +103,17 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
   return done;
 }
 
+Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Site& twin) {
+  const auto kinds = replicated(parameters, block.parallel());
+  return block.add({.name = "gradients_reduce",
+                    .kind = OpKind::all_reduce,
+                    .placement = block.placements().between(block.site(), twin, Placement::Mode::together),
+                    .channel = Channel::data,
+                    .turn = Turn::holds},
+                   {.sizes = Transfer{bytes_of(kinds[0].own() + kinds[1].own(), gradient_dtype(block.step()))},
+                    .outputs = {TensorType{}}});
+}
+
 // Adam with fp32 moments and master weights, after a pass for the gradients' norm. It ends by clearing them.
 Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters) {
   constexpr double ops_for_a_parameter = 16;

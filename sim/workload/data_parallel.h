@@ -34,6 +34,9 @@ struct Reduction {
 };
 Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how);
 
+// Sums the gradients of weights that another stage holds too.
+Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Site& twin);
+
 // Also declares the gradients and the optimiser's state.
 Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters);
 

@@ -113,12 +113,11 @@ Traffic traffic_of(const BlockBuilder& block) {
 TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const Traffic& traffic, std::int64_t rows) {
   const DType dtype = block.type(inputs[0]).dtype;
   const std::int64_t hidden = block.model().hidden;
-  const Tensors after(inputs.begin() + 1, inputs.end());
+
   return block
       .add({.name = std::move(name),
             .kind = OpKind::all_to_all,
-            .inputs = {inputs[0]},
-            .after = after,
+            .inputs = std::move(inputs),
             .placement = traffic.placement,
             .channel = Channel::expert},
            {.sizes = Transfer{bytes_of(hidden, dtype).scaled(traffic.rows_sent)},

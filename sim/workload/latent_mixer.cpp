@@ -85,9 +85,12 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
     inputs[2] = block.collective("latent_gather", OpKind::all_gather, inputs[2], context_group(block), history);
   const TensorId kv_up =
       block.weight("kv_up", {latent.kv_rank, for_each_head(latent.nope_dim + latent.v_dim)}, Format::linear);
+  const bool recomputes = block.step().workload.recompute == Recompute::selective;
   const auto attend = [&](std::int64_t width) {
-    return block.apply("attention", OpKind::mla_attention, inputs,
-                       {.sizes = sizes, .outputs = {block.activation(rows, for_each_head(width))}});
+    return block
+        .add({.name = "attention", .kind = OpKind::mla_attention, .inputs = inputs, .recomputed = recomputes},
+             {.sizes = sizes, .outputs = {block.activation(rows, for_each_head(width))}})
+        .front();
   };
   if (sizes.absorbed) {
     inputs[0] = block.multiply("q_absorb", {query[0], kv_up}, heads, latent.kv_rank, Format::linear);
@@ -98,6 +101,7 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
   const TensorId latents = block.view("latents", inputs[2], history, latent.kv_rank);
   inputs.push_back(
       block.multiply("kv_up", {latents, kv_up}, 1, for_each_head(latent.nope_dim + latent.v_dim), Format::linear));
+  block.last_operator().recomputed = recomputes;
   return block.linear("attn_out", attend(latent.v_dim), block.model().hidden);
 }
 

@@ -127,6 +127,10 @@ void check_training(const ModelStep& step) {
   constexpr int tasks_in_a_layer = 40;
   const ParallelSpec& parallel = step.parallel;
   const std::int64_t batch = step.workload.batch;
+  for (const auto& [key, ranks] : {std::pair{"mlp_tp", parallel.mlp_tp}, {"lm_head_tp", parallel.lm_head_tp}})
+    if (ranks != parallel.tp)
+      throw ScenarioError(fmt::format("parallel.{}", key),
+                          fmt::format("in training, {0} must equal tp; {0} {1} works", key, parallel.tp));
   const bool is_dual = parallel.pipeline == Pipeline::dualpipe;
   if (is_dual && parallel.pp % 2 != 0)
     throw ScenarioError("parallel.pp", fmt::format("dualpipe needs an even pp, not {}", parallel.pp));

@@ -37,7 +37,7 @@ class Placements {
   PlacementId on(const Site& site);
   PlacementId in_groups(const Site& site, int size, int stride);
   PlacementId around_rings(const Site& site, int size, int stride, Placement::Mode end);
-  PlacementId between(const Site& from, const Site& to, Placement::Mode end);
+  PlacementId between(const Site& from, const Site& to, Placement::Mode mode);  // in pairs of like ranks
 
   const Placement& operator[](PlacementId id) const { return all_[id]; }
 

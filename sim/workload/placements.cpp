@@ -29,8 +29,8 @@ PlacementId Placements::around_rings(const Site& site, int size, int stride, Mod
   });
 }
 
-PlacementId Placements::between(const Site& from, const Site& to, Mode end) {
-  return made_once(end, from, 0, to.first, [&](const Ranks& ranks) {
+PlacementId Placements::between(const Site& from, const Site& to, Mode mode) {
+  return made_once(mode, from, 0, to.first, [&](const Ranks& ranks) {
     std::vector<Ranks> pairs;
     for (const Rank rank : ranks) pairs.push_back({rank, rank - from.first + to.first});
     return pairs;

@@ -58,10 +58,29 @@ void ReplicaSync::add_gradients(const Site& site, const Parameters& unit, bool e
          {has_buckets ? Turn::waits : Turn::holds, has_buckets, true, ends_accumulation});
 }
 
+// DualPipe's mirrored stages have the same weights, and the two ends of any pipeline share a tied embedding.
+void ReplicaSync::sum_across_stages() {
+  const ParallelSpec& parallel = step_.parallel;
+  const bool is_mirrored = parallel.pipeline == Pipeline::dualpipe;
+  const int pairs = is_mirrored ? parallel.pp / 2 : step_.model.tied_embeddings && parallel.pp > 1 ? 1 : 0;
+  auto near = stages_.begin();
+  auto far = stages_.rbegin();
+  for (int pair = 0; pair < pairs; ++pair, ++near, ++far) {
+    const Parameters shared =
+        is_mirrored ? near->second.all : Parameters{ceil_div(step_.model.vocab, parallel.tp) * step_.model.hidden};
+    assembler_.call_alone(near->first, "twins", {}, fmt::format("twins{}.", pair),
+                          [&](BlockBuilder& block) { return sum_with_twin_block(block, shared, far->first); });
+    for (const Stage* stage : {&near->second, &far->second})
+      std::ranges::copy(stage->reductions, std::back_inserter(assembler_.workload().calls.back().needs));
+  }
+}
+
 void ReplicaSync::finish() {
   const Sharding sharding = step_.parallel.sharding;
+  if (sharding < Sharding::zero2 && rewrites_.gradient_buckets == Bytes{})
+    for (const auto& [site, stage] : stages_) reduce(site, stage.all, {});
+  sum_across_stages();
   for (auto& [site, stage] : stages_) {
-    if (sharding < Sharding::zero2 && rewrites_.gradient_buckets == Bytes{}) reduce(site, stage.all, {});
     const Parameters& all = stage.all;
     assembler_.call_alone(site, "optimizer", {}, "", [&](BlockBuilder& block) { return optimizer_block(block, all); });
     assembler_.workload().calls.back().needs = stage.reductions;

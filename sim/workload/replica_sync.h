@@ -40,6 +40,8 @@ class ReplicaSync {
   std::vector<Need> gather(const Site& site, const Parameters& parameters, Turn turn, std::string prefix);
   void reduce(const Site& site, const Parameters& parameters, const Reduction& how);
 
+  void sum_across_stages();
+
   Assembler& assembler_;
   const ModelStep& step_;
   const Rewrites& rewrites_;

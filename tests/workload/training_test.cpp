@@ -155,6 +155,22 @@ TEST(Pipelines, TheEmbeddingAndTheLossTakeALayersPlace) {
   EXPECT_FALSE(placed.contains("m0.layer1.qkv"));
 }
 
+TEST(Pipelines, StagesThatShareWeightsSumTheirGradients) {
+  const auto tied = placed_on(train("{pp: 4}", {"model.tied_embeddings=true"}), 3);
+  EXPECT_EQ(tied.at("twins0.gradients_reduce").cost.work.read.count, 4 * 128 * hidden);
+  EXPECT_GE(tied.at("optimizer").start_us, tied.at("twins0.gradients_reduce").end_us);
+  EXPECT_EQ(placed_on(train("{pp: 2, pipeline: dualpipe}")).at("twins0.gradients_reduce").cost.work.read.count,
+            4 * parameters);
+}
+
+TEST(Training, NoNameIsUsedTwiceOnARank) {
+  for (const std::string model : {"gpt2", "deepseek-v2-lite"}) {
+    const Result result =
+        train("{cp: 2, pp: 2, sharding: fsdp}", {"model=" + model, "workload.batch=2", "workload.recompute=full"});
+    EXPECT_EQ(placed_on(result).size(), runs_on(result.outcome.job, result.outcome.timeline, 0).size()) << model;
+  }
+}
+
 TEST(Training, FoldingChangesNothing) {
   const Scenario scenario = training("{tp: 2, cp: 2, pp: 2, dp: 2, vpp: 2, sharding: zero1, sequence_parallel: true}",
                                      {"schedule.overlap=all"});
