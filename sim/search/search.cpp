@@ -14,45 +14,13 @@
 #include "schedule/synchronise.h"
 #include "schedule/verify.h"
 #include "schedule/written_program.h"
+#include "search/contest.h"
 #include "search/jobs.h"
 #include "search/refine.h"
 #include "search/variants.h"
 
 namespace streamsim {
 namespace {
-
-// Trials in the order in which they ran. An earlier one keeps the lead on a tie, so `serial` enters first.
-class Contest {
- public:
-  void enter(Trial trial, const std::string& remark = "") {
-    candidates_.push_back(trial.candidate());
-    candidates_.back().name += remark;
-    consider(std::move(trial), candidates_.size() - 1);
-  }
-
-  void absorb(Contest other) {
-    if (other.best_) consider(std::move(*other.best_), candidates_.size() + other.best_index_);
-    std::ranges::move(other.candidates_, std::back_inserter(candidates_));
-  }
-
-  const Trial& best() const { return *best_; }
-
-  Choice finish() && {
-    candidates_[best_index_].chosen = true;
-    return {std::move(best_->outcome), std::move(candidates_)};
-  }
-
- private:
-  void consider(Trial trial, std::size_t index) {
-    if (best_ && !trial.beats(*best_)) return;
-    best_ = std::move(trial);
-    best_index_ = index;
-  }
-
-  std::vector<Candidate> candidates_;
-  std::optional<Trial> best_;
-  std::size_t best_index_ = 0;
-};
 
 class Search {
  public:
@@ -61,17 +29,9 @@ class Search {
   Choice run(const Problem& written, Trial serial, const std::vector<Rewrite>& allowed) {
     set_memory_cap(serial.outcome);
     const Rewrites as_written = spec_.rewrites.value_or(Rewrites{});
-
+    const std::vector<Rewrites> variants = affordable_variants(written, allowed);
     Contest contest;
     if (!written.has_pins) contest.enter(std::move(serial));
-    std::vector<Rewrites> variants = variants_to_try(allowed, spec_.effort);
-    if (is_training(scenario_)) {
-      // Each trial runs the whole step, so a long one gets fewer.
-      variants = training_variants(std::get<ModelStep>(scenario_.source).parallel, allowed);
-      const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, budget() / written.size() - 2));
-      tries_fewer_sms_ = affordable >= 3 * variants.size() + 3;
-      variants.resize(std::min(variants.size(), affordable));
-    }
     contest.absorb(try_policies(written, as_written));
     std::vector<Contest> heats(variants.size());
     parallel_for(variants.size(), jobs_, [&](std::size_t i) {
@@ -82,23 +42,36 @@ class Search {
 
     const bool may_reorder = !is_training(scenario_);  // its pipeline schedule sets the order
     if (may_reorder && contest.best().excess > Bytes{}) contest.absorb(try_frugal_order(written, as_written));
-    const Trial& leader = contest.best();
-    const bool is_rewritten = leader.outcome.rewrites != as_written;
-    const std::optional<Problem> rewritten =
-        is_rewritten ? std::optional(Problem(leader.outcome.job, spec_.streams)) : std::nullopt;
+    std::optional<Problem> rewritten;
+    if (contest.best().outcome.rewrites != as_written) rewritten.emplace(contest.best().outcome.job, spec_.streams);
     const Problem& problem = rewritten ? *rewritten : written;
     const Time bound = lower_bound(problem, true);
-    const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
-    if (may_reorder && (!is_optimal || (leader.syncs > 0 && !is_model())))
-      contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
-    if (may_reorder && !is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
-      try_fewer_streams(contest, bound);
+    if (may_reorder) improve_leader(contest, problem, bound);
     Choice choice = std::move(contest).finish();
     choice.lower_bound = bound;
     return choice;
   }
 
  private:
+  // Each trial of a training step runs all its micro-batches, so a long one gets fewer.
+  std::vector<Rewrites> affordable_variants(const Problem& written, const std::vector<Rewrite>& allowed) {
+    if (!is_training(scenario_)) return variants_to_try(allowed, spec_.effort);
+    std::vector<Rewrites> variants = training_variants(std::get<ModelStep>(scenario_.source).parallel, allowed);
+    const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, budget() / written.size() - 2));
+    tries_fewer_sms_ = affordable >= 3 * variants.size() + 3;
+    variants.resize(std::min(variants.size(), affordable));
+    return variants;
+  }
+
+  // At the bound, only a hand-written graph is worth searching for fewer events.
+  void improve_leader(Contest& contest, const Problem& problem, Time bound) const {
+    const Trial& leader = contest.best();
+    const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
+    if (is_optimal && (leader.syncs == 0 || is_model())) return;
+    contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
+    if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
+      try_fewer_streams(contest, bound);
+  }
   bool is_model() const { return std::holds_alternative<ModelStep>(scenario_.source); }
 
   // A model's layers leave few orders to choose from, and its answer is wanted at once.
@@ -174,6 +147,26 @@ class Search {
   bool tries_fewer_sms_ = true;
 };
 
+// The one schedule of a policy other than the search.
+Choice without_search(const Scenario& scenario, const Problem& written, Trial serial) {
+  const ScheduleSpec& spec = scenario.schedule;
+  const bool opens_streams = !spec.streams && (spec.policy == Policy::wavefront || spec.policy == Policy::asap);
+  Contest contest;
+  if (spec.policy == Policy::serial) {
+    contest.enter(std::move(serial));
+  } else if (spec.policy == Policy::program) {
+    Outcome outcome = written_program(scenario, written.job);
+    outcome.timeline = verify_and_execute(outcome.job, outcome.program);
+    contest.enter({std::move(outcome)});
+  } else {
+    contest.enter(try_schedule(written.job, serial.outcome.rewrites, spec.policy,
+                               schedule_by(spec.policy, written, opens_streams), memory_cap(scenario)));
+  }
+  Choice choice = std::move(contest).finish();
+  choice.lower_bound = lower_bound(written, !opens_streams && spec.policy != Policy::program);
+  return choice;
+}
+
 }  // namespace
 
 Bytes memory_cap(const Scenario& scenario) {
@@ -198,24 +191,8 @@ Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& all
     serial_makespan = execute(plain.job, synchronise(plain.job, serial_schedule(plain))).makespan;
   }
 
-  Choice choice;
-  if (spec.policy == Policy::search) {
-    choice = Search(scenario, jobs).run(written, std::move(serial), allowed);
-  } else {
-    const bool opens_streams = !spec.streams && (spec.policy == Policy::wavefront || spec.policy == Policy::asap);
-    Trial trial = std::move(serial);
-    if (spec.policy == Policy::program) {
-      trial = {written_program(scenario, written.job)};
-      trial.outcome.timeline = verify_and_execute(trial.outcome.job, trial.outcome.program);
-    } else if (spec.policy != Policy::serial) {
-      trial = try_schedule(written.job, rewrites, spec.policy, schedule_by(spec.policy, written, opens_streams),
-                           memory_cap(scenario));
-    }
-    Contest contest;
-    contest.enter(std::move(trial));
-    choice = std::move(contest).finish();
-    choice.lower_bound = lower_bound(written, !opens_streams && spec.policy != Policy::program);
-  }
+  Choice choice = spec.policy == Policy::search ? Search(scenario, jobs).run(written, std::move(serial), allowed)
+                                                : without_search(scenario, written, std::move(serial));
   choice.serial_makespan = serial_makespan;
   return choice;
 }
