@@ -10,6 +10,15 @@ struct Blame {
   Holdup holdup;
 };
 
+// An edge that only keeps a framework's launch order is a wait for the stream.
+bool needs(const TaskGraph& graph, TaskId task, TaskId earlier) {
+  if (std::ranges::count(graph.predecessors(task), earlier) == 0) return false;
+  return graph.op(task).turn == Turn::free || graph.op(earlier).turn != Turn::holds ||
+         std::ranges::any_of(graph.uses(task), [&](const BufferUse& use) {
+           return std::ranges::count(graph.uses(earlier), use.buffer, &BufferUse::buffer) > 0;
+         });
+}
+
 Blame blame(const Job& job, const Timeline& timeline, TaskId task, const Seat& seat, const Span& span) {
   if (const TaskId sender = (*job.graph)[task].sender; sender != no_task && span.end > span.ready)
     return {job.fleet->instance(sender, job.seat_of(sender, seat.host)), Holdup::data};
@@ -21,8 +30,7 @@ Blame blame(const Job& job, const Timeline& timeline, TaskId task, const Seat& s
     }
   }
   if (span.cause == no_instance) return {no_instance, Holdup::start};
-  const bool needs_it = std::ranges::count(job.graph->predecessors(task), job.fleet->task_of(span.cause)) > 0;
-  return {span.cause, needs_it ? Holdup::data : Holdup::stream};
+  return {span.cause, needs(*job.graph, task, job.fleet->task_of(span.cause)) ? Holdup::data : Holdup::stream};
 }
 
 }  // namespace

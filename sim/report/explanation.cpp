@@ -76,7 +76,7 @@ std::string account_of_difference(const Comparison& comparison) {
 }
 
 std::string account_of_gain(const Comparison& comparison) {
-  const std::string account = account_of_difference(comparison);
+  std::string account = account_of_difference(comparison);
   if (comparison.multi.makespan() >= comparison.single.makespan() || comparison.multi.breakdown.overlapped == Time{})
     return account;
   if (!comparison.break_even_slowdown)

@@ -18,7 +18,7 @@ std::string describe(const WorkloadSpec& workload) {
   if (trains || workload.micro_batch) text += ", in micro-batches of " + with_commas(workload.micro_batch.value_or(1));
   if (workload.recompute != Recompute::none)
     text += fmt::format(", {} recomputation", spelled(workload.recompute, recompute_names));
-  if (workload.routing.kind == Routing::uniform) text += ", uniform routing";
+  if (workload.routing.kind == Routing::balanced) text += ", balanced routing";
   if (workload.routing.kind == Routing::power_law)
     text += fmt::format(", power-law routing ({})", workload.routing.exponent);
   if (workload.draft.depth > 0)

@@ -22,6 +22,7 @@ char mark_of(const Operator& op, const Call& call) {
   if (op.about().role == Role::comm &&
       (op.channel == Channel::send || op.channel == Channel::receive || op.channel == Channel::data))
     return transfer;
+  if (op.about().role == Role::pack || op.about().role == Role::unpack) return transfer;
   constexpr std::string_view by_pass = "FRbU";
   return by_pass.at(static_cast<std::size_t>(call.pass));
 }

@@ -48,8 +48,9 @@ Experts routed_sizes(const BlockBuilder& block) {
   const int ranks = parallel.ep * parallel.moe_tp;
   const std::int64_t batch = block.step().workload.batch;
   const std::int64_t replicas = ceil_div(ranks, parallel.tp * parallel.cp);
-  const auto real = static_cast<double>(replicas * (batch / parallel.dp) + std::min(replicas, batch % parallel.dp));
-  const double filled = replicas == 1 ? 1 : real / static_cast<double>(replicas * block.site().sequences);
+  const std::int64_t real = replicas * (batch / parallel.dp) + std::min(replicas, batch % parallel.dp);
+  const double filled =
+      replicas == 1 ? 1 : static_cast<double>(real) / static_cast<double>(replicas * block.site().sequences);
   return {.tokens = checked_round(std::ceil(static_cast<double>(rows_for_group(block, ranks)) * filled - 1e-9)),
           .hidden = block.model().hidden,
           .intermediate = experts.ffn,
@@ -99,7 +100,8 @@ Traffic traffic_of(const BlockBuilder& block) {
   const ParallelSpec& parallel = block.parallel();
   const PlacementId placement = block.placements().in_groups(block.site(), parallel.ep, parallel.moe_tp);
   const auto& fan = block.placements()[placement].footprints().front().fan;
-  const int domains = *std::find_if(fan.rbegin(), fan.rend(), [](int count) { return count > 1; });
+  int domains = 1;
+  for (const int count : fan) domains = count > 1 ? count : domains;
   const Experts sizes = routed_sizes(block);
   const double mean_rows = static_cast<double>(sizes.tokens) * static_cast<double>(sizes.top_k) / parallel.ep;
   const double excess = sizes.routing.kind == Routing::balanced ? 0 : busiest_load(sizes).rows / mean_rows - 1;
