@@ -26,7 +26,7 @@ class TaskGraph::Unroller {
     for (std::uint32_t call = 0; call < workload_.calls.size(); ++call) unroll(call);
     for (TaskId task = 0; task < graph_.size() && !histories_.empty(); ++task) order_around_overwrites(task);
     if (!std::ranges::is_sorted(edges_, {}, by_consumer)) std::ranges::sort(edges_, {}, by_consumer);
-    edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
+    edges_.erase(std::ranges::unique(edges_).begin(), edges_.end());
     graph_.dag_ = Dag(graph_.size(), edges_);
   }
 

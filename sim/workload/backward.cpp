@@ -28,11 +28,11 @@ class Differentiator {
   Backward run(std::size_t carried) && {
     for (const TensorId output : forward_.outputs)
       contribute(output, {graph().declare("gradient", gradient_type(forward_.type(output)), Storage::input)});
-    for (auto op = forward_.operators.rbegin(); op != forward_.operators.rend(); ++op) {
+    for (std::size_t index = forward_.operators.size(); index-- > 0;) {
+      const Operator& op = forward_.operators[index];
       Tensors gradient;
-      for (const TensorId output : op->outputs)
-        std::ranges::copy(gradient_of(output, *op), std::back_inserter(gradient));
-      if (!gradient.empty() || op->kind == OpKind::cross_entropy) differentiate(*op, gradient);
+      for (const TensorId output : op.outputs) std::ranges::copy(gradient_of(output, op), std::back_inserter(gradient));
+      if (!gradient.empty() || op.kind == OpKind::cross_entropy) differentiate(op, gradient);
     }
     for (TensorId input = 0; input < carried; ++input)
       graph().outputs.push_back(gradient_of(input, *any_kernel()).front());
@@ -199,7 +199,7 @@ class Differentiator {
     contribute(send.inputs[0], emit(like(receive, "_grad", sent), Work{}, {type}));
   }
 
-  Tensors what_a_streaming_kernel_keeps(const Operator& op) const {
+  static Tensors what_a_streaming_kernel_keeps(const Operator& op) {
     switch (op.kind) {
       case OpKind::rope:
       case OpKind::copy:

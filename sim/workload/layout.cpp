@@ -191,9 +191,8 @@ int micro_batch_count(const ModelStep& step) {
 
 bool joins_replicas(const ModelStep& step) {
   const ParallelSpec& parallel = step.parallel;
-  return (parallel.tp * parallel.cp) %
-             std::lcm(std::lcm<std::int64_t>(parallel.mlp_tp, parallel.lm_head_tp), parallel.ep * parallel.moe_tp) !=
-         0;
+  const auto is_wider = [&](int ranks) { return parallel.tp * parallel.cp % ranks != 0; };
+  return is_wider(parallel.mlp_tp) || is_wider(parallel.lm_head_tp) || is_wider(parallel.ep * parallel.moe_tp);
 }
 
 }  // namespace streamsim
