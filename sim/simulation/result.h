@@ -8,6 +8,7 @@
 #include "engine/critical_path.h"
 #include "engine/memory.h"
 #include "search/outcome.h"
+#include "simulation/serving_result.h"
 #include "workload/model_facts.h"
 
 namespace streamsim {
@@ -40,10 +41,11 @@ struct Result {
   std::optional<Throughput> throughput;       // for a whole model
   std::optional<std::int64_t> largest_batch;  // that fits, for the whole cluster; 0 where none does
   std::optional<TrainingFacts> training;
+  std::optional<ServingResult> serving;  // then there is no outcome, and only memory, model and price go with it
   std::optional<double> price_per_hour;
   std::vector<std::string> warnings;
 
-  Time makespan() const { return outcome.timeline.makespan; }
+  Time makespan() const { return serving ? serving->makespan : outcome.timeline.makespan; }
   double gap() const { return share(makespan() - lower_bound, lower_bound); }
 };
 

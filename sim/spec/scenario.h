@@ -24,4 +24,9 @@ inline bool is_training(const Scenario& scenario) {
   return step != nullptr && step->workload.phase == Phase::train;
 }
 
+inline bool is_serving(const Scenario& scenario) {
+  const auto* step = std::get_if<ModelStep>(&scenario.source);
+  return step != nullptr && step->serving.has_value();
+}
+
 }  // namespace streamsim

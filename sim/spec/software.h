@@ -14,6 +14,7 @@ struct Software {
   std::string description;
   bool fused_attention = true;
   bool fused_activation = false;  // a gated MLP's activation and product are one kernel
+  bool fused_pointwise = false;   // residual sums, quantising and rope ride in a neighbouring kernel
   Backend all_reduce = Backend::nccl;
   std::vector<Rewrite> overlap;
   DType gradients = DType::fp32;  // as they are accumulated and reduced
@@ -23,6 +24,15 @@ struct Software {
   double collective_speed = 1;  // against nccl-tests, whose ranks arrive together
   double attention_speed = 1;   // of its fused attention, against the measured kernels
   double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
+  Time sequence_time;           // of the host, for each sequence in a step of inference
+  Time launch_time;             // of the host, for each layer of a serving step that has a prompt in it
+  Time request_time;            // between the client and the scheduler
+
+  // How it serves, unless the scenario says otherwise.
+  std::int64_t max_batch = 256;
+  std::int64_t max_batch_tokens = 8192;
+  double memory_fraction = 0.9;
+  bool preempts = true;  // else a request waits until there is room for its whole output
 };
 
 }  // namespace streamsim

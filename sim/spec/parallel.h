@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace streamsim {
+
+enum class CpExchange : std::uint8_t { ring, all_to_all };
+enum class Pipeline : std::uint8_t { one_f_one_b, gpipe, zero_bubble, dualpipe };
+enum class Sharding : std::uint8_t { none, zero1, zero2, fsdp };
+
+// Ranks are numbered with tp innermost, then cp, dp and pp. The others regroup neighbouring ranks of a stage.
+struct ParallelSpec {
+  int tp = 1;
+  int cp = 1;
+  int dp = 1;
+  int pp = 1;
+  int ep = 1;
+  int moe_tp = 1;
+  int mlp_tp = 1;
+  int lm_head_tp = 1;
+  bool sequence_parallel = false;
+  CpExchange cp_exchange = CpExchange::ring;
+  std::vector<int> stage_layers;  // for each chunk; empty for an even split
+  int vpp = 1;                    // chunks in a stage
+  Pipeline pipeline = Pipeline::one_f_one_b;
+  Sharding sharding = Sharding::none;
+  std::optional<int> shard_group;  // replicas; all of dp by default
+
+  int stage_ranks() const { return tp * cp * dp; }
+  int devices() const { return stage_ranks() * pp; }
+};
+
+}  // namespace streamsim

@@ -1,0 +1,11 @@
+#include "study/answer.h"
+
+namespace streamsim {
+
+Result answer(const Scenario& scenario, const RunOptions& options) { return simulate(scenario, options); }
+
+bool is_no(const Result& result) {
+  return !result.memory.fits() || (result.serving && (result.serving->overloaded || result.serving->completed == 0));
+}
+
+}  // namespace streamsim
