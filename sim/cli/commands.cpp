@@ -51,6 +51,8 @@ Answer study_scenario(const Arguments& arguments) {
       answer.output = text_report(scenario, found, detail);
     }
     for (const std::string& warning : warnings_of(sides)) answer.notes.push_back("warning: " + warning);
+    for (const std::string_view key : {"sweep", "plan"})
+      if (document.find(key)) answer.notes.push_back(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
     if (trace) write_output_file(*trace, trace_report(sides));
     return answer;
   } catch (const UnsafeProgram& unsafe) {

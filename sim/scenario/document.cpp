@@ -6,8 +6,10 @@
 #include <array>
 #include <filesystem>
 
+#include "scenario/emit.h"
 #include "scenario/extends.h"
 #include "scenario/parse.h"
+#include "scenario/references.h"
 #include "scenario/sections.h"
 #include "scenario/settings.h"
 #include "scenario/source.h"
@@ -44,8 +46,9 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   if (const Node* type = root.find("model_type"))
     refuse(*type, "this is a model's config, not a scenario; give it as --model");
   const Fields fields(
-      root, "version name extends cluster model workload parallel precision software graph fusion timing schedule",
-      "dataflow replay sweep plan");
+      root,
+      "version name extends cluster model workload parallel precision software graph fusion timing schedule sweep plan",
+      "dataflow replay");
   if (!fields.find_any("model graph"))
     refuse(root, "there is nothing to simulate; give a 'model' (or --model) with a 'workload', or a 'graph'");
   const Node* cluster = fields.find("cluster");
@@ -65,9 +68,22 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   return scenario;
 }
 
+// The readers then find maps with nothing left to load.
+Node with_bases(Node root, Bases& bases) {
+  Node* cluster = root.find("cluster");
+  for (Node* node : {cluster ? cluster->find("device") : nullptr, root.find("model"), root.find("software")}) {
+    try {
+      if (node) *node = bases.expand(*node);
+    } catch (const InputError&) {
+      break;  // its reader reports this, after any mistake that comes first
+    }
+  }
+  return root;
+}
+
 }  // namespace
 
-Document::Document(Node root, const std::vector<std::string>& settings) {
+Document::Document(Node root, const std::vector<std::string>& settings) : bases_(std::make_shared<Bases>()) {
   root = expand(std::move(root));
   for (const std::string& setting : settings) apply_setting(root, setting);
   root_ = std::make_shared<const Node>(expand(std::move(root)));  // a setting may have been `extends`
@@ -79,9 +95,47 @@ Document Document::from_text(std::string yaml, const std::vector<std::string>& s
   return {parse_file(make_source("scenario.yaml", std::move(yaml))), settings};
 }
 
+Document Document::with_root(Node root) const {
+  Document changed = *this;
+  changed.root_ = std::make_shared<const Node>(expand(std::move(root)));
+  return changed;
+}
+
+Document Document::with(const std::vector<std::string>& settings) const {
+  Node root = *root_;
+  for (const std::string& setting : settings) apply_setting(root, setting);
+  return with_root(std::move(root));
+}
+
+Document Document::with_values(const Combination& settings) const {
+  // `model` goes in before `model.layers`, which it would otherwise undo.
+  Combination ordered = settings;
+  std::ranges::stable_sort(ordered, {}, [](const Setting& setting) { return std::ranges::count(setting.key, '.'); });
+  Node root = *root_;
+  for (const Setting& setting : ordered) apply_setting(root, setting);
+  return with_root(std::move(root));
+}
+
+Document Document::without(std::string_view top_level_key) const {
+  Node root = *root_;
+  if (root.find(top_level_key)) root.take(top_level_key);
+  return with_root(std::move(root));
+}
+
+const Node* Document::find(std::string_view dotted_key) const {
+  const Node* node = root_.get();
+  for (const std::string& key : split(dotted_key, '.'))
+    if (node) node = node->at(key);
+  return node;
+}
+
+std::string Document::to_json() const { return streamsim::to_json(with_absolute_paths(*root_)); }
+std::string Document::to_yaml() const { return streamsim::to_yaml(with_absolute_paths(*root_)); }
+std::string Document::digest() const { return digest_of(*root_, *bases_); }
+
 Scenario Document::scenario(std::shared_ptr<const Registry> registry) const {
   try {
-    return read_scenario(*root_, std::move(registry));
+    return read_scenario(with_bases(*root_, *bases_), std::move(registry));
   } catch (const ScenarioError& error) {
     blame(error);
   }

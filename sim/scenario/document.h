@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/error.h"
@@ -10,7 +11,9 @@
 
 namespace streamsim {
 
+class Bases;
 struct Node;
+struct Setting;
 
 // What the command line asks for.
 struct Request {
@@ -24,6 +27,20 @@ class Document {
   explicit Document(const Request& request);
   static Document from_text(std::string yaml, const std::vector<std::string>& settings = {});
 
+  // Changed copies. They are cheap and safe to make on any thread, and read each preset and file once among them.
+  Document with(const std::vector<std::string>& settings) const;
+  Document with_values(const std::vector<Setting>& settings) const;  // a Combination
+  Document without(std::string_view top_level_key) const;
+
+  const Node* find(std::string_view dotted_key) const;  // null where it is not written
+
+  // The whole scenario with absolute paths, so that it runs from anywhere. The JSON is one line.
+  std::string to_json() const;
+  std::string to_yaml() const;
+
+  // Changes with the keys and with the content of the files that they name, but not with where those files are.
+  std::string digest() const;
+
   Scenario scenario(std::shared_ptr<const Registry> registry = nullptr) const;
 
   // Throws the error as an InputError at the value of its key, or of the nearest ancestor that was written.
@@ -31,8 +48,10 @@ class Document {
 
  private:
   Document(Node root, const std::vector<std::string>& settings);
+  Document with_root(Node root) const;
 
   std::shared_ptr<const Node> root_;
+  std::shared_ptr<Bases> bases_;
 };
 
 }  // namespace streamsim

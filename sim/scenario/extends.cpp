@@ -35,14 +35,13 @@ Node merged(Node base, Node over) {
   return over;
 }
 
-// A preset's own name wins over a file, and a file over a hub id.
 std::shared_ptr<const Source> open(const Node& reference, const std::string& subject) {
   const std::string_view folder = preset_folder(subject);
   const std::string name = as_text(reference);
-  fs::path path = fs::path(reference.source ? reference.source->folder : "") / name;
+  fs::path path = path_of(reference);
   std::error_code ignored;
   const bool exists = fs::exists(path, ignored);
-  if (const auto preset = find_preset(folder, name); preset && (!exists || canonical(preset->name) == canonical(name)))
+  if (const auto preset = find_preset(folder, name); preset && names_preset(reference, subject))
     return make_source(fmt::format("<{}/{}.yaml>", folder, preset->name), std::string(preset->text));
   if (!exists && subject == "software" && has_word("trtllm vllm sglang", canonical(name)))
     refuse_unsupported(reference.where(), "software: " + name);
@@ -112,6 +111,31 @@ Node expand(Node node) {
   const std::string subject = node.key;
   Words chain;
   return expand(std::move(node), subject, chain);
+}
+
+Node Bases::expand(Node node) {
+  promote(node);
+  const Node* written = node.find("extends");
+  if (written == nullptr || !written->is_scalar()) return streamsim::expand(std::move(node));
+  Node reference = node.take("extends");
+  reference.key = node.key;
+  const std::string name = fmt::format("{}\n{}\n{}", node.key, path_of(reference), reference.text);
+  std::unique_lock lock(mutex_);
+  auto base = known_.find(name);
+  if (base == known_.end()) base = known_.emplace(name, streamsim::expand(std::move(reference))).first;
+  lock.unlock();
+  return node.children.empty() ? base->second : merged(base->second, std::move(node));
+}
+
+std::string path_of(const Node& reference) {
+  return fs::path(reference.source ? reference.source->folder : "") / reference.text;
+}
+
+// A preset's own name wins over a file, and a file over a hub id.
+bool names_preset(const Node& reference, std::string_view subject) {
+  const auto preset = find_preset(preset_folder(subject), reference.text);
+  std::error_code ignored;
+  return preset && (canonical(preset->name) == canonical(reference.text) || !fs::exists(path_of(reference), ignored));
 }
 
 void promote(Node& node) {

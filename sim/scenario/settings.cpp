@@ -25,6 +25,19 @@ Node& enter(Node& parent, const Node& step) {
   return parent.children.emplace_back(step);
 }
 
+void place(Node& root, const std::vector<Node>& steps, Node value) {
+  Node* node = &root;
+  for (const Node& step : steps) {
+    promote(*node);
+    // A deeper key may go through a list of the base, which a merge would replace.
+    if (node->find("extends") && &step != &steps.back()) *node = expand(std::move(*node));
+    node = &enter(*node, step);
+  }
+  value.key_offset = steps.back().key_offset;
+  value.rename(node->key);
+  *node = std::move(value);
+}
+
 }  // namespace
 
 void apply_setting(Node& root, const std::string& setting) {
@@ -36,22 +49,24 @@ void apply_setting(Node& root, const std::string& setting) {
       std::ssize(keys) > limits::nesting)
     throw InputError({source, 0}, "a setting is written KEY=VALUE, such as workload.batch=8");
 
-  Node* node = &root;
-  Node step{.source = source};
+  std::vector<Node> steps;
   std::uint32_t offset = 0;
-  for (std::size_t depth = 0; depth < keys.size(); offset += keys[depth++].size() + 1) {
-    promote(*node);
-    // A deeper key may go through a list of the base, which a merge would replace.
-    if (node->find("extends") && depth + 1 < keys.size()) *node = expand(std::move(*node));
-    step.key = trim(keys[depth]);
-    step.offset = step.key_offset = offset;
-    node = &enter(*node, step);
+  for (const std::string& key : keys) {
+    steps.push_back({.key = std::string(trim(key)), .source = source, .offset = offset, .key_offset = offset});
+    offset += key.size() + 1;
   }
   Node value = parse_yaml(source, equals + 1);
   value.source = source;
-  value.key_offset = step.key_offset;
-  value.rename(node->key);
-  *node = std::move(value);
+  place(root, steps, std::move(value));
+}
+
+void apply_setting(Node& root, const Setting& setting) {
+  const Location where = setting.value.where();
+  const auto offset = static_cast<std::uint32_t>(where.offset);
+  std::vector<Node> steps;
+  for (const std::string& key : split(setting.key, '.'))
+    steps.push_back({.key = key, .source = where.source, .offset = offset, .key_offset = offset});
+  place(root, steps, setting.value);
 }
 
 }  // namespace streamsim

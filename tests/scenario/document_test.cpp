@@ -48,7 +48,7 @@ TEST(Document, NamesMistakes) {
 
 TEST(Document, RefusesWhatIsNotBuilt) {
   for (const std::string setting :
-       {"plan.max_devices=8", "workload.phase=serve", "software=vllm", "software={extends: trtllm}"})
+       {"replay=trace.json", "workload.phase=serve", "software=vllm", "software={extends: trtllm}"})
     EXPECT_THAT(refusal(clean, {setting}), says("not supported by this version")) << setting;
 }
 

@@ -1,0 +1,83 @@
+#include "scenario/references.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+
+#include "core/text.h"
+#include "scenario/emit.h"
+#include "scenario/fields.h"
+
+namespace streamsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The subject says what is referred to: "device", "model", "software", "" for a scenario, or a key of a data file.
+using Visitor = std::function<void(Node& reference, const std::string& subject)>;
+
+bool is_data(const std::string& subject) { return has_word("file replay", subject); }
+
+// Keys may be dotted, as those of a sweep are.
+void visit_references(Node& node, const std::string& path, const Visitor& visit) {
+  if (path.starts_with(".graph") || path.starts_with(".sweep.graph")) return;  // its keys are the user's own
+  for (Node& child : node.children) visit_references(child, node.is_map() ? path + "." + child.key : path, visit);
+  if (!node.is_scalar()) return;
+  const Words keys = split(path, '.');
+  const bool extends = keys.back() == "extends";
+  const std::string& subject = keys[keys.size() - (extends ? 2 : 1)];
+  if (is_data(subject) || !preset_folder(subject).empty())
+    visit(node, subject);
+  else if (extends)
+    visit(node, "");
+}
+
+// FNV-1a, which unlike std::hash is the same in every build.
+class Hash {
+ public:
+  void add(std::string_view bytes) {
+    for (const char byte : bytes) value_ = (value_ ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  }
+  std::string text() const { return fmt::format("{:016x}", value_); }
+
+ private:
+  std::uint64_t value_ = 0xcbf29ce484222325;
+};
+
+void add_file(Hash& hash, const std::string& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
+  std::ifstream file(path, std::ios::binary);
+  std::string block(std::size_t{1} << 16, '\0');
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+    hash.add({block.data(), static_cast<std::size_t>(file.gcount())});
+}
+
+}  // namespace
+
+Node with_absolute_paths(Node root) {
+  visit_references(root, "", [](Node& reference, const std::string& subject) {
+    std::error_code ignored;
+    if (!names_preset(reference, subject)) reference.text = fs::absolute(path_of(reference), ignored);
+  });
+  return root;
+}
+
+std::string digest_of(Node root, Bases& bases) {
+  Hash hash;
+  visit_references(root, "", [&](Node& reference, const std::string& subject) {
+    if (is_data(subject)) return add_file(hash, path_of(reference));
+    Node base = reference;
+    base.key = subject;
+    try {
+      hash.add(to_json(bases.expand(std::move(base))));
+    } catch (const InputError&) {
+      hash.add("unreadable");  // whoever simulates it says why
+    }
+  });
+  hash.add(to_json(root));
+  return hash.text();
+}
+
+}  // namespace streamsim
