@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(streamsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(STREAMSIM_TESTS "Build the tests where GoogleTest is installed" ON)
+option(STREAMSIM_MPI "Build the MPI module where MPI is installed" ON)
 option(STREAMSIM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -28,6 +29,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(STREAMSIM_WERROR)
   add_compile_options(-Werror)
+endif()
+
+if(STREAMSIM_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "")
+  find_package(MPI QUIET COMPONENTS CXX)
 endif()
 
 add_subdirectory(sim)

@@ -26,8 +26,18 @@ target_include_directories(streamsim_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BI
 target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Boost::headers Boost::program_options Eigen3::Eigen Iconv::Iconv nlohmann_json::nlohmann_json
+          ${CMAKE_DL_LIBS}
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp
+  PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(streamsim cli/main.cpp)
 target_link_libraries(streamsim PRIVATE streamsim_library)
+
+if(MPI_CXX_FOUND)
+  add_library(streamsim_mpi MODULE study/mpi/transport.cpp)
+  set_target_properties(streamsim_mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(streamsim_mpi PRIVATE .)
+  target_link_libraries(streamsim_mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(streamsim streamsim_mpi)
+endif()

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "core/error.h"
 #include "report/layout.h"
+#include "study/world.h"
 
 namespace streamsim {
 namespace {
@@ -21,7 +22,7 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  for (const std::string_view planned : {"sweep", "plan"})
+  for (const std::string_view planned : {"plan"})
     if (name == planned) throw InputError(fmt::format("the command '{}' is not supported by this version", name));
   const bool is_file = name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
   throw InputError(fmt::format("unknown command '{}'{}", name,
@@ -79,24 +80,46 @@ Answer answer_to(const Arguments& arguments) {
   return command.answer(arguments);
 }
 
+// The report of what `action` throws.
+std::optional<std::string> failure_of(const std::function<void()>& action) {
+  try {
+    action();
+    return {};
+  } catch (const InputError& error) {
+    return error.what();
+  } catch (const ScenarioError& error) {
+    return InputError(error.what()).what();
+  } catch (const std::bad_alloc&) {
+    return "streamsim: error: out of memory";
+  } catch (const std::exception& error) {
+    return "streamsim: internal error: " + printable(error.what());
+  }
+}
+
+ExitStatus print(const Answer& answer, std::optional<std::string> failure, std::ostream& out, std::ostream& err) {
+  if (!failure) {
+    for (const std::string& note : answer.notes) err << "streamsim: " << printable(note) << '\n';
+    if (out << answer.output << std::flush) return answer.is_no ? answer_is_no : done;
+    failure = InputError("cannot write to standard output").what();
+  }
+  err << *failure << '\n';
+  return failed;
+}
+
 }  // namespace
 
 int run_cli(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
-  try {
-    const Answer answer = answer_to(parse_arguments(arguments));
-    for (const std::string& note : answer.notes) err << "streamsim: " << printable(note) << '\n';
-    if (!(out << answer.output << std::flush)) throw InputError("cannot write to standard output");
-    return answer.is_no ? answer_is_no : done;
-  } catch (const InputError& error) {
-    err << error.what() << '\n';
-  } catch (const ScenarioError& error) {
-    err << InputError(error.what()).what() << '\n';
-  } catch (const std::bad_alloc&) {
-    err << "streamsim: error: out of memory\n";
-  } catch (const std::exception& error) {
-    err << "streamsim: internal error: " << printable(error.what()) << '\n';
-  }
-  return failed;
+  World& world = World::instance();
+  Answer answer;
+  const std::optional<std::string> failure = world.settle(failure_of([&] {
+    const Arguments parsed = parse_arguments(arguments);
+    if (parsed.command == "sweep" || parsed.command == "plan") world.join();
+    answer = answer_to(parsed);
+  }));
+  // A launcher ends the job at the first status that is not 0, so only the rank that prints gives one.
+  const ExitStatus status = world.leads() ? print(answer, failure, out, err) : done;
+  world.leave();
+  return status;
 }
 
 }  // namespace streamsim

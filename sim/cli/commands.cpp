@@ -9,6 +9,7 @@
 #include "cli/calibrate_command.h"
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
+#include "cli/sweep_command.h"
 #include "report/catalog.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -130,6 +131,12 @@ constexpr auto table = std::to_array<Command>({
      "Checks schedule.program, or else the program that the scenario's policy makes, for missing waits, overwritten "
      "inputs, unrecorded events and deadlocks. It also lists the events and barriers that could go.",
      "streamsim verify scenarios/stream-program.yaml"},
+    {"sweep", "SCENARIO", "set model device json ops csv no-fold jobs", sweep_scenario,
+     "How does the result move across these settings?",
+     "Runs every combination of the values under the scenario's 'sweep' key. With --csv, rows are written as they "
+     "finish, and the same command resumes an interrupted sweep. Under mpirun the ranks share the points.",
+     "streamsim sweep scenarios/decode-sweep.yaml --csv points.csv\n"
+     "streamsim sweep scenarios/llama-decode.yaml --set 'sweep.workload.batch=[1, 8, 64]'"},
     {"calibrate", "FILE...", "device output check op rows csv json jobs", calibrate_device,
      "How well does a device match my measurements, and which fits them?",
      "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "

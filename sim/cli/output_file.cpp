@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "study/world.h"
 
 namespace streamsim {
 namespace {
@@ -39,14 +40,14 @@ void replace(const fs::path& target, std::string_view content) {
   }
 }
 
-// These name an open descriptor, which must stay connected to whatever it leads to.
+}  // namespace
+
 bool is_descriptor(const std::string& path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
 }
 
-}  // namespace
-
 void write_output_file(const std::string& path, std::string_view content) {
+  if (!World::instance().leads()) return;
   try {
     if (fs::is_regular_file(path) && !is_descriptor(path))
       replace(fs::canonical(path), content);  // a symbolic link stays one

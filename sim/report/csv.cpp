@@ -19,4 +19,19 @@ std::string csv_row(const Words& cells) {
   return join(escaped, ",") + "\n";
 }
 
+Words csv_cells(std::string_view line) {
+  Words cells(1);
+  bool is_quoted = false;
+  char previous = 0;
+  for (const char c : line.substr(0, line.find('\n'))) {
+    if (c == '"') is_quoted = !is_quoted;
+    if (c == ',' && !is_quoted)
+      cells.emplace_back();
+    else if (c != '"' || (is_quoted && previous == '"'))
+      cells.back() += c;
+    previous = c;
+  }
+  return cells;
+}
+
 }  // namespace streamsim
