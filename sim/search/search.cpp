@@ -37,9 +37,9 @@ class Contest {
 
   const Trial& best() const { return *best_; }
 
-  Choice finish() && {
+  Choice finish(Time bound) && {
     candidates_[best_index_].chosen = true;
-    return {std::move(best_->outcome), std::move(candidates_)};
+    return {.best = std::move(best_->outcome), .candidates = std::move(candidates_), .lower_bound = bound};
   }
 
  private:
@@ -54,6 +54,10 @@ class Contest {
   std::size_t best_index_ = 0;
 };
 
+bool is_unbeatable(const Trial& trial, Time bound) {
+  return trial.outcome.timeline.makespan <= bound && trial.excess == Bytes{};
+}
+
 class Search {
  public:
   Search(const Scenario& scenario, int jobs) : scenario_(scenario), spec_(scenario.schedule), jobs_(jobs) {}
@@ -64,6 +68,11 @@ class Search {
 
     Contest contest;
     if (!written.has_pins) contest.enter(std::move(serial));
+    // A comparison always names its rewrites, and wants the losers too.
+    const bool is_plain = is_model() && allowed.empty() && !spec_.overlap && !spec_.rewrites && !written.has_pins;
+    const std::optional<Time> plain_bound = is_plain ? std::optional(lower_bound(written, true)) : std::nullopt;
+    if (plain_bound && is_unbeatable(contest.best(), *plain_bound)) return std::move(contest).finish(*plain_bound);
+
     std::vector<Rewrites> variants = variants_to_try(allowed, spec_.effort);
     if (is_training(scenario_)) {
       // Each trial runs the whole step, so a long one gets fewer.
@@ -87,15 +96,13 @@ class Search {
     const std::optional<Problem> rewritten =
         is_rewritten ? std::optional(Problem(leader.outcome.job, spec_.streams)) : std::nullopt;
     const Problem& problem = rewritten ? *rewritten : written;
-    const Time bound = lower_bound(problem, true);
-    const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
+    const Time bound = plain_bound && !rewritten ? *plain_bound : lower_bound(problem, true);
+    const bool is_optimal = is_unbeatable(leader, bound);
     if (may_reorder && (!is_optimal || (leader.syncs > 0 && !is_model())))
       contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
     if (may_reorder && !is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
       try_fewer_streams(contest, bound);
-    Choice choice = std::move(contest).finish();
-    choice.lower_bound = bound;
-    return choice;
+    return std::move(contest).finish(bound);
   }
 
  private:
@@ -213,8 +220,7 @@ Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& all
     }
     Contest contest;
     contest.enter(std::move(trial));
-    choice = std::move(contest).finish();
-    choice.lower_bound = lower_bound(written, !opens_streams && spec.policy != Policy::program);
+    choice = std::move(contest).finish(lower_bound(written, !opens_streams && spec.policy != Policy::program));
   }
   choice.serial_makespan = serial_makespan;
   return choice;
