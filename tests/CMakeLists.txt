@@ -9,3 +9,7 @@ target_link_libraries(streamsim_tests PRIVATE streamsim_library GTest::gmock GTe
 
 include(GoogleTest)
 gtest_discover_tests(streamsim_tests DISCOVERY_MODE PRE_TEST)
+
+add_test(NAME Mpi.TwoRanksGiveTheBytesOfOne
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/two_ranks.sh $<TARGET_FILE:streamsim> "${MPIEXEC_EXECUTABLE}")
+set_tests_properties(Mpi.TwoRanksGiveTheBytesOfOne PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
