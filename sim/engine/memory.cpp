@@ -51,7 +51,7 @@ class Ledger {
         if (!allocation.is_result) changes.emplace_back(life.end, Bytes{} - allocation.bytes);
       }
     }
-    std::ranges::sort(changes);
+    std::ranges::stable_sort(changes);  // quicker than sort on what is nearly in order
     Bytes live = memory.activations;
     MemoryProfile profile{.activations = {{Time{}, live}}};
     for (const auto& [time, bytes] : changes) {

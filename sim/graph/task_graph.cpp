@@ -25,7 +25,9 @@ class TaskGraph::Unroller {
     check_size();
     for (std::uint32_t call = 0; call < workload_.calls.size(); ++call) unroll(call);
     for (TaskId task = 0; task < graph_.size() && !histories_.empty(); ++task) order_around_overwrites(task);
-    if (!std::ranges::is_sorted(edges_, {}, by_consumer)) std::ranges::sort(edges_, {}, by_consumer);
+    const auto late = std::ranges::is_sorted_until(edges_, {}, by_consumer);
+    std::ranges::sort(late, edges_.end(), {}, by_consumer);
+    std::ranges::inplace_merge(edges_, late, {}, by_consumer);
     edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
     graph_.dag_ = Dag(graph_.size(), edges_);
   }

@@ -120,6 +120,12 @@ Trial refine(const Problem& problem, const Trial& start, const Refinement& setti
   };
   const bool has_window = repeats > 2 * window_repeats;
   const bool is_small = problem.size() <= largest_whole_search;
+  // A window is searched for time alone, and this start lacks only memory.
+  if (has_window && !is_small && start.excess > Bytes{} && start.outcome.timeline.makespan <= settings.lower_bound) {
+    Trial kept = start;
+    kept.outcome.policy = Policy::search;
+    return kept;
+  }
   const auto by_window = [&] {
     return trial_of(search_window_and_repeat(problem, start.schedule.order, repeats / 2, settings));
   };

@@ -63,7 +63,7 @@ class Search {
   Search(const Scenario& scenario, int jobs) : scenario_(scenario), spec_(scenario.schedule), jobs_(jobs) {}
 
   Choice run(const Problem& written, Trial serial, const std::vector<Rewrite>& allowed) {
-    set_memory_cap(serial.outcome);
+    set_memory_cap(serial);
     const Rewrites as_written = spec_.rewrites.value_or(Rewrites{});
 
     Contest contest;
@@ -115,9 +115,10 @@ class Search {
   }
 
   // Where what no order can free is too much, no schedule can help, and the search goes by time alone.
-  void set_memory_cap(const Outcome& serial) {
+  void set_memory_cap(const Trial& serial) {
     memory_cap_ = memory_cap(scenario_);
-    const MemoryUse memory = fullest(memory_of_each(serial.job, serial.timeline, memory_cap_));
+    if (serial.excess == Bytes{}) return;
+    const MemoryUse memory = fullest(memory_of_each(serial.outcome.job, serial.outcome.timeline, memory_cap_));
     const Bytes movable = is_training(scenario_) ? Bytes{} : memory.activations;
     if (memory.peak() - movable > memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
   }
