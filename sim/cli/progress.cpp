@@ -22,7 +22,7 @@ std::string time_left(double left_s) {
 
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_s) {
   constexpr std::size_t width = 30;
-  const std::string bar =
+  std::string bar =
       fmt::format("[{:<{}}] {} of {}", std::string(width * done / total, '#'), width,
                   with_commas(static_cast<std::int64_t>(done)), with_commas(static_cast<std::int64_t>(total)));
   if (done == 0) return bar;
