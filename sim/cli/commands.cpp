@@ -12,10 +12,12 @@
 #include "cli/sweep_command.h"
 #include "report/catalog.h"
 #include "report/json.h"
+#include "report/serving.h"
 #include "report/text.h"
 #include "report/trace.h"
 #include "scenario/document.h"
 #include "scenario/presets.h"
+#include "study/answer.h"
 
 namespace streamsim {
 namespace {
@@ -33,18 +35,28 @@ Answer verify_scenario(const Arguments& arguments) {
   }
 }
 
-// `study` is simulate or compare.
+void check_flags(const Scenario& scenario, const Arguments& arguments) {
+  if (arguments.has("csv") && !is_serving(scenario))
+    throw InputError("--csv writes a row for each request, so it needs 'phase: serve'");
+  for (const char* flag : {"ops", "trace", "no-fold"})
+    if (arguments.has(flag) && is_serving(scenario))
+      throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
+}
+
+// `study` is answer or compare.
 template <auto study>
 Answer study_scenario(const Arguments& arguments) {
   const RunOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
   const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
   const auto trace = output_path(arguments, "trace");
+  const auto csv = output_path(arguments, "csv");
   const Document document(request_of(arguments));
   try {
     const Scenario scenario = document.scenario();
+    check_flags(scenario, arguments);
     const auto found = study(scenario, options);
     const Sides sides = sides_of(found);
-    Answer answer{.is_no = !sides.back().result->memory.fits()};
+    Answer answer{.is_no = is_no(*sides.back().result)};
     if (arguments.has("json")) {
       answer.output = json_report(scenario, found, detail);
       answer.notes = shortfalls_of(sides);  // the text starts with these
@@ -55,6 +67,7 @@ Answer study_scenario(const Arguments& arguments) {
     for (const std::string_view key : {"sweep", "plan"})
       if (document.find(key)) answer.notes.push_back(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
     if (trace) write_output_file(*trace, trace_report(sides));
+    if (csv) write_output_file(*csv, requests_csv(*sides.back().result->serving));
     return answer;
   } catch (const UnsafeProgram& unsafe) {
     Answer answer = answer_with(unsafe.verdict, arguments);
@@ -117,7 +130,8 @@ Answer show_named(const Arguments& arguments) {
 constexpr std::string_view study_flags = "set model device json ops trace no-fold jobs";
 
 constexpr auto table = std::to_array<Command>({
-    {"run", "[SCENARIO]", study_flags, study_scenario<simulate>, "How long does a step take, why, and does it fit?",
+    {"run", "[SCENARIO]", "set model device json ops trace csv no-fold jobs", study_scenario<answer>,
+     "How long does a step take, why, and does it fit?",
      "SCENARIO is a YAML or JSON file, or - for standard input. With --model, --device and --set no file is needed.",
      "streamsim run scenarios/llama-decode.yaml --set workload.batch=128\n"
      "streamsim run --device h100-sxm --model qwen3-32b --set parallel.tp=8 \\\n"

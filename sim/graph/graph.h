@@ -55,6 +55,7 @@ struct Operator {
   Turn turn = Turn::free;
   double passes = 1;        // of the work that its sizes give, as a backward kernel does more than the forward one
   double speed = 1;         // of its stack's kernel, against the estimate
+  bool rides = false;       // in a neighbour's kernel, so that it costs no launch and no reads
   bool recomputed = false;  // the backward pass runs it again, in place of keeping its result
   std::optional<PlacementId> gradient_group;  // sums the gradient of a view that several ranks share
 

@@ -193,12 +193,20 @@ std::string show(const Software& software) {
   table.add({"Attention", fmt::format("{}, at {:g} times the measured kernels' speed when fused",
                                       software.fused_attention ? "fused" : "unfused", software.attention_speed)});
   table.add({"Gated activation", software.fused_activation ? "one kernel" : "two kernels"});
-  table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic", software.pointwise_passes)});
+  table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic{}", software.pointwise_passes,
+                                              software.fused_pointwise ? ", fused with their neighbours" : "")});
   table.add({"Collectives", fmt::format("{} of the speed of nccl-tests", percent(software.collective_speed))});
   table.add({"All-reduce", std::string(spelled(software.all_reduce, backend_names))});
   table.add({"Overlap", overlap_of(software)});
   table.add({"Gradients", std::string(name_of(software.gradients))});
-  table.add({"Host time", to_text(software.host_time) + " a step"});
+  table.add({"Host time", fmt::format("{} a step, and {} a sequence", to_text(software.host_time),
+                                      to_text(software.sequence_time))});
+  table.add({"Serving delays", fmt::format("{} a request; a step with a prompt takes at least {} a layer",
+                                           to_text(software.request_time), to_text(software.launch_time))});
+  table.add({"Serving limits",
+             fmt::format("{} and {} a step; {} of free memory is cache, and when that is full it {}",
+                         counted(software.max_batch, "sequence"), counted(software.max_batch_tokens, "token"),
+                         percent(software.memory_fraction), software.preempts ? "preempts" : "admits no more")});
   return paragraph("Software " + software.name, "") + table.text();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/layout.h"
+#include "report/serving.h"
 #include "scenario/names.h"
 
 namespace streamsim {
@@ -57,6 +58,16 @@ std::string layout_of(const ModelStep& step) {
   return parallel.sequence_parallel ? text + ", sequence parallel" : text;
 }
 
+std::string pools_of(ModelStep step) {
+  Words pools;
+  for (const PoolSpec& pool : step.serving->pools) {
+    step.parallel = pool.parallel;
+    pools.push_back(fmt::format("{} x {} as {} of {}", with_commas(pool.devices()), pool.cluster.device.name,
+                                counted(pool.replicas, "replica"), layout_of(step)));
+  }
+  return pools.size() == 1 ? pools[0] : fmt::format("prefill on {}; decode on {}", pools[0], pools[1]);
+}
+
 std::string stragglers_of(const Cluster& cluster) {
   constexpr std::int64_t most = 8;
   Words named;
@@ -77,9 +88,9 @@ std::string heading(const Scenario& scenario, const Sides& sides) {
     table.add({"Model", describe(step->model, *first.model)});
     table.add(
         {"Precision", first.training ? std::string(name_of(step->precision.weights)) : describe(step->precision)});
-    table.add({"Workload", describe(step->workload)});
+    table.add({"Workload", step->serving ? describe(step->serving->requests) : describe(step->workload)});
     if (!step->software.name.empty()) table.add({"Software", describe(step->software)});
-    cluster += ", " + layout_of(*step);
+    cluster = step->serving ? pools_of(*step) : cluster + ", " + layout_of(*step);
   } else if (const auto* graph = std::get_if<GraphSpec>(&scenario.source)) {
     table.add({"Graph", counted(std::ssize(graph->ops), "operator") +
                             (graph->repeats > 1 ? ", repeated " + counted(graph->repeats, "time") : "")});

@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include "report/serving.h"
+
 namespace streamsim {
 namespace {
 
@@ -185,13 +187,19 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
   json.object(lines, [&] {
     json.key("version").value(format_version);
     json.key("name").value(scenario.name);
-    write_figures(json, result);
-    write_schedule(json.key("schedule"), result);
+    if (result.serving) {
+      json.key("makespan_s").value(result.makespan());
+      if (result.price_per_hour) json.key("price_per_hour").value(*result.price_per_hour);
+      write_serving(json.key("serving"), *std::get<ModelStep>(scenario.source).serving, *result.serving);
+    } else {
+      write_figures(json, result);
+      write_schedule(json.key("schedule"), result);
+    }
     write_memory(json.key("memory"), result);
     if (result.training) write_training(json.key("training"), result, scenario.cluster.devices);
     if (result.model) write_model(json.key("model"), *result.model);
     json.key("warnings").value(result.warnings, lines);
-    if (detail == Detail::summary) return;
+    if (detail == Detail::summary || result.serving) return;
     write_ops(json.key("ops"), result.outcome);
     write_program(json.key("program"), result.outcome);
     write_critical_path(json.key("critical_path"), result);

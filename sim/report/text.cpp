@@ -10,6 +10,7 @@
 #include "report/heading.h"
 #include "report/operators.h"
 #include "report/pipeline_picture.h"
+#include "report/serving.h"
 #include "report/timelines.h"
 #include "report/training.h"
 
@@ -155,6 +156,7 @@ std::string closing(const Sides& sides, Detail detail) {
 }  // namespace
 
 std::string text_report(const Scenario& scenario, const Result& result, Detail detail) {
+  if (result.serving) return serving_text(scenario, result);
   const Sides sides = sides_of(result);
   return heading(scenario, sides) + section("Result", summary(scenario, sides)) + pipeline_picture(scenario, result) +
          breakdown(sides) + section("Operators, on " + last_ranks(sides), operator_table(result)) +

@@ -37,7 +37,7 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
   }
   const ModelStep& step = scenario.source.emplace<ModelStep>(read_model_step(fields, devices));
   scenario.name = step.model.name;
-  return step.parallel.devices();
+  return step.serving ? step.serving->devices() : step.parallel.devices();
 }
 
 Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registry) {
@@ -60,7 +60,9 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   for (const Node* timing : {device.find("timing"), fields.find("timing")})
     if (timing) read_timing(*timing, scenario.timing);
   const int devices = read_work(fields, stated, scenario);
-  scenario.cluster = read_cluster(*cluster, read_device(device), devices);
+  // Replicas that serve need no interconnect between them.
+  scenario.cluster = read_cluster(*cluster, read_device(device), is_serving(scenario) ? 1 : devices);
+  scenario.cluster.devices = devices;
   fields.read("name", scenario.name, as_text);
   if (const Node* schedule = fields.find("schedule"))
     scenario.schedule = read_schedule(*schedule, scenario.cluster.devices);

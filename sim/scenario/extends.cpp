@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <unordered_map>
 
-#include "scenario/fields.h"
 #include "scenario/hugging_face.h"
 #include "scenario/parse.h"
 #include "scenario/presets.h"
@@ -43,8 +42,6 @@ std::shared_ptr<const Source> open(const Node& reference, const std::string& sub
   const bool exists = fs::exists(path, ignored);
   if (const auto preset = find_preset(folder, name); preset && names_preset(reference, subject))
     return make_source(fmt::format("<{}/{}.yaml>", folder, preset->name), std::string(preset->text));
-  if (!exists && subject == "software" && has_word("trtllm vllm sglang", canonical(name)))
-    refuse_unsupported(reference.where(), "software: " + name);
   if (!exists && !folder.empty()) {
     Words names;
     for (const Preset& preset : presets())

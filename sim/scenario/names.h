@@ -9,7 +9,7 @@
 // How scenarios spell these choices, in the order of their enums.
 namespace streamsim {
 
-constexpr auto phase_names = std::to_array<std::string_view>({"prefill", "decode", "train"});
+constexpr auto phase_names = std::to_array<std::string_view>({"prefill", "decode", "train", "serve"});
 constexpr auto recompute_names = std::to_array<std::string_view>({"none", "selective", "full"});
 constexpr auto pipeline_names = std::to_array<std::string_view>({"1f1b", "gpipe", "zero_bubble", "dualpipe"});
 constexpr auto sharding_names = std::to_array<std::string_view>({"none", "zero1", "zero2", "fsdp"});

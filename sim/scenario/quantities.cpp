@@ -41,7 +41,9 @@ constexpr auto time_units = std::to_array<Factor>({{"s sec", 1}, {"min", 60}, {"
 constexpr auto size_units = std::to_array<Factor>({{"B", 1}});
 constexpr auto bandwidth_units = std::to_array<Factor>({{"B/s Bps", 1}, {"b/s bps bit/s", 0.125}});
 constexpr auto op_rate_units = std::to_array<Factor>({{"FLOP/s FLOPS FLOPs FLOPs/s flop/s flops OP/s OPS", 1}});
+constexpr auto frequency_units = std::to_array<Factor>({{"/s", 1}, {"/min", 1.0 / 60}, {"/h", 1.0 / 3600}});
 
+constexpr Dimension frequencies{"40/s", large, frequency_units, 1e-6, 1e9, "from 1e-6/s to 1e9/s"};
 constexpr Dimension times{"5 us", small, time_units, 0, 1e6, "from 0 s to 1e6 s"};
 constexpr Dimension sizes{"80 GiB", large, size_units, 0, 1e18, "from 0 B to 1000 PB"};
 constexpr Dimension bandwidths{"450 GB/s' or '400 Gb/s", large, bandwidth_units, 1, 1e21, "from 1 B/s to 1e6 PB/s"};
@@ -86,6 +88,7 @@ Bytes as_bytes(const Node& node) {
 }
 
 Bandwidth as_bandwidth(const Node& node) { return {as_quantity(node, bandwidths)}; }
+double as_frequency(const Node& node) { return as_quantity(node, frequencies); }
 OpRate as_op_rate(const Node& node) { return {as_quantity(node, op_rates)}; }
 
 }  // namespace streamsim

@@ -4,12 +4,14 @@
 #include <array>
 
 #include "scenario/presets.h"
+#include "scenario/read_serving.h"
 #include "scenario/sections.h"
 #include "scenario/values.h"
 
 namespace streamsim {
 namespace {
 
+constexpr std::string_view step_keys = "batch tokens context scope layer micro_batch draft recompute token_budget";
 constexpr auto scope_choices = std::to_array<std::string_view>({"model", "layer"});
 constexpr auto exchange_choices = std::to_array<std::string_view>({"ring", "all_to_all"});
 
@@ -52,13 +54,15 @@ void check_phase(const Fields& fields, const WorkloadSpec& workload) {
 Fields workload_fields(const Fields& scenario) {
   const Node* node = scenario.find("workload");
   if (!node) refuse(scenario.node(), "a model needs a 'workload', such as {phase: prefill, batch: 1, tokens: 4096}");
-  return {*node, "phase batch tokens context scope layer routing micro_batch draft recompute token_budget",
-          "requests replicas max_batch max_batch_tokens memory_fraction prefix_cache pools"};
+  return {*node, fmt::format("phase routing {} {}", step_keys, serving_keys)};
 }
 
 WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
-  WorkloadSpec workload{.phase = one_of<Phase>(phase_names, "serve")(fields.need("phase"))};
-  if (workload.phase != Phase::decode) fields.need("tokens");
+  WorkloadSpec workload{.phase = one_of<Phase>(phase_names)(fields.need("phase"))};
+  const bool serves = workload.phase == Phase::serve;
+  if (const Node* stray = fields.find_any(serves ? step_keys : serving_keys))
+    refuse(*stray, fmt::format("{} {} 'phase: serve'", quote(stray->key), serves ? "cannot go with" : "needs"));
+  if (workload.phase != Phase::decode && !serves) fields.need("tokens");
   fields.read("batch", workload.batch, as_size);
   fields.read("tokens", workload.tokens, as_size);
   fields.read("context", workload.context, as_size_or_zero);
@@ -135,6 +139,14 @@ void read_training_layout(const Fields& fields, Phase phase, ParallelSpec& paral
     refuse(fields.need("shard_group"), "'shard_group' needs a 'sharding': zero1, zero2 or fsdp");
 }
 
+bool asks_for_training(const Fields& scenario) {
+  const Node* workload = scenario.find("workload");
+  const Node* phase = workload != nullptr ? workload->find("phase") : nullptr;
+  return phase != nullptr && canonical(phase->text) == spelled(Phase::train, phase_names);
+}
+
+}  // namespace
+
 ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> devices) {
   const Fields fields(node,
                       "tp cp dp pp ep moe_tp mlp_tp lm_head_tp sequence_parallel cp_exchange stage_layers vpp pipeline "
@@ -153,14 +165,6 @@ ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> dev
   return parallel;
 }
 
-bool asks_for_training(const Fields& scenario) {
-  const Node* workload = scenario.find("workload");
-  const Node* phase = workload != nullptr ? workload->find("phase") : nullptr;
-  return phase != nullptr && canonical(phase->text) == spelled(Phase::train, phase_names);
-}
-
-}  // namespace
-
 ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
   // Training takes no format from the checkpoint.
   const bool trains = asks_for_training(scenario);
@@ -172,7 +176,8 @@ ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
   const Fields workload = workload_fields(scenario);
   step.workload = read_workload(workload, step.model);
   const Node* parallel = scenario.find("parallel");
-  step.parallel = read_parallel(parallel ? *parallel : Node{}, step.workload.phase, devices);
+  step.parallel =
+      read_parallel(parallel ? *parallel : Node{}, step.workload.phase, devices_of_a_replica(workload, devices));
   if (trains) {
     step.precision = read_training_precision(*precision);
     step.software = load_software("megatron");
@@ -180,8 +185,11 @@ ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
     if (step.workload.micro_batch && step.parallel.pp == 1)
       refuse(workload.need("micro_batch"), "'micro_batch' needs a pipeline; give parallel.pp above 1");
     step.precision = precision ? read_precision(*precision, step.model) : step.model.precision;
+    step.software = load_software("trtllm");
   }
   if (const Node* software = scenario.find("software")) step.software = read_software(*software, step.software);
+  if (scenario.find("fusion")) step.software.fused_pointwise = false;  // it can only be `none`
+  if (step.workload.phase == Phase::serve) step.serving = read_serving(scenario, workload, step, devices);
   return step;
 }
 

@@ -2,6 +2,7 @@
 
 #include "scenario/extends.h"
 #include "scenario/quantities.h"
+#include "scenario/read_serving.h"
 #include "scenario/sections.h"
 #include "scenario/values.h"
 
@@ -36,7 +37,8 @@ Software read_software(const Node& node, const Software& usual) {
   const Node map = expand(node);
   const Fields fields(map,
                       "extends name description attention fused_activation all_reduce overlap gradients host_time "
-                      "collective_speed attention_speed pointwise_passes");
+                      "collective_speed attention_speed pointwise_passes fused_pointwise sequence_time launch_time "
+                      "request_time max_batch max_batch_tokens memory_fraction preempts");
   // Presets and files always have a name.
   Software software = fields.find("name") ? Software{} : usual;
   fields.read("name", software.name, as_text);
@@ -50,6 +52,14 @@ Software read_software(const Node& node, const Software& usual) {
   fields.read("collective_speed", software.collective_speed, as_speed);
   fields.read("attention_speed", software.attention_speed, as_speed);
   fields.read("pointwise_passes", software.pointwise_passes, as_passes);
+  fields.read("fused_pointwise", software.fused_pointwise, as_flag);
+  fields.read("sequence_time", software.sequence_time, as_time);
+  fields.read("launch_time", software.launch_time, as_time);
+  fields.read("request_time", software.request_time, as_time);
+  fields.read("max_batch", software.max_batch, as_batch_limit);
+  fields.read("max_batch_tokens", software.max_batch_tokens, as_batch_limit);
+  fields.read("memory_fraction", software.memory_fraction, as_memory_fraction);
+  fields.read("preempts", software.preempts, as_flag);
   if (software.name.empty()) software.name = "custom";
   return software;
 }

@@ -16,7 +16,7 @@ namespace {
 
 // The ideal estimator has no host.
 ModelStep as_timed(ModelStep step, const TimingSpec& timing) {
-  if (timing.estimator == CostModel::ideal) step.software.host_time = {};
+  if (timing.estimator == CostModel::ideal) step.software.host_time = step.software.sequence_time = {};
   return step;
 }
 

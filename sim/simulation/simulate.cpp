@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "engine/engine.h"
 #include "search/jobs.h"
 #include "search/search.h"
@@ -85,6 +86,8 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
 }  // namespace
 
 Result simulate(const Scenario& scenario, const RunOptions& options) {
+  if (is_serving(scenario))
+    throw ScenarioError("workload.phase", "this command is for one step; use 'phase: prefill' or 'phase: decode'");
   const Cluster& cluster = scenario.cluster;
   Result result;
   result.allowed_rewrites = allowed_rewrites_of(scenario);

@@ -118,7 +118,9 @@ std::vector<Need> Assembler::call_alone(const Site& site, std::string_view name,
 }
 
 void Assembler::call_host(const Site& site, std::vector<Need> after) {
-  const Time time = setting_.step.software.host_time;
+  const ModelStep& step = setting_.step;
+  const bool samples = step.workload.phase != Phase::train;
+  const Time time = step.software.host_time + step.software.sequence_time.times(samples ? site.sequences : 0);
   if (time == Time{}) return;
   call_alone(site, "host", {}, "",
              [&](BlockBuilder& block) { return block.add({.name = "host", .kind = OpKind::compute, .time = time}); });

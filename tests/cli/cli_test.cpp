@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "graph/kinds.h"
 #include "report/layout.h"
+#include "scenario/document.h"
 #include "scenario/presets.h"
 
 namespace streamsim {
@@ -37,7 +38,12 @@ std::string expect_a_tidy_page(const Words& arguments) {
 TEST(Cli, EveryShippedScenarioRunsAndCompares) {
   int files = 0;
   for (const auto& file : std::filesystem::directory_iterator(STREAMSIM_ROOT "/scenarios")) {
+    if (file.path().extension() != ".yaml") continue;
     ++files;
+    if (is_serving(Document(Request{file.path()}).scenario())) {
+      EXPECT_THAT(expect_a_tidy_page({"run", file.path()}), HasSubstr("First token"));
+      continue;
+    }
     EXPECT_THAT(expect_a_tidy_page({"run", file.path(), "--ops"}), HasSubstr("Step time"));
     EXPECT_THAT(expect_a_tidy_page({"compare", file.path()}), HasSubstr("Speedup"));
   }

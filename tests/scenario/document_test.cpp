@@ -47,8 +47,7 @@ TEST(Document, NamesMistakes) {
 }
 
 TEST(Document, RefusesWhatIsNotBuilt) {
-  for (const std::string setting :
-       {"replay=trace.json", "workload.phase=serve", "software=vllm", "software={extends: trtllm}"})
+  for (const std::string setting : {"replay=trace.json"})
     EXPECT_THAT(refusal(clean, {setting}), says("not supported by this version")) << setting;
 }
 

@@ -60,7 +60,7 @@ TEST(TrainingScenario, ReadsItsRewrites) {
 
 TEST(SoftwareProfile, DefaultsByPhase) {
   EXPECT_EQ(step_of(training).software.name, "megatron");
-  EXPECT_EQ(step_of(clean).software.name, "");
+  EXPECT_EQ(step_of(clean).software.name, "trtllm");
   EXPECT_TRUE(step_of(clean).software.overlap.empty());
 }
 

@@ -1,0 +1,17 @@
+# The times and speeds are fitted to published serving runs; see docs/accuracy.md.
+name: vllm
+description: vLLM
+attention: fused
+fused_activation: true
+fused_pointwise: false
+all_reduce: custom
+overlap: none
+host_time: 0.4 ms
+sequence_time: 5 us
+launch_time: 500 us
+collective_speed: 0.8
+pointwise_passes: 1.25
+max_batch: 1024
+max_batch_tokens: 8192
+memory_fraction: 0.9
+preempts: true

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "serving/replica.h"
+
+namespace streamsim {
+
+// Equal replicas behind a router. Groups of dp that share no collective count as replicas of their own.
+class Pool {
+ public:
+  Pool(const Scenario& scenario, std::size_t index);
+
+  int route();  // the replica for the next request
+  Replica& replica(int index) { return replicas_[index]; }
+
+  const CacheSize& cache() const { return cache_; }
+  std::int64_t longest_sequence() const { return longest_; }
+  PoolUse use(Time makespan) const;
+
+ private:
+  std::unique_ptr<StepTimes> times_;  // the replicas point to these two
+  std::unique_ptr<ReplicaRules> rules_;
+  CacheSize cache_;
+  std::int64_t longest_ = 0;
+  std::vector<Replica> replicas_;
+  Router router_;
+  int last_routed_ = -1;
+};
+
+}  // namespace streamsim

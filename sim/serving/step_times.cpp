@@ -1,0 +1,131 @@
+#include "serving/step_times.h"
+
+#include <algorithm>
+#include <array>
+
+#include "cost/estimate.h"
+
+namespace streamsim {
+namespace {
+
+// Tiles make time uneven in tokens, so those get two points in an octave: 1, 2, 3, 4, 6, 8, 12 and so on.
+constexpr auto token_points = [] {
+  std::array<std::int64_t, 64> points{1, 2, 3};
+  for (std::size_t i = 3; i < points.size(); ++i) points.at(i) = 2 * points.at(i - 2);
+  return points;
+}();
+
+constexpr auto key_points = [] {
+  std::array<std::int64_t, 32> points{16};
+  for (std::size_t i = 1; i < points.size(); ++i) points.at(i) = 2 * points.at(i - 1);
+  return points;
+}();
+
+struct Neighbour {
+  std::size_t index;
+  double weight;
+};
+
+std::array<Neighbour, 2> neighbours(const auto& points, double value) {
+  const auto above = std::upper_bound(points.begin() + 1, points.end() - 1, static_cast<std::int64_t>(value));
+  const auto index = static_cast<std::size_t>(above - points.begin());
+  const double weight = std::max(0.0, (value - above[-1]) / (above[0] - above[-1]));
+  return {{{index - 1, 1 - weight}, {index, weight}}};
+}
+
+bool reads_the_context(const Operator& op) {
+  constexpr std::array kinds{OpKind::mla_attention, OpKind::indexer, OpKind::linear_attention, OpKind::mamba_scan};
+  return std::ranges::count(kinds, op.kind) > 0 || op.name.starts_with("attention");
+}
+
+bool is_of_the_head(const Operator& op) {
+  return op.name == "lm_head" || op.name == "host" || op.name.starts_with("logits");
+}
+
+// A server runs for long enough to reach the power limit, which slows the kernels that are bound by arithmetic.
+double sustained_clock(const Scenario& replica) {
+  if (replica.timing.estimator == CostModel::ideal) return 1;
+  const Device& device = replica.cluster.device;
+  return is_narrow(std::get<ModelStep>(replica.source).precision.activations) ? device.sustained_fp8 : device.sustained;
+}
+
+}  // namespace
+
+StepTimes::StepTimes(Scenario replica)
+    : replica_(std::move(replica)), decodes_(token_points.size() * key_points.size()), prompts_(decodes_.size()) {
+  std::get<ModelStep>(replica_.source).serving.reset();
+}
+
+Result StepTimes::simulated(Phase phase, std::int64_t sequences, std::int64_t tokens, std::int64_t context) const {
+  Scenario scenario = replica_;
+  auto& one = std::get<ModelStep>(scenario.source);
+  const std::int64_t shares = one.parallel.cp;
+  one.workload = {.phase = phase,
+                  .batch = sequences * one.parallel.dp,
+                  .tokens = phase == Phase::decode ? tokens : std::max(tokens, shares),
+                  .context = phase == Phase::decode ? std::max(context, shares - 1) : context,
+                  .routing = one.workload.routing,
+                  .micro_batch = sequences};
+  return simulate(scenario);
+}
+
+StepTimes::Parts StepTimes::measured(Phase phase, std::int64_t tokens, std::int64_t keys) const {
+  const std::int64_t prompts = ceil_div(tokens, keys);
+  const std::int64_t length = ceil_div(tokens, prompts);
+  const Result result = phase == Phase::decode ? simulated(phase, tokens, 1, keys)
+                                               : simulated(phase, prompts, length, (keys - length) / 2);
+  const Job& job = result.outcome.job;
+  const double clock = sustained_clock(replica_);
+  Parts parts;
+  double throttled = 0;
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    const Operator& op = job.graph->op(task);
+    const Cost& cost = job.cost(task, job.seats(task).front());
+    const bool draws_power = cost.bound == Bound::matrix &&  // and not only by the padding of its tiles
+                             Roofline::at_peak(cost.work, replica_.cluster.device).bound() == Bound::matrix;
+    const double time = seconds(cost.duration) / (draws_power ? clock : 1);
+    throttled += time - seconds(cost.duration);
+    if (reads_the_context(op)) parts.attention += time;
+    if (is_of_the_head(op)) parts.head += time;
+  }
+  parts.rest = seconds(result.makespan()) + throttled - parts.attention - parts.head;
+  return parts;
+}
+
+StepTimes::Parts StepTimes::interpolated(Phase phase, double tokens, double keys) {
+  Table& table = phase == Phase::decode ? decodes_ : prompts_;
+  const std::array columns = neighbours(key_points, keys);
+  Parts sum;
+  for (const Neighbour& row : neighbours(token_points, tokens)) {
+    for (const Neighbour& column : columns) {
+      const double weight = row.weight * column.weight;
+      if (weight == 0) continue;
+      std::optional<Parts>& parts = table[row.index * key_points.size() + column.index];
+      if (!parts) parts = measured(phase, token_points.at(row.index), key_points.at(column.index));
+      sum = {sum.attention + weight * parts->attention, sum.head + weight * parts->head,
+             sum.rest + weight * parts->rest};
+    }
+  }
+  return sum;
+}
+
+// Groups of dp that step together wait for the fullest, and one chunk cannot be shared out among them.
+Time StepTimes::operator()(const StepShape& shape) {
+  const std::int64_t groups = step().parallel.dp;
+  const auto decodes = static_cast<double>(ceil_div(shape.decodes, groups));
+  Parts parts;
+  if (shape.decodes > 0)
+    parts = interpolated(Phase::decode, decodes, static_cast<double>(shape.decode_keys) / shape.decodes);
+  if (shape.chunks == 0) return from_seconds(parts.attention + parts.head + parts.rest);
+
+  const double tokens = static_cast<double>(shape.prompt_tokens) / std::min(shape.chunks, groups);
+  const double length = 2 * shape.prompt_pairs / shape.prompt_tokens;
+  const Parts prompts = interpolated(Phase::prefill, tokens, length);
+  const double rest = interpolated(Phase::prefill, tokens + decodes, length).rest;
+  const Time kernels = from_seconds(parts.attention + prompts.attention + std::max(parts.head, prompts.head) + rest);
+  if (replica_.timing.estimator == CostModel::ideal) return kernels;
+  // Decodes are replayed from a captured graph. With a prompt, the host launches each kernel, and may not keep up.
+  return std::max(kernels, step().software.launch_time.times(std::ssize(step().model.layers)));
+}
+
+}  // namespace streamsim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "simulation/simulate.h"
+
+namespace streamsim {
+
+// What one step of a replica works on.
+struct StepShape {
+  std::int64_t decodes = 0;      // sequences that get one more token
+  std::int64_t decode_keys = 0;  // tokens that they have cached
+  std::int64_t chunks = 0;       // of prompts
+  std::int64_t prompt_tokens = 0;
+  double prompt_pairs = 0;  // of a query and a key
+
+  void add_decode(std::int64_t cached) {
+    ++decodes;
+    decode_keys += cached;
+  }
+  void add_chunk(std::int64_t tokens, std::int64_t cached) {
+    ++chunks;
+    prompt_tokens += tokens;
+    prompt_pairs += static_cast<double>(tokens) * (static_cast<double>(cached) + static_cast<double>(tokens) / 2);
+  }
+};
+
+// The time of any step of one replica, interpolated between steps that are simulated when first needed.
+class StepTimes {
+ public:
+  // `replica` has the cluster and the layout of one replica. Its phase and sizes are not read.
+  explicit StepTimes(Scenario replica);
+
+  Time operator()(const StepShape& shape);
+
+  // `sequences` are those of each dp group.
+  Result simulated(Phase phase, std::int64_t sequences, std::int64_t tokens, std::int64_t context) const;
+
+  const ModelStep& step() const { return std::get<ModelStep>(replica_.source); }
+
+ private:
+  // Seconds of a step, by what they grow with.
+  struct Parts {
+    double attention = 0;  // the keys
+    double head = 0;       // the sequences
+    double rest = 0;       // the new tokens
+  };
+  using Table = std::vector<std::optional<Parts>>;
+
+  Parts interpolated(Phase phase, double tokens, double keys);
+  Parts measured(Phase phase, std::int64_t tokens, std::int64_t keys) const;
+
+  Scenario replica_;
+  Table decodes_;  // by sequences, and the context of each
+  Table prompts_;  // by tokens, and the length of a whole prompt whose tokens would see as many keys
+};
+
+}  // namespace streamsim

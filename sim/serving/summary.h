@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "simulation/serving_result.h"
+#include "spec/serving.h"
+
+namespace streamsim {
+
+Percentiles percentiles_of(std::vector<Time> times);  // by nearest rank; zeros of none
+
+// All but the pools and the price. `waits` holds each request's time in queues.
+ServingResult summarise(std::vector<RequestRecord> requests, const std::vector<Time>& waits, const ServingSpec& spec);
+
+}  // namespace streamsim

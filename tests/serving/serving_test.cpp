@@ -1,0 +1,198 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "../support/scenarios.h"
+#include "core/error.h"
+#include "scenario/document.h"
+#include "serving/cache_pool.h"
+#include "serving/requests.h"
+#include "serving/step_times.h"
+#include "serving/summary.h"
+#include "study/answer.h"
+
+namespace streamsim::testing {
+namespace {
+
+// Every step takes 1 ms for each of two layers, and a token takes 1 KiB of cache.
+Scenario toy(const std::string& requests, Settings settings = {}) {
+  settings.insert(settings.begin(), "workload.requests=" + requests);
+  return Document::from_text(R"(
+cluster: {device: h100-sxm}
+model: {layers: 2, hidden: 128, heads: 1, ffn: 128, vocab: 128}
+workload: {phase: serve}
+software: {name: plain}
+timing:
+  operators: {attention: {time: 0 s}, matmul: {time: 0 s}, rms_norm: {time: 0 s}, add: {time: 0 s}, silu: {time: 1 ms},
+              mul: {time: 0 s}, rope: {time: 0 s}, reshape_and_cache: {time: 0 s}, embedding: {time: 0 s}}
+)",
+                             settings)
+      .scenario();
+}
+
+ServingResult served(const std::string& requests, const Settings& settings = {}) {
+  return *answer(toy(requests, settings)).serving;
+}
+
+double in_ms(Time time) { return std::round(in_us(time) / 100) / 10; }
+
+// With a cache of about 1,000 tokens.
+Settings with_small_cache(Settings settings) {
+  settings.emplace_back("workload.memory_fraction=0.0000122");
+  return settings;
+}
+
+TEST(Serving, ChunksAPromptAndThenDecodes) {
+  const ServingResult result =
+      served("{count: 1, input_tokens: 250, output_tokens: 5}", {"workload.max_batch_tokens=100"});
+  EXPECT_EQ(in_ms(result.ttft.mean), 6);
+  EXPECT_EQ(in_ms(result.tpot.mean), 2);
+  EXPECT_EQ(in_ms(result.makespan), 14);
+}
+
+TEST(Serving, FirstTokenTimeIncludesTheQueue) {
+  const ServingResult result = served("{count: 4, input_tokens: 8, output_tokens: 3}", {"workload.max_batch=2"});
+  EXPECT_EQ(in_ms(result.ttft.p50), 2);
+  EXPECT_EQ(in_ms(result.ttft.p99), 8);
+  EXPECT_FALSE(result.overloaded);
+}
+
+TEST(Serving, OneTokenOutputsHaveNoTimePerToken) {
+  const ServingResult result = served("{count: 3, input_tokens: 8, output_tokens: 1, concurrency: 1}");
+  EXPECT_EQ(result.tpot.p99, Time{});
+  EXPECT_EQ(in_ms(result.makespan), 6);
+}
+
+TEST(Serving, ReplicasAndPipelinesShareTheLoad) {
+  const std::string requests = "{count: 8, input_tokens: 8, output_tokens: 5}";
+  EXPECT_EQ(in_ms(served(requests, {"workload.max_batch=1", "workload.replicas=4"}).makespan), 20);
+  EXPECT_EQ(in_ms(served(requests, {"workload.max_batch=1", "parallel.dp=4"}).makespan), 20);
+  // Two batches of four, the second a stage behind the first.
+  EXPECT_NEAR(in_ms(served(requests, {"parallel.pp=2"}).makespan), 11, 0.2);
+}
+
+TEST(Serving, ReportsOverloadAndGoodput) {
+  const Settings one_at_a_time{"workload.max_batch=1", "workload.goals={ttft: 1 s}"};  // 100 requests a second
+  const ServingResult calm = served("{count: 2000, input_tokens: 8, output_tokens: 5, rate: 85/s}", one_at_a_time);
+  const ServingResult swamped = served("{count: 2000, input_tokens: 8, output_tokens: 5, rate: 120/s}", one_at_a_time);
+  EXPECT_FALSE(calm.overloaded);
+  EXPECT_EQ(calm.goodput_per_s, calm.requests_per_s);
+  EXPECT_TRUE(swamped.overloaded);
+  EXPECT_LT(swamped.goodput_per_s, 50);
+}
+
+TEST(Serving, AFullCachePreemptsOrHoldsBack) {
+  const std::string requests = "{count: 4, input_tokens: 200, output_tokens: 400}";
+  const ServingResult preempting = served(requests, with_small_cache({}));
+  const ServingResult holding = served(requests, with_small_cache({"software.preempts=false"}));
+  EXPECT_GT(preempting.preemptions, 0);
+  EXPECT_EQ(preempting.output_tokens, 1600);
+  EXPECT_EQ(holding.preemptions, 0);
+  EXPECT_EQ(in_ms(holding.makespan), 4 * 400 * 2);
+}
+
+TEST(Serving, AccountsForEveryRequest) {
+  for (const char* layout : {"parallel.pp=1", "parallel.pp=2", "workload.pools={prefill: {}, decode: {replicas: 2}}"}) {
+    const ServingResult result =
+        served("{count: 200, input_tokens: {max: 2000}, output_tokens: {max: 300}, shared_prefix: 512, rate: 50/s}",
+               with_small_cache({layout, "workload.max_batch_tokens=128"}));
+    EXPECT_GT(result.rejected, 0);
+    EXPECT_LE(result.pools.back().peak_cache, 1);
+    for (const RequestRecord& request : result.requests) {
+      EXPECT_EQ(request.rejected, request.input_tokens + request.output_tokens > result.pools[0].cache_tokens);
+      EXPECT_TRUE(request.rejected ||
+                  (request.arrival < request.first_token && request.first_token <= request.last_token));
+    }
+  }
+}
+
+TEST(Serving, APrefixIsComputedOnce) {
+  const std::string requests = "{count: 3, input_tokens: 1100, output_tokens: 2, shared_prefix: 1050, concurrency: 1}";
+  const ServingResult result = served(requests, {"workload.max_batch_tokens=100"});
+  EXPECT_EQ(result.cached_tokens, 2 * 1024);
+  EXPECT_EQ(in_ms(result.requests[0].ttft()), 22);
+  EXPECT_EQ(in_ms(result.requests[1].ttft()), 2);
+  EXPECT_EQ(served(requests, {"workload.prefix_cache=false"}).cached_tokens, 0);
+}
+
+TEST(Serving, SplitPoolsPayForTheTransfer) {
+  const ServingResult result = served("{count: 1, input_tokens: 1024, output_tokens: 2}",
+                                      {"workload.pools={prefill: {}, decode: {device: h200-sxm}}",
+                                       "cluster.network={bandwidth: 100 MiB/s, latency: 1 ms}"});
+  EXPECT_EQ(in_ms(result.ttft.mean), 2);
+  EXPECT_EQ(in_ms(result.tpot.mean), 10 + 1 + 2);
+}
+
+TEST(Serving, WeightsThatDoNotFitAreANo) {
+  const Result result = answer(toy("{count: 2, input_tokens: 8, output_tokens: 2}", {"model=llama-3.1-70b"}));
+  EXPECT_FALSE(result.memory.fits());
+  EXPECT_EQ(result.serving->rejected, 2);
+  EXPECT_TRUE(is_no(result));
+}
+
+TEST(Serving, RefusesWhatItWouldIgnore) {
+  for (const char* setting : {"workload.batch=2", "workload.requests.rate=40", "workload.requests.rate_scale=2",
+                              "workload.phase=decode", "workload.pools={prefill: {}}", "workload.memory_fraction=0"})
+    EXPECT_THROW(toy("{count: 1, input_tokens: 8, output_tokens: 2}", {setting}), InputError) << setting;
+  EXPECT_THROW(served("{count: 2, input_tokens: 8, output_tokens: 2e9}"), ScenarioError);
+}
+
+TEST(CachePool, EvictsTheEndOfTheOldestPromptFirst) {
+  CachePool pool({30}, {10});
+  const std::vector<std::int64_t> prompt{1, 2, 3};
+  pool.pin(prompt);
+  EXPECT_FALSE(pool.take({1}));
+  pool.unpin(prompt);
+  EXPECT_TRUE(pool.take({5}));
+  EXPECT_EQ(pool.known(prompt), 2);
+}
+
+TEST(Requests, HaveTheMeansAskedFor) {
+  const auto requests = make_requests(
+      {.count = 20'000, .input_tokens = {1, 1'000'000, 1000, 500}, .output_tokens = {10, 30}, .rate = 100}, 8192);
+  double inputs = 0;
+  double outputs = 0;
+  for (const ServedRequest& request : requests) {
+    inputs += static_cast<double>(request.input_tokens) / 20'000;
+    outputs += static_cast<double>(request.output_tokens) / 20'000;
+  }
+  EXPECT_NEAR(inputs, 1000, 15);
+  EXPECT_NEAR(outputs, 20, 0.2);
+  EXPECT_NEAR(seconds(requests.back().arrival), 200, 5);
+}
+
+TEST(Percentiles, GoByNearestRank) {
+  const Percentiles found = percentiles_of({{40}, {10}, {30}, {20}});
+  EXPECT_EQ(found.mean.count, 25);
+  EXPECT_EQ(found.p50.count, 20);
+  EXPECT_EQ(found.p90.count, 40);
+}
+
+TEST(StepTimes, StayCloseToSimulatedSteps) {
+  constexpr int samples = 60;
+  StepTimes times(qwen_scenario({"cluster.device.sustained={bf16: 1}", "software.launch_time=0 s"}));
+  std::mt19937 engine(1);
+  const auto up_to = [&](double most) { return std::llround(std::pow(most, static_cast<double>(engine()) * 0x1p-32)); };
+  double mean = 0;
+  double worst = 0;
+  for (int sample = 0; sample < samples; ++sample) {
+    const bool decodes = sample % 2 == 0;
+    const std::int64_t sequences = up_to(decodes ? 512 : 4);
+    const std::int64_t tokens = decodes ? 1 : up_to(4096);
+    const std::int64_t context = up_to(16'384);
+    StepShape shape;
+    for (std::int64_t added = 0; added < sequences; ++added)
+      decodes ? shape.add_decode(context) : shape.add_chunk(tokens, context);
+    const Time exact = times.simulated(decodes ? Phase::decode : Phase::prefill, sequences, tokens, context).makespan();
+    const double error = std::abs(share(times(shape), exact) - 1);
+    mean += error / samples;
+    worst = std::max(worst, error);
+  }
+  RecordProperty("mean", std::to_string(mean));
+  RecordProperty("worst", std::to_string(worst));
+  EXPECT_LT(mean, 0.015);
+  EXPECT_LT(worst, 0.05);
+}
+
+}  // namespace
+}  // namespace streamsim::testing
