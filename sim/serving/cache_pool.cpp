@@ -1,6 +1,7 @@
 #include "serving/cache_pool.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace streamsim {
 
@@ -27,12 +28,12 @@ void CachePool::pin(Blocks blocks) {
 
 // The end of a prompt goes before its start, without which it is of no use.
 void CachePool::unpin(Blocks blocks) {
-  std::for_each(blocks.rbegin(), blocks.rend(), [&](std::int64_t id) {
+  for (const std::int64_t id : std::views::reverse(blocks)) {
     Block& block = blocks_.at(id);
-    if (--block.users > 0) return;
+    if (--block.users > 0) continue;
     block.place = idle_.insert(idle_.end(), id);
     used_ -= block_;
-  });
+  }
 }
 
 }  // namespace streamsim
