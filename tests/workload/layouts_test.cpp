@@ -65,7 +65,8 @@ TEST(Layouts, AStragglerSlowsOnlyKernels) {
 TEST(Layouts, AShortBatchEndsSooner) {
   const Result uneven = step_of(dense, "{dp: 3}");
   EXPECT_EQ(uneven.makespan(), step_of(dense, "{}", {"workload.batch=3"}).makespan());
-  EXPECT_EQ(placed_on(uneven, 2).at("lm_head").end_us, placed_on(step_of(dense, "{}", {"workload.batch=2"})).at("lm_head").end_us);
+  EXPECT_EQ(placed_on(uneven, 2).at("lm_head").end_us,
+            placed_on(step_of(dense, "{}", {"workload.batch=2"})).at("lm_head").end_us);
 }
 
 TEST(Layouts, StagesHoldTheirOwnLayersAndWaitForEachOther) {
