@@ -29,7 +29,7 @@ constexpr auto all_flags = std::to_array<Flag>({
     {"json", "", "Print one JSON document."},
     {"ops", "", "Add every operator and the stream program."},
     {"trace", "FILE", "Also write a trace for Perfetto."},
-    {"output", "FILE", "The device file to write."},
+    {"output", "FILE", "The file to write: a fitted device, or the winner of a plan."},
     {"check", "", "Only score the device against the measurements."},
     {"op", "KIND", "The collective of an nccl-tests log that names none."},
     {"rows", "NAME", "Of tables with several devices, whose rows to take; by default the device's own."},

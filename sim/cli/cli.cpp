@@ -22,8 +22,6 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  for (const std::string_view planned : {"plan"})
-    if (name == planned) throw InputError(fmt::format("the command '{}' is not supported by this version", name));
   const bool is_file = name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
   throw InputError(fmt::format("unknown command '{}'{}", name,
                                is_file ? fmt::format("; did you mean 'run {}'?", name) : suggestion(name, names)));

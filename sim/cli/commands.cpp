@@ -9,6 +9,7 @@
 #include "cli/calibrate_command.h"
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
+#include "cli/plan_command.h"
 #include "cli/sweep_command.h"
 #include "report/catalog.h"
 #include "report/json.h"
@@ -151,6 +152,12 @@ constexpr auto table = std::to_array<Command>({
      "finish, and the same command resumes an interrupted sweep. Under mpirun the ranks share the points.",
      "streamsim sweep scenarios/decode-sweep.yaml --csv points.csv\n"
      "streamsim sweep scenarios/llama-decode.yaml --set 'sweep.workload.batch=[1, 8, 64]'"},
+    {"plan", "[SCENARIO]", "set model device json output jobs", plan_scenario,
+     "Which devices and layout meet my limits most cheaply?",
+     "Searches what the scenario leaves open, under its 'plan' key, and confirms the leaders by full simulation. "
+     "--output writes the winner as a scenario. With a 'sweep', each point is planned.",
+     "streamsim plan scenarios/plans/serving.yaml --output winner.yaml\n"
+     "streamsim plan scenarios/plans/training.yaml --set parallel.tp=8"},
     {"calibrate", "FILE...", "device output check op rows csv json jobs", calibrate_device,
      "How well does a device match my measurements, and which fits them?",
      "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "

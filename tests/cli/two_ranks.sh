@@ -23,6 +23,13 @@ cmp one.json two.json
 cmp one.csv two.csv
 [[ $(grep -c 'could not run' two.err) == 1 ]]
 
+for question in decode serving; do
+  plan=(plan "$scenarios/plans/$question.yaml" --json --set schedule.policy=serial)
+  "$streamsim" "${plan[@]}" >one.json 2>one.err
+  two_ranks "${plan[@]}" >two.json 2>two.err
+  cmp one.json two.json
+done
+
 # A resumed sweep.
 "$streamsim" "${sweep[@]}" >one.txt 2>one.err
 head -c 1500 one.csv >cut.csv

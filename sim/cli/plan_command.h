@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/commands.h"
+
+namespace streamsim {
+
+Answer plan_scenario(const Arguments& arguments);
+
+}  // namespace streamsim

@@ -1,0 +1,148 @@
+#include "study/plan_replicas.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "serving/requests.h"
+#include "serving/step_times.h"
+#include "study/spread.h"
+
+namespace streamsim {
+namespace {
+
+Pace pace_of(const Scenario& replica, const Blueprint& blueprint) {
+  constexpr std::int64_t full_step = 8192;
+  constexpr std::int64_t many = 128;
+  const StepTimes times(replica);
+  const Traffic& traffic = blueprint.traffic;
+  const double groups =
+      blueprint.pool.parallel.dp * blueprint.pool.parallel.pp;  // each has a batch of its own in flight
+  const std::int64_t length = std::min(full_step, checked_round(traffic.input));
+  const std::int64_t prompts = full_step / length;
+  const double prefill_s = seconds(times.simulated(Phase::prefill, prompts, length, 0).makespan());
+  const double step_s = seconds(times.simulated(Phase::decode, 1, 1, traffic.shortest).makespan());
+  const Result crowd = times.simulated(Phase::decode, many, 1, checked_round(traffic.input + traffic.output / 2));
+  return {prefill_s / static_cast<double>(prompts * length) / groups, step_s,
+          std::max(0.0, seconds(crowd.makespan()) - step_s) / (many - 1) / groups,
+          std::max(1.0, static_cast<double>(crowd.largest_batch.value_or(1)))};
+}
+
+Scenario one_replica(Scenario scenario, const PoolSpec& pool) {
+  scenario.cluster = pool.cluster;
+  std::get<ModelStep>(scenario.source).parallel = pool.parallel;
+  return scenario;
+}
+
+}  // namespace
+
+Traffic traffic_of(const ModelStep& step) {
+  std::vector<ServedRequest> requests = make_requests(step.serving->requests, limits::size);
+  std::erase_if(requests, [&](const ServedRequest& request) {
+    return step.model.max_positions && request.input_tokens + request.output_tokens > *step.model.max_positions;
+  });
+  if (requests.empty()) return {};
+  double input = 0;
+  double output = 0;
+  double shared = 0;
+  std::unordered_set<std::int64_t> blocks;
+  for (const ServedRequest& request : requests) {
+    input += static_cast<double>(request.input_tokens);
+    output += static_cast<double>(request.output_tokens);
+    for (const std::int64_t block : request.prefix_blocks)
+      if (step.serving->prefix_cache && !blocks.insert(block).second) shared += prefix_block_tokens;
+  }
+  const auto count = static_cast<double>(requests.size());
+  const double span_s = seconds(requests.back().arrival);
+  return {span_s > 0 && !step.serving->requests.concurrency ? count / span_s : 0,
+          input / count,
+          output / count,
+          std::max(0.0, 1 - shared / input),
+          std::ranges::min(requests, {}, &ServedRequest::input_tokens).input_tokens,
+          std::ssize(requests)};
+}
+
+double Blueprint::decode_s(double sequences) const {
+  return (traffic.output - 1) * (pace.sequence_s + pace.step_s / sequences);
+}
+
+double Blueprint::sequences_within(std::optional<Time> tpot) const {
+  if (!tpot || pace.sequence_s == 0) return pace.most_sequences;
+  return std::clamp((seconds(*tpot) - pace.step_s) / pace.sequence_s, 1.0, pace.most_sequences);
+}
+
+std::string section_of(Duty duty) {
+  if (duty == Duty::both) return "workload";
+  return duty == Duty::prefill ? "workload.pools.prefill" : "workload.pools.decode";
+}
+
+void BlueprintFinder::add_blueprints(Duty duty, std::size_t start, const Combination& settings,
+                                     std::vector<Blueprint>& blueprints, std::vector<Scenario>& replicas) {
+  const Document document = ledger_.with(settings);
+  Combination stand_ins;  // so that each pool is there while one is looked at
+  for (const Duty each : {Duty::prefill, Duty::decode})
+    if (duty != Duty::both && !document.find(section_of(each)))
+      stand_ins.push_back(setting_of(section_of(each) + ".replicas", 1));
+  const Scenario outline = outline_of(document.with_values(stand_ins));
+  const auto& step = std::get<ModelStep>(outline.source);
+  const ModelFacts facts = facts_of(step.model);
+  const Traffic traffic = traffic_of(step);
+  const std::size_t index = duty == Duty::decode ? 1 : 0;
+  const std::string section = duty == Duty::both ? "parallel" : section_of(duty) + ".parallel";
+
+  for (Combination& layout : replica_layouts(document, one_replica(outline, step.serving->pools[index]), section)) {
+    const std::optional<Scenario> scenario = ledger_.load(joined(joined(settings, stand_ins), layout));
+    if (!scenario) continue;
+    const PoolSpec& pool = std::get<ModelStep>(scenario->source).serving->pools[index];
+    const double cost = ledger_.cost_of(pool.cluster.device, pool.parallel.devices());
+    Scenario replica = one_replica(*scenario, pool);
+    const Bytes weights = least_state(std::get<ModelStep>(replica.source), facts);
+    if (weights <= pool.cluster.device.capacity) {
+      blueprints.push_back({start, std::move(layout), pool, traffic, {}, cost});
+      replicas.push_back(std::move(replica));
+    } else {
+      ledger_.reject(joined(settings, layout), Loss::memory,
+                     fmt::format("its weights need at least {} of a device's {}", to_text(weights),
+                                 to_text(pool.cluster.device.capacity)));
+    }
+  }
+}
+
+std::vector<Blueprint> BlueprintFinder::blueprints_for(Duty duty) {
+  const std::vector<Combination> starts = ledger_.starts();
+  std::vector<Blueprint> blueprints;
+  std::vector<Scenario> replicas;
+  for (std::size_t start = 0; start < starts.size(); ++start)
+    add_blueprints(duty, start, starts[start], blueprints, replicas);
+
+  const auto key_of = [](const Blueprint& blueprint) {
+    const ParallelSpec& p = blueprint.pool.parallel;
+    return fmt::format("{} {} {} {} {} {} {}", blueprint.start, p.tp, p.cp, p.dp, p.pp, p.ep,
+                       blueprint.pool.cluster.device.name);
+  };
+  const Words paces = spread(blueprints.size(), ledger_.jobs(), [&](std::size_t i) {
+    if (const auto known = paces_.find(key_of(blueprints[i])); known != paces_.end()) return known->second;
+    try {
+      return "+" + packed(std::vector{pace_of(replicas[i], blueprints[i])});
+    } catch (const ScenarioError& error) {
+      return fmt::format("-{}", error.what());
+    }
+  });
+
+  std::vector<Blueprint> able;
+  for (std::size_t i = 0; i < blueprints.size(); ++i) {
+    Blueprint& blueprint = blueprints[i];
+    paces_[key_of(blueprint)] = paces[i];
+    if (paces[i].front() == '-') {
+      ledger_.reject(joined(starts[blueprint.start], blueprint.settings), Loss::impossible, paces[i].substr(1));
+      continue;
+    }
+    blueprint.pace = unpacked<Pace>(paces[i].substr(1)).front();
+    able.push_back(std::move(blueprint));
+  }
+  return able;
+}
+
+}  // namespace streamsim
