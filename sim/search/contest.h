@@ -24,9 +24,9 @@ class Contest {
 
   const Trial& best() const { return *best_; }
 
-  Choice finish() && {
-    candidates_[best_index_].chosen = true;
-    return {std::move(best_->outcome), std::move(candidates_)};
+  Choice finish(Time bound) && {
+candidates_[best_index_].chosen = true;
+return {.best = std::move(best_->outcome), .candidates = std::move(candidates_), .lower_bound = bound};
   }
 
  private:

@@ -22,16 +22,25 @@
 namespace streamsim {
 namespace {
 
+bool is_unbeatable(const Trial& trial, Time bound) {
+  return trial.outcome.timeline.makespan <= bound && trial.excess == Bytes{};
+}
+
 class Search {
  public:
   Search(const Scenario& scenario, int jobs) : scenario_(scenario), spec_(scenario.schedule), jobs_(jobs) {}
 
   Choice run(const Problem& written, Trial serial, const std::vector<Rewrite>& allowed) {
-    set_memory_cap(serial.outcome);
+    set_memory_cap(serial);
     const Rewrites as_written = spec_.rewrites.value_or(Rewrites{});
     const std::vector<Rewrites> variants = affordable_variants(written, allowed);
     Contest contest;
     if (!written.has_pins) contest.enter(std::move(serial));
+    // A comparison always names its rewrites, and wants the losers too.
+    const bool is_plain = is_model() && allowed.empty() && !spec_.overlap && !spec_.rewrites && !written.has_pins;
+    const std::optional<Time> plain_bound = is_plain ? std::optional(lower_bound(written, true)) : std::nullopt;
+    if (plain_bound && is_unbeatable(contest.best(), *plain_bound)) return std::move(contest).finish(*plain_bound);
+
     contest.absorb(try_policies(written, as_written));
     std::vector<Contest> heats(variants.size());
     parallel_for(variants.size(), jobs_, [&](std::size_t i) {
@@ -45,11 +54,9 @@ class Search {
     std::optional<Problem> rewritten;
     if (contest.best().outcome.rewrites != as_written) rewritten.emplace(contest.best().outcome.job, spec_.streams);
     const Problem& problem = rewritten ? *rewritten : written;
-    const Time bound = lower_bound(problem, true);
+    const Time bound = plain_bound && !rewritten ? *plain_bound : lower_bound(problem, true);
     if (may_reorder) improve_leader(contest, problem, bound);
-    Choice choice = std::move(contest).finish();
-    choice.lower_bound = bound;
-    return choice;
+    return std::move(contest).finish(bound);
   }
 
  private:
@@ -66,7 +73,7 @@ class Search {
   // At the bound, only a hand-written graph is worth searching for fewer events.
   void improve_leader(Contest& contest, const Problem& problem, Time bound) const {
     const Trial& leader = contest.best();
-    const bool is_optimal = leader.outcome.timeline.makespan <= bound && leader.excess == Bytes{};
+    const bool is_optimal = is_unbeatable(leader, bound);
     if (is_optimal && (leader.syncs == 0 || is_model())) return;
     contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
     if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
@@ -81,9 +88,10 @@ class Search {
   }
 
   // Where what no order can free is too much, no schedule can help, and the search goes by time alone.
-  void set_memory_cap(const Outcome& serial) {
+  void set_memory_cap(const Trial& serial) {
     memory_cap_ = memory_cap(scenario_);
-    const MemoryUse memory = fullest(memory_of_each(serial.job, serial.timeline, memory_cap_));
+    if (serial.excess == Bytes{}) return;
+    const MemoryUse memory = fullest(memory_of_each(serial.outcome.job, serial.outcome.timeline, memory_cap_));
     const Bytes movable = is_training(scenario_) ? Bytes{} : memory.activations;
     if (memory.peak() - movable > memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
   }
@@ -162,9 +170,7 @@ Choice without_search(const Scenario& scenario, const Problem& written, Trial se
     contest.enter(try_schedule(written.job, serial.outcome.rewrites, spec.policy,
                                schedule_by(spec.policy, written, opens_streams), memory_cap(scenario)));
   }
-  Choice choice = std::move(contest).finish();
-  choice.lower_bound = lower_bound(written, !opens_streams && spec.policy != Policy::program);
-  return choice;
+  return std::move(contest).finish(lower_bound(written, !opens_streams && spec.policy != Policy::program));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ TEST(TrainingReport, JsonFiguresFollowFromTheStepTime) {
   const double step = result["makespan_s"];
   const Json& training = result["training"];
   const double hours = 1e12 / (8 * 4096) * step / 3600;
-  EXPECT_NEAR(training["tokens_per_s_per_device"].get<double>() * step, 8 * 4096 / 4, 1e-3);
+  EXPECT_NEAR(training["tokens_per_s_per_device"].get<double>() * step, 8 * 4096 / 4.0, 1e-3);
   EXPECT_NEAR(training["model_flops"].get<double>() / (step * 4 * 989e12), result["mfu"].get<double>(), 1e-6);
   EXPECT_NEAR(training["days"].get<double>() / (hours / 24), 1, 1e-6);
   EXPECT_NEAR(training["price"].get<double>() / (hours * 4 * 3), 1, 1e-6);

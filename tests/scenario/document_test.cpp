@@ -47,8 +47,7 @@ TEST(Document, NamesMistakes) {
 }
 
 TEST(Document, RefusesWhatIsNotBuilt) {
-  for (const std::string setting :
-       {"plan.max_devices=8", "workload.phase=serve", "software=vllm", "software={extends: trtllm}"})
+  for (const std::string setting : {"replay=trace.json"})
     EXPECT_THAT(refusal(clean, {setting}), says("not supported by this version")) << setting;
 }
 
