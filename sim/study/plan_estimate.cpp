@@ -22,6 +22,7 @@ void add(PartCost& sum, const PartCost& part, double times = 1) {
   sum.step_s += times * part.step_s;
   sum.state_bytes += times * part.state_bytes;
   sum.activation_bytes += times * part.activation_bytes;
+  sum.own_gradient_bytes += times * part.own_gradient_bytes;
 }
 
 // A second micro-batch tells what each costs from what the step costs once.
@@ -33,7 +34,7 @@ PartCost measured(Scenario& scenario, std::vector<Layer> layers) {
   step.workload.batch *= 2;
   const double micro_batch_s = seconds(simulate(scenario).makespan() - one.makespan());
   return {micro_batch_s, seconds(one.makespan()) - micro_batch_s, (one.memory.peak() - one.memory.activations).real(),
-          one.memory.activations.real()};
+          one.memory.activations.real(), one.memory.optimizer.real() / 3};  // of its three fp32 numbers
 }
 
 std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile, int chunks) {
@@ -45,20 +46,24 @@ std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile,
       add(costs[chunk], profile[std::ranges::find(kinds, step.model.layers[layer]) - kinds.begin()]);
   // The two ends have equal tables, but the arithmetic and the logits are the loss's.
   const PartCost& ends = profile.back();
-  add(costs.front(), {0, ends.step_s / 2, ends.state_bytes / 2, 0});
-  add(costs.back(), {ends.micro_batch_s, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes});
+  add(costs.front(), {0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
+  add(costs.back(),
+      {ends.micro_batch_s, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes, ends.own_gradient_bytes / 2});
   return costs;
 }
 
-double hop_s(const ModelStep& step, const Device& device) {
-  const ParallelSpec& parallel = step.parallel;
+double between_stages_s(const ParallelSpec& parallel, const Device& device, double bytes) {
   if (parallel.pp == 1 || device.tiers.empty()) return 0;
   const auto joins_stages = [&](const Tier& tier) { return tier.devices >= parallel.devices(); };
   const Tier& tier = *std::find_if(device.tiers.begin(), device.tiers.end() - 1, joins_stages);
+  return bytes / tier.bandwidth.per_second + seconds(tier.latency);
+}
+
+double hop_s(const ModelStep& step, const Device& device) {
   const Bytes bytes =
       bytes_of(checked_product(step.workload.micro_batch.value_or(1), step.workload.tokens, step.model.hidden),
                step.precision.base());
-  return bytes.real() / (parallel.tp * parallel.cp) / tier.bandwidth.per_second + seconds(tier.latency);
+  return between_stages_s(step.parallel, device, bytes.real() / (step.parallel.tp * step.parallel.cp));
 }
 
 struct Stage {
@@ -144,6 +149,8 @@ StepEstimate estimate_step(const ModelStep& step, const Device& device, const Pr
     PartCost own;
     if (replicas)
       for (const int chunk : stage.chunks) add(own, costs[chunk]);
+    if (parallel.pipeline == Pipeline::dualpipe)
+      own.step_s += between_stages_s(parallel, device, own.own_gradient_bytes);
     first_s = std::max(first_s, stage.clock_s + std::max(0.0, own.step_s));
     busiest_s = std::max(busiest_s, stage.busy_s);
     bytes = std::max(bytes, stage.peak_bytes + own.state_bytes);

@@ -14,7 +14,8 @@ struct PartCost {
   double micro_batch_s = 0;  // forward and backward
   double step_s = 0;         // paid once: the optimiser, and gradients whose exchange is not hidden
   double state_bytes = 0;
-  double activation_bytes = 0;  // for each micro-batch in flight
+  double activation_bytes = 0;    // for each micro-batch in flight
+  double own_gradient_bytes = 0;  // those that the rank updates, which DualPipe sums with its mirror
 };
 
 // One entry for each kind of layer, in the order of Layer, and then the ends.
