@@ -52,6 +52,7 @@ Answer study_scenario(const Arguments& arguments) {
   const auto trace = output_path(arguments, "trace");
   const auto csv = output_path(arguments, "csv");
   const Document document(request_of(arguments));
+  for (const auto& output : {trace, csv}) refuse_to_overwrite_inputs(document, output);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "report/json_writer.h"
+#include "scenario/node.h"
 
 namespace streamsim {
 namespace {
@@ -52,6 +53,17 @@ std::optional<std::string> output_path(const Arguments& arguments, std::string_v
     if (path && std::filesystem::equivalent(*path, input, ignored))
       throw InputError(fmt::format("--{} would overwrite the input '{}'", flag, *path));
   return path;
+}
+
+void refuse_to_overwrite_inputs(const Document& document, const std::optional<std::string>& output) {
+  for (const char* key : {"workload.requests.file", "model", "cluster.device", "software"}) {
+    const Node* named = document.find(key);
+    std::error_code ignored;
+    if (output && named && named->is_scalar() &&
+        std::filesystem::equivalent(
+            *output, std::filesystem::path(named->source ? named->source->folder : "") / named->text, ignored))
+      refuse(*named, fmt::format("writing '{}' would overwrite this input", *output));
+  }
 }
 
 }  // namespace streamsim

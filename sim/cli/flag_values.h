@@ -13,4 +13,6 @@ Request request_of(const Arguments& arguments);
 int jobs_of(const Arguments& arguments);
 std::optional<std::string> output_path(const Arguments& arguments, std::string_view flag);
 
+void refuse_to_overwrite_inputs(const Document& document, const std::optional<std::string>& output);
+
 }  // namespace streamsim

@@ -18,6 +18,8 @@ void add_notes(const Plan& plan, Words& notes) {
   };
   for (const std::string& key : plan.spec.pinned)
     note(fmt::format("warning: the scenario writes {}, so the plan does not vary it", key));
+  if (plan.document.find("workload.goals") && !plan.document.find("plan.limits"))
+    note("warning: workload.goals only count goodput; a plan's limits go in plan.limits");
   if (!plan.ranked.empty())
     for (const std::string& warning : plan.ranked.front().warnings) note("warning: " + warning);
 }
@@ -61,6 +63,7 @@ Answer plan_scenario(const Arguments& arguments) {
   if (as_json) options.describe = describe_result;
   const auto output = output_path(arguments, "output");
   const Document document(request_of(arguments));
+  refuse_to_overwrite_inputs(document, output);
   if (document.find("sweep")) {
     if (output) throw InputError("--output writes one winner, and a sweep has one for each point; --json has them all");
     return plan_each_point(document, options, as_json);

@@ -51,7 +51,7 @@ std::string latencies_of(const ServingResult& serving) {
     table.add({name, to_text(times.mean), to_text(times.p50), to_text(times.p90), to_text(times.p99)});
   };
   add("First token", serving.ttft);
-  add("Each later token", serving.tpot);
+  if (serving.output_tokens > serving.completed) add("Each later token", serving.tpot);
   add("Whole request", serving.latency);
   return table.text();
 }

@@ -100,7 +100,12 @@ std::vector<Node> parse_csv(const std::shared_ptr<const Source>& source, std::st
   std::vector<Node> rows;
   for (std::int64_t values = 0; !cells.done();) {
     std::vector<Node> line = cells.next_row();
-    if (line.front().text.starts_with('#') || std::ranges::equal(line, header, {}, &Node::text, &Node::text)) continue;
+    const std::string& first = line.front().text;
+    const bool is_failed_formula =
+        first == "#N/A" || (first.find(' ') == std::string::npos && first.find_first_of("!?") != std::string::npos);
+    if ((first.starts_with('#') && !is_failed_formula) ||
+        std::ranges::equal(line, header, {}, &Node::text, &Node::text))
+      continue;
     Node row = line.front().derived(Node::Kind::map);
     row.key = "row";
     for (std::size_t column = 0; column < line.size(); ++column) {

@@ -205,6 +205,20 @@ Result serve(const Scenario& scenario) {
     for (const std::string& warning : pool.cache().warnings)
       if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
   }
+  // A batch can soak up a burst that it could not keep up with, and then no queue shows the overload.
+  constexpr int latencies_to_settle = 3;
+  const RequestsSpec& requests = step.serving->requests;
+  if (const Time arriving = serving.requests.back().arrival; !requests.concurrency && !serving.overloaded &&
+                                                             arriving > Time{} &&
+                                                             arriving < serving.latency.mean.times(latencies_to_settle))
+    result.warnings.push_back(
+        fmt::format("The requests arrive within {} and take {} each, so this run is too short to show whether the load "
+                    "can be kept up; send more.",
+                    to_text(arriving), to_text(serving.latency.mean)));
+  if (requests.shared_prefix > 0 && requests.shared_prefix < prefix_block_tokens)
+    result.warnings.push_back(
+        fmt::format("Prefixes are shared in blocks of {} tokens, so a shared_prefix of {} saves nothing.",
+                    prefix_block_tokens, requests.shared_prefix));
   if (serving.rejected > 0 && result.memory.fits())
     result.warnings.push_back(
         fmt::format("Rejected {} whose input and output pass the {} tokens that {}.",

@@ -31,11 +31,19 @@ TEST(ServingCommand, ReadsEachFormatOfTraceAndWritesRows) {
 TEST(ServingCommand, NamesTheLineOfABadTrace) {
   const ScratchFolder folder;
   for (const char* trace : {"arrival_s,input_tokens,output_tokens\n0,many,1\n", "arrival_s,input_tokens\nsoon,1\n",
-                            "\n{\"timestamp\": 0}\n"}) {
+                            "\n{\"timestamp\": 0}\n", "arrival_s,input_tokens,output_tokens\n#N/A,1,1\n1,1,1\n"}) {
     const Invocation run = serve_trace(folder, trace);
     EXPECT_EQ(run.status, 2);
     EXPECT_NE(run.err.find("trace:2:"), std::string::npos) << run.err;
   }
+}
+
+TEST(ServingCommand, WarnsOfAShortRunAndSparesItsTrace) {
+  const ScratchFolder folder;
+  const std::string trace = "arrival_s,input_tokens,output_tokens\n0,10,900\n0.1,10,900\n";
+  EXPECT_NE(serve_trace(folder, trace).err.find("too short"), std::string::npos);
+  EXPECT_EQ(invoke({"run", folder.path("serve.yaml"), "--csv", folder.path("trace")}).status, 2);
+  EXPECT_EQ(folder.read("trace"), trace);
 }
 
 TEST(ServingCommand, CompareIsForOneStep) {
