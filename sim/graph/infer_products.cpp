@@ -16,7 +16,9 @@ std::int64_t query_tokens(const std::vector<Sequences>& sequences) {
 
 bool is_decode(const std::vector<Sequences>& sequences) {
   constexpr std::int64_t most_tokens = 8;
-  return std::ranges::all_of(sequences, [](const Sequences& each) { return each.q_len == 1 || (each.q_len <= most_tokens && each.kv_len > each.q_len); });
+  return std::ranges::all_of(sequences, [](const Sequences& each) {
+    return each.q_len == 1 || (each.q_len <= most_tokens && each.kv_len > each.q_len);
+  });
 }
 
 namespace infer {
@@ -53,7 +55,7 @@ Inferred collective(const Operands& operands, int times, int over) {
   }
   result.outputs.resize(outputs);
   if (!sized_by_keys(operands)) result.sizes = Transfer{bytes};
-std::get<Transfer>(result.sizes).backend = operands.attributes.backend;
+  std::get<Transfer>(result.sizes).backend = operands.attributes.backend;
   return result;
 }
 
@@ -127,7 +129,8 @@ Inferred attention(const Operands& operands) {
 Inferred latent_attention(const Operands& operands) {
   const auto* given = std::get_if<LatentAttention>(&operands.attributes.sizes);
   if (!given) throw UnknownSizes("is not sized by its inputs");
-  const Shape shape{query_tokens(given->sequences), checked_product(given->heads, given->absorbed ? given->kv_rank : given->v_dim)};
+  const Shape shape{query_tokens(given->sequences),
+                    checked_product(given->heads, given->absorbed ? given->kv_rank : given->v_dim)};
   return {{TensorType::dense(shape, widened(given->dtype))}, *given};
 }
 
@@ -135,7 +138,9 @@ Inferred experts(const Operands& operands) {
   const auto* given = std::get_if<Experts>(&operands.attributes.sizes);
   if (!given) throw UnknownSizes("is not sized by its inputs");
   const bool has_rows = !operands.inputs.empty() && !operands.inputs[0].opaque();
-  return {{TensorType::dense(has_rows ? operands.inputs[0].shape : Shape{given->tokens, given->hidden}, widened(given->dtype))}, *given};
+  return {{TensorType::dense(has_rows ? operands.inputs[0].shape : Shape{given->tokens, given->hidden},
+                             widened(given->dtype))},
+          *given};
 }
 
 Inferred exchange(const Operands& operands) { return collective(operands, 1, 1); }

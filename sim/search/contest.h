@@ -25,8 +25,8 @@ class Contest {
   const Trial& best() const { return *best_; }
 
   Choice finish(Time bound) && {
-candidates_[best_index_].chosen = true;
-return {.best = std::move(best_->outcome), .candidates = std::move(candidates_), .lower_bound = bound};
+    candidates_[best_index_].chosen = true;
+    return {.best = std::move(best_->outcome), .candidates = std::move(candidates_), .lower_bound = bound};
   }
 
  private:

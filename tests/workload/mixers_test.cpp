@@ -13,18 +13,22 @@ Result decode(const std::string& model, Settings more = {}) {
   return simulate(qwen_scenario(more));
 }
 
-double attention_ops(const Result& result, const std::string& layer) { return placed_on(result).at(layer + ".attention").cost.work.total_mma_ops(); }
+double attention_ops(const Result& result, const std::string& layer) {
+  return placed_on(result).at(layer + ".attention").cost.work.total_mma_ops();
+}
 
 TEST(Mixers, CachesOnTheFullestDevice) {
   EXPECT_EQ(decode("qwen3-235b-a22b").memory.kv_cache.count, 94LL * 2 * 128 * 2 * 8192);
   EXPECT_EQ(decode("deepseek-v3").memory.kv_cache.count, 61LL * 576 * 2 * 8192);
   EXPECT_EQ(decode("gpt-oss-20b").memory.kv_cache.count, 12LL * 256 * (8192 + 128));
-  EXPECT_EQ(decode("qwen3-32b", {"parallel.cp=2", "precision={kv_cache: fp8}"}).memory.kv_cache.count, 64LL * 256 * 4096);
+  EXPECT_EQ(decode("qwen3-32b", {"parallel.cp=2", "precision={kv_cache: fp8}"}).memory.kv_cache.count,
+            64LL * 256 * 4096);
 }
 
 TEST(Mixers, LatentAttentionIsAbsorbedInDecodeAndExpandedInPrefill) {
   EXPECT_EQ(attention_ops(decode("deepseek-v3"), "layer5"), 16.0 * 8192 * 2176);
-  EXPECT_EQ(attention_ops(decode("deepseek-v3", {"workload={phase: prefill, tokens: 100}"}), "layer5"), 16.0 * 5050 * 640);
+  EXPECT_EQ(attention_ops(decode("deepseek-v3", {"workload={phase: prefill, tokens: 100}"}), "layer5"),
+            16.0 * 5050 * 640);
   EXPECT_EQ(attention_ops(decode("deepseek-v3.2"), "layer5"), 16.0 * 2048 * 2176);
 }
 
@@ -35,7 +39,9 @@ TEST(Mixers, AChunkStartsAfresh) {
 }
 
 TEST(Mixers, AStateDoesNotGrowAndIsFlaggedAsUnmeasured) {
-  const std::string model = "{layers: 2, hidden: 64, heads: 1, ffn: 64, vocab: 64, mixers: mamba, mamba: {heads: 8, head_dim: 16, state: 32}}";
+  const std::string model =
+      "{layers: 2, hidden: 64, heads: 1, ffn: 64, vocab: 64, mixers: mamba, mamba: {heads: 8, head_dim: 16, state: "
+      "32}}";
   const Result result = decode(model, {"parallel={}"});
   EXPECT_EQ(result.memory.kv_cache.count, 2 * (8 * 16 * 32 * 4 + 3 * (128 + 64) * 2));
   EXPECT_EQ(result.makespan(), decode(model, {"parallel={}", "workload.context=5"}).makespan());
