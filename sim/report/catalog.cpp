@@ -89,8 +89,7 @@ void add_layer_kinds(Table& table, const ModelSpec& model) {
 std::string mixers_of(const ModelSpec& model) {
   Words names;
   for (std::size_t kind = 0; kind < static_cast<std::size_t>(Mixer::none); ++kind)
-    if (std::ranges::count(model.layers, static_cast<Mixer>(kind), &Layer::mixer) > 0)
-      names.emplace_back(mixer_names.at(kind));
+    if (model.has(static_cast<Mixer>(kind))) names.emplace_back(mixer_names.at(kind));
   return join(names);
 }
 

@@ -207,7 +207,7 @@ ModelSpec read_model(const Node& node, const Node* scenario_precision) {
                   .layers = read_layers(fields, mixers),
                   .hidden = as_size(fields.need("hidden")),
                   .vocab = as_size(fields.need("vocab"))};
-  if (std::ranges::count(model.layers, FeedForward::dense, &Layer::feed_forward) > 0) fields.need("ffn");
+  if (model.has(FeedForward::dense)) fields.need("ffn");
   fields.read("ffn", model.ffn, as_size);
   fields.read("name", model.name, as_text);
   fields.read("max_positions", model.max_positions, as_size);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -95,6 +96,9 @@ struct ModelSpec {
   MambaSpec mamba;
   ExpertsSpec experts;
   Precision precision;  // of the checkpoint
+
+  bool has(Mixer mixer) const { return std::ranges::count(layers, mixer, &Layer::mixer) > 0; }
+  bool has(FeedForward kind) const { return std::ranges::count(layers, kind, &Layer::feed_forward) > 0; }
 };
 
 }  // namespace streamsim

@@ -71,10 +71,6 @@ class Drafts {
 
 const ModelSpec& model_of(const Scenario& scenario) { return std::get<ModelStep>(scenario.source).model; }
 
-bool has_experts(const ModelSpec& model) {
-  return std::ranges::count(model.layers, FeedForward::experts, &Layer::feed_forward) > 0;
-}
-
 // Tensor parallelism stays inside a node, or inside 8 devices where nodes are smaller.
 Degrees tensor_degrees(const Scenario& outline) {
   int node = 8;
@@ -112,9 +108,10 @@ std::vector<Combination> step_layouts(const Document& document, const Scenario& 
   drafts.branch("dp", &Draft::dp,
                 [&](const Draft& draft) { return Degrees{static_cast<int>(devices / draft.replica())}; });
   std::erase_if(drafts.all, [&](const Draft& draft) { return draft.replica() * draft.dp != devices; });
-  if (!trains && !has_experts(step.model) && !document.find("parallel.dp") && !document.find("cluster.devices"))
+  if (!trains && !step.model.has(FeedForward::experts) && !document.find("parallel.dp") &&
+      !document.find("cluster.devices"))
     std::erase_if(drafts.all, [&](const Draft& draft) { return draft.dp > step.workload.batch; });
-  if (has_experts(step.model))
+  if (step.model.has(FeedForward::experts))
     drafts.branch("ep", &Draft::ep, [&](const Draft& draft) {
       const auto widest = static_cast<int>(std::gcd<std::int64_t>(devices / draft.pp, step.model.experts.count));
       std::set<int> degrees{std::gcd(draft.tp, widest), widest};
@@ -157,7 +154,7 @@ std::vector<Combination> replica_layouts(const Document& document, const Scenari
     return is_crowded ? powers_of_two(std::min<std::int64_t>(std::ssize(step.model.layers), checked_round(4 * filled)))
                       : Degrees{1};
   });
-  if (has_experts(step.model))
+  if (step.model.has(FeedForward::experts))
     drafts.branch("ep", &Draft::ep, [&](const Draft& draft) {
       if (draft.tp > 1) return Degrees{1, draft.tp};
       Degrees groups{1};  // each rank attends to its own requests, and they share out the experts

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "workload/layout.h"
@@ -13,7 +12,6 @@ Words caveats_of(const ModelStep& step) {
   constexpr int most_drafted_tokens = 16;
   const ModelSpec& model = step.model;
   const WorkloadSpec& work = step.workload;
-  const auto has = [&](Mixer mixer) { return std::ranges::count(model.layers, mixer, &Layer::mixer) > 0; };
   Words caveats;
   if (const std::int64_t positions = work.context + work.tokens; positions > model.max_positions.value_or(positions))
     caveats.push_back(fmt::format("Sequences of {} tokens pass the model's {} positions.", with_commas(positions),
@@ -42,15 +40,16 @@ Words caveats_of(const ModelStep& step) {
         "DualPipe's forward and backward pairs run one after the other here, so they hide none of each other's "
         "communication.");
 
-  if (has(Mixer::latent) &&
+  if (model.has(Mixer::latent) &&
       (!step.software.fused_attention || (parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all)))
     caveats.emplace_back(
         "Latent attention is always fused, and gathers its latents under cp, whatever the scenario says.");
 
   Words unmeasured;
-  if (has(Mixer::linear)) unmeasured.emplace_back("linear attention");
-  if (has(Mixer::mamba)) unmeasured.emplace_back("Mamba layers");
-  if (has(Mixer::latent) && model.latent.index_heads > 0) unmeasured.emplace_back("sparse attention and its indexer");
+  if (model.has(Mixer::linear)) unmeasured.emplace_back("linear attention");
+  if (model.has(Mixer::mamba)) unmeasured.emplace_back("Mamba layers");
+  if (model.has(Mixer::latent) && model.latent.index_heads > 0)
+    unmeasured.emplace_back("sparse attention and its indexer");
   const Precision& precision = step.precision;
   if (bits_of(precision.weights) < bits_of(precision.activations))
     unmeasured.push_back(fmt::format("weight-only {} products", name_of(precision.weights)));

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "workload/feed_forward.h"
+
 namespace streamsim {
 namespace {
 
@@ -28,8 +30,6 @@ std::array<Replicated, 2> replicated(const Parameters& parameters, const Paralle
   };
   return {of("", parameters.dense, parallel.tp), of("expert_", parameters.routed, parallel.ep * parallel.moe_tp)};
 }
-
-bool is_routed(const Buffer& buffer) { return buffer.name.starts_with("routed"); }
 
 Tensors exchange(BlockBuilder& block, Operator op, const Group& group, Bytes bytes, std::vector<TensorType> outputs) {
   op.placement = block.placements().in_groups(block.site(), group.size, group.stride);

@@ -129,6 +129,8 @@ TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const T
 
 }  // namespace
 
+bool is_routed(const Buffer& weight) { return weight.name.starts_with("routed"); }
+
 double domains_reached(const ExpertsSpec& experts, std::int64_t domains) {
   const auto count = static_cast<double>(experts.count);
   const auto groups = static_cast<double>(experts.groups);

@@ -10,11 +10,6 @@
 namespace streamsim {
 namespace {
 
-bool has(const ModelSpec& model, Mixer mixer) { return std::ranges::count(model.layers, mixer, &Layer::mixer) > 0; }
-bool has(const ModelSpec& model, FeedForward kind) {
-  return std::ranges::count(model.layers, kind, &Layer::feed_forward) > 0;
-}
-
 // The first rule that a degree breaks, as the end of a sentence that starts with it.
 class Rules {
  public:
@@ -51,21 +46,21 @@ void check_degree(std::string_view key, int degree, Judge judge) {
 
 void check_attention_layout(const ModelSpec& model, const ModelStep& step) {
   const ParallelSpec& parallel = step.parallel;
-  const bool has_window = has(model, Mixer::sliding) || has(model, Mixer::chunked);
-  const bool has_grouped = has_window || has(model, Mixer::full);
+  const bool has_window = model.has(Mixer::sliding) || model.has(Mixer::chunked);
+  const bool has_grouped = has_window || model.has(Mixer::full);
   check_degree("tp", parallel.tp, [&](int tp) {
     return Rules(tp)
-        .divides(model.heads, "heads", has_grouped || has(model, Mixer::latent))
+        .divides(model.heads, "heads", has_grouped || model.has(Mixer::latent))
         .nests_with(model.kv_heads, "kv_heads", has_grouped)
-        .divides(model.linear.key_heads, "key heads of linear attention", has(model, Mixer::linear))
-        .divides(model.mamba.heads, "Mamba heads", has(model, Mixer::mamba))
-        .divides(model.ffn, "columns of the MLP", has(model, FeedForward::dense) && parallel.mlp_tp == parallel.tp);
+        .divides(model.linear.key_heads, "key heads of linear attention", model.has(Mixer::linear))
+        .divides(model.mamba.heads, "Mamba heads", model.has(Mixer::mamba))
+        .divides(model.ffn, "columns of the MLP", model.has(FeedForward::dense) && parallel.mlp_tp == parallel.tp);
   });
   const bool deals_heads = step.workload.phase != Phase::decode &&
                            (has_window || (has_grouped && parallel.cp_exchange == CpExchange::all_to_all));
   check_degree("cp", parallel.cp, [&](int cp) {
     return Rules(cp)
-        .need(cp == 1 || !(has(model, Mixer::linear) || has(model, Mixer::mamba)),
+        .need(cp == 1 || !(model.has(Mixer::linear) || model.has(Mixer::mamba)),
               "cannot cut a sequence that linear attention or Mamba scans in order")
         .need(cp <= (step.workload.phase == Phase::decode ? step.workload.context + 1 : step.workload.tokens),
               "is more than the tokens that it would share out")
@@ -79,10 +74,10 @@ void check_regroupings(const ModelSpec& model, const ParallelSpec& parallel) {
     return Rules(ranks).divides(parallel.stage_ranks(), "ranks of a stage").nests_with(parallel.tp, "ranks of tp");
   };
   check_degree("mlp_tp", parallel.mlp_tp, [&](int ranks) {
-    return regroups(ranks).divides(model.ffn, "columns of the MLP", has(model, FeedForward::dense));
+    return regroups(ranks).divides(model.ffn, "columns of the MLP", model.has(FeedForward::dense));
   });
   check_degree("lm_head_tp", parallel.lm_head_tp, regroups);
-  if (!has(model, FeedForward::experts)) {
+  if (!model.has(FeedForward::experts)) {
     check_degree("ep", parallel.ep, [](int ep) { return Rules(ep).need(ep == 1, "needs a model with experts"); });
     if (parallel.moe_tp != parallel.tp)
       throw ScenarioError("parallel.moe_tp", "moe_tp needs a model with experts; leave it out");

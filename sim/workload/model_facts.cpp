@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "workload/feed_forward.h"
 #include "workload/transformer.h"
 
 namespace streamsim {
@@ -10,18 +11,17 @@ namespace streamsim {
 // them.
 ModelFacts facts_of(const ModelSpec& model, DType cache_dtype) {
   const Workload workload = transformer_workload({.model = model}, {});
-  const auto elements = [](const Buffer& buffer) { return buffer.bytes.count / 2; };
   ModelFacts facts;
   std::int64_t routed = 0;
   std::set<std::string_view> outside_layers;
   for (const Call& call : workload.calls) {
     for (const Buffer& buffer : workload.blocks[call.block].buffers) {
-      if (buffer.storage == Storage::kv_cache) facts.kv_bytes_per_token += bytes_of(elements(buffer), cache_dtype);
+      if (buffer.storage == Storage::kv_cache) facts.kv_bytes_per_token += bytes_of(buffer.elements, cache_dtype);
       if (buffer.storage == Storage::state) facts.state_bytes += buffer.bytes;
       if (buffer.storage != Storage::weight || (call.repeat == no_repeat && !outside_layers.insert(buffer.name).second))
         continue;
-      facts.parameters = checked_sum(facts.parameters, elements(buffer));
-      if (buffer.name.starts_with("routed")) routed += elements(buffer);
+      facts.parameters = checked_sum(facts.parameters, buffer.elements);
+      if (is_routed(buffer)) routed += buffer.elements;
     }
   }
   const ExpertsSpec& experts = model.experts;
