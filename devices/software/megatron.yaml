@@ -2,7 +2,7 @@
 name: megatron
 description: Megatron-LM with Transformer Engine's kernels
 attention: fused
-fused_activation: true
+fusion: basic
 all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: fp32

@@ -2,7 +2,7 @@
 name: pytorch
 description: PyTorch with its own distributed training
 attention: fused
-fused_activation: false
+fusion: none
 all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: bf16

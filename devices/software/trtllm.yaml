@@ -2,8 +2,7 @@
 name: trtllm
 description: TensorRT-LLM
 attention: fused
-fused_activation: true
-fused_pointwise: true
+fusion: basic
 all_reduce: custom
 overlap: none
 host_time: 0.3 ms

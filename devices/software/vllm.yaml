@@ -2,8 +2,7 @@
 name: vllm
 description: vLLM
 attention: fused
-fused_activation: true
-fused_pointwise: false
+fusion: basic
 all_reduce: custom
 overlap: none
 host_time: 0.4 ms

@@ -23,12 +23,11 @@ Estimate estimate(const Query& query, const Fit& fit) {
   // What the kernel before it wrote is likely still in L2, if both fit in one half of it.
   const double cached = bytes > 0 ? std::pow(std::min(1.0, query.device.l2.real() / 2 / bytes), 2) : 0;
   Roofline times = Roofline::at_peak(query.work, query.device);
-  if (query.op.rides) times.memory *= share(query.work.write, query.work.traffic());
   const double dram = times.memory * (1 - cached) / fit[memory];
   times.memory = dram + times.memory * cached / fit[memory] / fit[cache];
   times.vector /= fit[vector];
   times.matrix /= fit[matrix];
-  const double total = (query.op.rides ? 0 : fit[launch]) + times.longest();
+  const double total = fit[launch] + times.longest();
   const double occupancy =
       times.bound() == Bound::memory ? std::min(1.0, bytes / bytes_that_fill_an_sm / query.device.sms) : 1;
   return {total,

@@ -44,6 +44,11 @@ Totals totals_on(const Job& job, const Timeline& timeline, int rank) {
     totals.kernels += job.graph->op(run.task).about().family == Family::view ? 0 : 1;
     totals.flops += run.cost->work.total_mma_ops() + run.cost->work.total_vector_ops();
     totals.hbm_bytes += run.cost->work.traffic();
+    if (const Fused* fused = job.graph->op(run.task).fused.get()) {
+      totals.kernels_saved += std::ssize(fused->members) - 1;
+      totals.bytes_saved += fused->bytes_saved;
+      totals.loop_reorders += fused->reorders;
+    }
   }
   return totals;
 }

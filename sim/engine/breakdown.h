@@ -20,6 +20,9 @@ struct Totals {
   std::int64_t kernels = 0;  // views are not kernels
   double flops = 0;
   Bytes hbm_bytes;
+  std::int64_t kernels_saved = 0;  // these three by fusion
+  Bytes bytes_saved;
+  std::int64_t loop_reorders = 0;
 };
 
 Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank);

@@ -7,14 +7,6 @@
 namespace streamsim {
 namespace {
 
-Bytes distinct_bytes(const Graph& graph, std::vector<TensorId> tensors) {
-  std::ranges::sort(tensors);
-  tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
-  Bytes bytes;
-  for (const TensorId tensor : tensors) bytes += graph.type(tensor).bytes();
-  return bytes;
-}
-
 Inferred infer_or_leave_opaque(const Operator& op, const Operands& operands) {
   if (!operands.attributes.outputs.empty()) return {operands.attributes.outputs, operands.attributes.sizes};
   try {
@@ -39,10 +31,27 @@ TensorId Graph::alias(TensorId tensor, TensorType type) {
   return tensors.size() - 1;
 }
 
+Bytes Graph::distinct_bytes(std::vector<TensorId> touched) const {
+  std::ranges::sort(touched, {}, [&](TensorId tensor) { return std::pair(tensors[tensor].buffer, tensor); });
+  touched.erase(std::ranges::unique(touched).begin(), touched.end());
+  Bytes total;
+  for (auto next = touched.begin(); next != touched.end();) {
+    const BufferId buffer = tensors[*next].buffer;
+    Bytes sum;
+    Bytes most = buffers[buffer].bytes;
+    for (; next != touched.end() && tensors[*next].buffer == buffer; ++next) {
+      sum += type(*next).bytes();
+      most = std::max(most, type(*next).bytes());
+    }
+    total += std::min(sum, most);
+  }
+  return total;
+}
+
 std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
   Operands operands{.attributes = std::move(attributes),
                     .in_place = op.in_place,
-                    .input_bytes = distinct_bytes(*this, op.inputs),
+                    .input_bytes = distinct_bytes(op.inputs),
                     .ops_per_element = op.about().ops_per_element};
   for (const TensorId input : op.inputs) operands.inputs.push_back(type(input));
   Inferred inferred = infer_or_leave_opaque(op, operands);
@@ -67,7 +76,8 @@ std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
     }
   }
   op.sizes = std::move(inferred.sizes);
-  op.operand_traffic = {.read = operands.input_bytes, .write = distinct_bytes(*this, op.outputs)};
+  op.operand_traffic = {.read = operands.input_bytes, .write = distinct_bytes(op.outputs)};
+  if (op.about().infer == infer::reduction) op.axes = std::move(operands.attributes.axes);
   return operators.emplace_back(std::move(op)).outputs;
 }
 

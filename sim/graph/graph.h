@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,13 @@ struct Tensor {
   BufferId buffer = 0;
 };
 
+// What became one kernel.
+struct Fused {
+  std::vector<std::string> members;
+  Bytes bytes_saved;
+  int reorders = 0;
+};
+
 struct Operator {
   std::string name;
   OpKind kind = OpKind::compute;
@@ -55,11 +63,13 @@ struct Operator {
   Turn turn = Turn::free;
   double passes = 1;        // of the work that its sizes give, as a backward kernel does more than the forward one
   double speed = 1;         // of its stack's kernel, against the estimate
-  bool rides = false;       // in a neighbour's kernel, so that it costs no launch and no reads
   bool recomputed = false;  // the backward pass runs it again, in place of keeping its result
   std::optional<PlacementId> gradient_group;  // sums the gradient of a view that several ranks share
 
+  std::shared_ptr<const Fused> fused;
+
   // Graph::add fills these.
+  Shape axes;  // of a reduction
   std::vector<TensorId> outputs;
   Sizes sizes;
   Work operand_traffic;  // for when nothing better is known
@@ -82,6 +92,9 @@ struct Graph {
   std::vector<TensorId> add(Operator op, Attributes attributes = {});
 
   TensorId alias(TensorId tensor, TensorType type);
+
+  // Each tensor once, and each buffer at no more than its size.
+  Bytes distinct_bytes(std::vector<TensorId> touched) const;
 
   const TensorType& type(TensorId tensor) const { return tensors[tensor].type; }
   const Buffer& buffer_of(TensorId tensor) const { return buffers[tensors[tensor].buffer]; }

@@ -82,6 +82,22 @@ std::optional<Shape> viewed_strides(const TensorType& input, const Shape& shape)
   return strides;
 }
 
+// A broadcast axis merged with the axis inside it makes one that starts over, as a repeat does.
+std::optional<TensorType> repeated_view(const TensorType& input, const Shape& shape) {
+  if (!input.moduli.empty()) return {};
+  TensorType view{.shape = shape, .dtype = input.dtype};
+  std::size_t axis = 0;
+  for (const std::int64_t length : shape) {
+    const bool repeats = axis + 1 < input.shape.size() && input.shape[axis] != length && input.strides[axis] == 0 &&
+                         input.shape[axis] * input.shape[axis + 1] == length;
+    if (repeats) ++axis;
+    if (!repeats && (axis == input.shape.size() || input.shape[axis] != length)) return {};
+    view.moduli.push_back(repeats ? input.shape[axis] : 0);
+    view.strides.push_back(input.strides[axis++]);
+  }
+  return view;
+}
+
 }  // namespace
 
 Inferred unary(const Operands& operands) {
@@ -145,16 +161,35 @@ Inferred each_input(const Operands& operands) {
   return streamed(operands, std::move(outputs), elements);
 }
 
+bool table_comes_first(const TensorType& second_input) {
+  return second_input.dtype == DType::int32 || second_input.shape.size() != 2;
+}
+
 Inferred embedding(const Operands& operands) {
   need_inputs(operands, 2, 2);
-  const bool table_first = operands.inputs[1].dtype == DType::int32 || operands.inputs[1].shape.size() != 2;
+  const bool table_first = table_comes_first(operands.inputs[1]);
   const TensorType& indices = operands.inputs[table_first ? 1 : 0];
   const TensorType& table = operands.inputs[table_first ? 0 : 1];
   if (table.shape.size() != 2) throw ShapeError("takes indices and a table of [rows, width]");
   Shape shape = indices.shape;
   shape.push_back(table.shape[1]);
   const TensorType rows = TensorType::dense(shape, table.dtype);
-  return {{rows}, Work{.read = indices.bytes() + rows.bytes(), .write = rows.bytes()}};
+  return {{rows}, Work{.read = indices.bytes() + std::min(rows.bytes(), table.bytes()), .write = rows.bytes()}};
+}
+
+Inferred scatter_add(const Operands& operands) {
+  need_inputs(operands, 3, 3);
+  const TensorType& indices = operands.inputs[0];
+  const TensorType& rows = operands.inputs[1];
+  const TensorType& table = operands.inputs[2];
+  Shape expected = indices.shape;
+  expected.push_back(table.shape.back());
+  if (table.shape.size() != 2 || rows.shape != expected || operands.in_place != 2)
+    throw ShapeError("takes indices, a row for each index, and a table of [rows, width], which is its in_place");
+  Work work{.read = indices.bytes() + rows.bytes(),
+            .update = std::min(bytes_of(rows.elements(), table.dtype), table.bytes())};
+  work.vector_ops[widened(table.dtype)] = static_cast<double>(rows.elements());
+  return {{table}, work};
 }
 
 Inferred cache_write(const Operands& operands) {
@@ -195,6 +230,7 @@ Inferred transpose(const Operands& operands) {
   for (const std::int64_t axis : order) {
     view.shape.push_back(input.shape[axis]);
     view.strides.push_back(input.strides[axis]);
+    if (!input.moduli.empty()) view.moduli.push_back(input.moduli[axis]);
   }
   return {{view}, Work{}};
 }
@@ -208,7 +244,9 @@ Inferred reshape(const Operands& operands) {
   if (shape.empty() || std::ranges::min(shape) < 1 || element_count(shape) != input.elements())
     throw ShapeError(
         fmt::format("cannot view {} as shape {}", describe(input.shape), describe(operands.attributes.axes)));
-  const std::optional<Shape> strides = viewed_strides(input, shape);
+  const std::optional<Shape> strides = input.moduli.empty() ? viewed_strides(input, shape) : std::nullopt;
+  if (const std::optional<TensorType> view = strides ? std::nullopt : repeated_view(input, shape))
+    return {{*view}, Work{}};
   if (!strides) throw ShapeError("merges axes that are not contiguous, which no view can do; put a copy before it");
   return {{{shape, *strides, input.dtype}}, Work{}};
 }
@@ -223,7 +261,7 @@ Inferred split(const Operands& operands) {
                                  describe(input.shape)));
   Inferred result{.sizes = Work{}};
   for (const std::int64_t size : sizes) {
-    result.outputs.push_back({input.shape, input.strides, input.dtype});
+    result.outputs.push_back({input.shape, input.strides, input.dtype, {}, input.moduli});
     result.outputs.back().shape.back() = size;
   }
   return result;

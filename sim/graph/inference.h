@@ -74,12 +74,15 @@ Inferred concat(const Operands& operands);
 Inferred with_parameters(const Operands& operands);
 Inferred each_input(const Operands& operands);
 Inferred embedding(const Operands& operands);
+Inferred scatter_add(const Operands& operands);
 Inferred cache_write(const Operands& operands);
 Inferred reduction(const Operands& operands);
 
 Inferred transpose(const Operands& operands);
 Inferred reshape(const Operands& operands);
 Inferred split(const Operands& operands);
+
+bool table_comes_first(const TensorType& second_input);  // an embedding takes its inputs either way round
 
 // Throws unless there are `least` to `most` inputs, all with shapes.
 void need_inputs(const Operands& operands, std::size_t least, std::size_t most, std::size_t outputs = 1);

@@ -29,6 +29,7 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::causal_conv, "causal_conv", F::custom, compute, infer::like_first_input, 0, work_keys, "the short convolution before a scan"},
   {K::cross_entropy, "cross_entropy", F::custom, compute, infer::like_first_input, 0, work_keys, "the loss of a training step"},
   {K::optimizer, "optimizer", F::custom, compute, infer::like_first_input, 0, work_keys, "the update of a rank's parameters"},
+  {K::dataflow, "dataflow", F::custom, compute, infer::like_first_input, 0, "program", "a persistent kernel, timed by simulating its program"},
 
   {K::all_reduce, "all_reduce", F::collective, comm, infer::exchange, 0, "bytes backend", "sums each input over the group"},
   {K::all_gather, "all_gather", F::collective, comm, infer::all_gather, 0, "bytes backend", "joins the group's inputs on the first axis"},
@@ -46,7 +47,6 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::sin, "sin", F::streaming, compute, infer::unary, 8, "", "pointwise"},
   {K::silu, "silu", F::streaming, compute, infer::unary, 6, "", "pointwise"},
   {K::gelu, "gelu", F::streaming, compute, infer::unary, 10, "", "pointwise"},
-  {K::swiglu, "swiglu", F::streaming, compute, infer::binary, 7, "", "silu of the first input, times the second"},
   {K::dropout, "dropout", F::streaming, compute, infer::unary, 10, "", "pointwise"},
   {K::add, "add", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
   {K::sub, "sub", F::streaming, compute, infer::binary, 1, "value", "pointwise; broadcasts"},
@@ -60,10 +60,12 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::softmax, "softmax", F::streaming, compute, infer::unary, 8, "", "over the last axis"},
   {K::rope, "rope", F::streaming, compute, infer::each_input, 3, "", "rotates each input"},
   {K::embedding, "embedding", F::streaming, compute, infer::embedding, 0, "", "indices and a table; reads only those rows"},
+  {K::scatter_add, "scatter_add", F::streaming, compute, infer::scatter_add, 1, "", "indices, rows, and the in_place table that it adds them to"},
   {K::reshape_and_cache, "reshape_and_cache", F::streaming, compute, infer::cache_write, 0, "", "writes its inputs into the in_place one"},
   {K::sum, "sum", F::streaming, compute, infer::reduction, 1, "dims", "over dims, or all axes"},
   {K::mean, "mean", F::streaming, compute, infer::reduction, 1, "dims", "over dims, or all axes"},
   {K::max, "max", F::streaming, compute, infer::reduction, 1, "dims", "over dims, or all axes"},
+  {K::fusion, "fusion", F::streaming, compute, infer::like_first_input, 0, "", "several of these as one kernel, which the fusion pass makes"},
 
   {K::transpose, "transpose", F::view, compute, infer::transpose, 0, "dims", "a view; dims is a permutation"},
   {K::reshape, "reshape", F::view, compute, infer::reshape, 0, "shape", "a view"},

@@ -24,6 +24,17 @@ struct Work {
     return result;
   }
 
+  Work& operator+=(const Work& other) {
+    read += other.read;
+    write += other.write;
+    update += other.update;
+    for (std::size_t dtype = 0; dtype < mma_ops.values.size(); ++dtype) {
+      mma_ops.values.at(dtype) += other.mma_ops.values.at(dtype);
+      vector_ops.values.at(dtype) += other.vector_ops.values.at(dtype);
+    }
+    return *this;
+  }
+
   Bytes traffic() const { return read + write + update.times(2); }
   double total_mma_ops() const { return std::accumulate(mma_ops.values.begin(), mma_ops.values.end(), 0.0); }
   double total_vector_ops() const { return std::accumulate(vector_ops.values.begin(), vector_ops.values.end(), 0.0); }

@@ -116,7 +116,8 @@ class TaskGraph::Unroller {
     for (const TensorId output : op.outputs) {
       values[output].producer = id;
       if (op.about().family == Family::view) continue;
-      const bool overwrites = op.in_place && values[output].buffer == values[op.inputs[*op.in_place]].buffer;
+      const auto is_under_it = [&](TensorId input) { return values[input].buffer == values[output].buffer; };
+      const bool overwrites = op.in_place && std::ranges::any_of(op.inputs, is_under_it);
       graph_.uses_.push_back({values[output].buffer, overwrites ? BufferUse::overwrite : BufferUse::write});
       if (overwrites) histories_.try_emplace(values[output].buffer);
     }

@@ -1,5 +1,7 @@
 #include "graph/tensor.h"
 
+#include <algorithm>
+
 #include "core/text.h"
 
 namespace streamsim {
@@ -28,10 +30,14 @@ TensorType TensorType::dense(Shape shape, DType dtype) {
   return {std::move(shape), std::move(strides), dtype};
 }
 
+std::int64_t TensorType::stored_length(std::size_t axis) const {
+  if (strides[axis] == 0) return 1;
+  return moduli.empty() || moduli[axis] == 0 ? shape[axis] : std::min(moduli[axis], shape[axis]);
+}
+
 Bytes TensorType::bytes() const {
   std::int64_t stored = opaque() ? 0 : 1;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    if (strides[axis] != 0) stored = checked_product(stored, shape[axis]);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) stored = checked_product(stored, stored_length(axis));
   return bytes_of(stored, dtype);
 }
 

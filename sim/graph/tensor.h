@@ -19,12 +19,14 @@ struct TensorType {
   Shape strides;
   DType dtype = DType::bf16;
   std::vector<TensorType> parts;  // what a packed buffer holds
+  Shape moduli;                   // empty, or for each axis the index at which it starts over; 0 for never
 
   static TensorType dense(Shape shape, DType dtype);
 
   bool opaque() const { return shape.empty(); }
   std::int64_t elements() const { return opaque() ? 0 : element_count(shape); }
-  Bytes bytes() const;  // an axis of stride 0 is stored once
+  std::int64_t stored_length(std::size_t axis) const;  // what repeats along an axis is stored once
+  Bytes bytes() const;
 };
 
 }  // namespace streamsim

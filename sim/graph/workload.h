@@ -35,12 +35,33 @@ struct Call {
   Pass pass = Pass::forward;
 };
 
+// Why two operators with a buffer in common are not one kernel.
+enum class Obstacle : std::uint8_t {
+  whole,
+  timed_apart,
+  ranks,
+  too_large,
+  order,
+  sizes,
+  walks,
+  indexed,
+  nothing_shared,
+  cycle
+};
+
+struct Unfused {
+  std::string first;
+  std::string second;
+  Obstacle obstacle;
+};
+
 // A whole step: each distinct block once, and the calls that run them, in the written order.
 struct Workload {
   std::vector<Placement> placements;
   std::vector<Graph> blocks;
   std::vector<Call> calls;
   std::vector<std::string> warnings;
+  std::vector<Unfused> unfused;
   bool keeps_results = true;  // the outputs that no call reads
   Bytes workspace;            // on every rank that runs anything
 };

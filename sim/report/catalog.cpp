@@ -191,9 +191,8 @@ std::string show(const Software& software) {
   if (!software.description.empty()) table.add({"Description", software.description});
   table.add({"Attention", fmt::format("{}, at {:g} times the measured kernels' speed when fused",
                                       software.fused_attention ? "fused" : "unfused", software.attention_speed)});
-  table.add({"Gated activation", software.fused_activation ? "one kernel" : "two kernels"});
-  table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic{}", software.pointwise_passes,
-                                              software.fused_pointwise ? ", fused with their neighbours" : "")});
+  table.add({"Fusion", std::string(name_of(software.fusion))});
+  table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic", software.pointwise_passes)});
   table.add({"Collectives", fmt::format("{} of the speed of nccl-tests", percent(software.collective_speed))});
   table.add({"All-reduce", std::string(spelled(software.all_reduce, backend_names))});
   table.add({"Overlap", overlap_of(software)});

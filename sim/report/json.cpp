@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include "report/fusion.h"
 #include "report/serving.h"
 
 namespace streamsim {
@@ -35,7 +36,7 @@ void write_figures(JsonWriter& json, const Result& result) {
     json.key("kernels").value(result.totals.kernels);
     json.key("flops").value(result.totals.flops);
     json.key("hbm_bytes").value(result.totals.hbm_bytes);
-    json.key("loop_reorders").value(0);  // only fusion reorders loops
+    json.key("loop_reorders").value(result.totals.loop_reorders);
   });
 }
 
@@ -141,6 +142,7 @@ void write_ops(JsonWriter& json, const Outcome& outcome) {
           json.key("estimator").value(run.cost->estimator);
           json.key("bound").value(name_of(run.cost->bound));
           write_work_keys(json, run.cost->work);
+          if (const Fused* fused = graph.op(run.task).fused.get()) json.key("fuses").value(fused->members);
         });
       }
     }
@@ -193,6 +195,7 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
       write_serving(json.key("serving"), *std::get<ModelStep>(scenario.source).serving, *result.serving);
     } else {
       write_figures(json, result);
+      write_fusion(json, scenario, result, detail);
       write_schedule(json.key("schedule"), result);
     }
     write_memory(json.key("memory"), result);

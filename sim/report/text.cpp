@@ -7,6 +7,7 @@
 #include "report/critical_path.h"
 #include "report/explanation.h"
 #include "report/figures.h"
+#include "report/fusion.h"
 #include "report/heading.h"
 #include "report/operators.h"
 #include "report/pipeline_picture.h"
@@ -160,7 +161,7 @@ std::string text_report(const Scenario& scenario, const Result& result, Detail d
   const Sides sides = sides_of(result);
   return heading(scenario, sides) + section("Result", summary(scenario, sides)) + pipeline_picture(scenario, result) +
          breakdown(sides) + section("Operators, on " + last_ranks(sides), operator_table(result)) +
-         closing(sides, detail);
+         fusion_section(scenario, result, detail) + closing(sides, detail);
 }
 
 std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail) {
@@ -169,7 +170,7 @@ std::string text_report(const Scenario& scenario, const Comparison& comparison, 
          section(verdict(comparison), summary(scenario, sides) + "\n" + paragraph(explain(scenario, comparison))) +
          text_timelines(sides, comparison.single.model ? "layer" : "repeat") + breakdown(sides) +
          candidates(comparison) + section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
-         closing(sides, detail);
+         fusion_section(scenario, comparison.multi, detail) + closing(sides, detail);
 }
 
 std::string text_report(const Verdict& verdict) {

@@ -18,8 +18,6 @@
 namespace streamsim {
 namespace {
 
-constexpr auto fusion_names = std::to_array<std::string_view>({"none"});
-
 Node read_root(const Request& request) {
   if (!request.path) return {.kind = Node::Kind::map};
   return parse_file(request.path == "-" ? read_standard_input() : read_file(*request.path));
@@ -32,7 +30,8 @@ int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenar
       throw InputError(extra->key_where(),
                        fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
     scenario.name = "graph";
-    const GraphSpec& spec = scenario.source.emplace<GraphSpec>(read_graph(*graph, devices, new_kinds(scenario.timing)));
+    GraphSpec& spec = scenario.source.emplace<GraphSpec>(read_graph(*graph, devices, new_kinds(scenario.timing)));
+    fields.read("fusion", spec.fusion, one_of<Fusion>(fusion_names));
     return devices.value_or(std::max(devices_needed(spec), devices_for_stragglers(fields.need("cluster"))));
   }
   const ModelStep& step = scenario.source.emplace<ModelStep>(read_model_step(fields, devices));
@@ -66,7 +65,6 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   fields.read("name", scenario.name, as_text);
   if (const Node* schedule = fields.find("schedule"))
     scenario.schedule = read_schedule(*schedule, scenario.cluster.devices);
-  if (const Node* fusion = fields.find("fusion")) as_choice(*fusion, fusion_names, "basic reorder");
   return scenario;
 }
 

@@ -188,7 +188,7 @@ ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
     step.software = load_software("trtllm");
   }
   if (const Node* software = scenario.find("software")) step.software = read_software(*software, step.software);
-  if (scenario.find("fusion")) step.software.fused_pointwise = false;  // it can only be `none`
+  scenario.read("fusion", step.software.fusion, one_of<Fusion>(fusion_names));
   if (step.workload.phase == Phase::serve) step.serving = read_serving(scenario, workload, step, devices);
   return step;
 }

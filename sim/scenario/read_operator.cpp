@@ -51,6 +51,9 @@ Ranks read_ranks(const Node& node, std::optional<int> devices) {
 OperatorSpec read_operator(const Node& node, std::optional<int> devices, const Words& new_kinds) {
   if (!node.find("op")) refuse(node, "an operator is a map with an 'op', such as {name: y, op: relu, inputs: [x]}");
   const KindInfo& kind = info(read_kind(*node.find("op"), new_kinds));
+  if (kind.kind == OpKind::fusion)
+    refuse(*node.find("op"),
+           "'fusion' cannot be written: write its operators, and set 'fusion: basic' for the scenario");
   const Fields fields(node, fmt::format("name op inputs after in_place time stream ranks {}{}",
                                         kind.meets_other_ranks() ? "group " : "", kind.keys));
   OperatorSpec op{.name = as_text(fields.need("name")), .kind = kind.kind};

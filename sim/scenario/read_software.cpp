@@ -36,15 +36,15 @@ double as_passes(const Node& node) {
 Software read_software(const Node& node, const Software& usual) {
   const Node map = expand(node);
   const Fields fields(map,
-                      "extends name description attention fused_activation all_reduce overlap gradients host_time "
-                      "collective_speed attention_speed pointwise_passes fused_pointwise sequence_time launch_time "
+                      "extends name description attention fusion all_reduce overlap gradients host_time "
+                      "collective_speed attention_speed pointwise_passes sequence_time launch_time "
                       "request_time max_batch max_batch_tokens memory_fraction preempts");
   // Presets and files always have a name.
   Software software = fields.find("name") ? Software{} : usual;
   fields.read("name", software.name, as_text);
   fields.read("description", software.description, as_text);
   fields.read("attention", software.fused_attention, as_fused);
-  fields.read("fused_activation", software.fused_activation, as_flag);
+  fields.read("fusion", software.fusion, one_of<Fusion>(fusion_names));
   fields.read("all_reduce", software.all_reduce, one_of<Backend>(backend_names));
   fields.read("overlap", software.overlap, read_overlap);
   fields.read("gradients", software.gradients, as_gradient_format);
@@ -52,7 +52,6 @@ Software read_software(const Node& node, const Software& usual) {
   fields.read("collective_speed", software.collective_speed, as_speed);
   fields.read("attention_speed", software.attention_speed, as_speed);
   fields.read("pointwise_passes", software.pointwise_passes, as_passes);
-  fields.read("fused_pointwise", software.fused_pointwise, as_flag);
   fields.read("sequence_time", software.sequence_time, as_time);
   fields.read("launch_time", software.launch_time, as_time);
   fields.read("request_time", software.request_time, as_time);

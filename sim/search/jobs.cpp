@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 #include "cost/kernel_model.h"
+#include "cost/registry.h"
+#include "passes/fusion.h"
 #include "passes/overlap.h"
 #include "passes/packing.h"
 #include "workload/hand_written.h"
@@ -32,6 +34,12 @@ std::optional<Workload> make_workload(const Scenario& scenario, const Rewrites& 
   return transformer_workload(as_timed(*step, scenario.timing), scenario.cluster, rewrites.split_batch);
 }
 
+bool is_timed_apart(const Operator& op, const Scenario& scenario) {
+  const TimingSpec& timing = scenario.timing;
+  return timing.operators.contains(op.kind_name()) ||
+         (timing.registry && timing.registry->find(op.kind_name(), scenario.cluster.device.name));
+}
+
 }  // namespace
 
 std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) {
@@ -39,6 +47,7 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
   std::optional<Workload> made = make_workload(scenario, rewrites);
   if (!made) return {};
   Workload& workload = *made;
+  fuse_kernels(workload, fusion_of(scenario), [&](const Operator& op) { return is_timed_apart(op, scenario); });
   if (scenario.schedule.pack_collectives) pack_collectives(workload);
   if (rewrites.fused_collectives && !fuse_collectives(workload)) return {};
   if (rewrites.chunks > 1 && !cut_into_chunks(workload, rewrites.chunks)) return {};

@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "spec/fusion.h"
 
 namespace streamsim {
+
+struct DataflowSpec;
 
 struct InputSpec {
   std::string name;
@@ -32,6 +35,7 @@ struct OperatorSpec {
   Ranks ranks;  // empty for all
   std::optional<GroupSpec> group;
   Attributes attributes;
+  std::shared_ptr<const DataflowSpec> program;
 };
 
 // A hand-written graph, with its vars filled in and its names not yet looked up.
@@ -39,6 +43,7 @@ struct GraphSpec {
   std::vector<InputSpec> inputs;
   std::vector<OperatorSpec> ops;
   std::vector<std::string> outputs;
+  Fusion fusion = Fusion::none;
   int repeats = 1;
   std::vector<std::pair<std::string, std::string>> carry;  // an input, and the output that feeds it next time
 };

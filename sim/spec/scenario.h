@@ -19,6 +19,12 @@ struct Scenario {
   ScheduleSpec schedule;
 };
 
+inline Fusion fusion_of(const Scenario& scenario) {
+  if (const auto* step = std::get_if<ModelStep>(&scenario.source)) return step->software.fusion;
+  const auto* graph = std::get_if<GraphSpec>(&scenario.source);
+  return graph ? graph->fusion : Fusion::none;
+}
+
 inline bool is_training(const Scenario& scenario) {
   const auto* step = std::get_if<ModelStep>(&scenario.source);
   return step != nullptr && step->workload.phase == Phase::train;

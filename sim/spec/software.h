@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/sizes.h"
+#include "spec/fusion.h"
 #include "spec/schedule_spec.h"
 
 namespace streamsim {
@@ -13,8 +14,7 @@ struct Software {
   std::string name;
   std::string description;
   bool fused_attention = true;
-  bool fused_activation = false;  // a gated MLP's activation and product are one kernel
-  bool fused_pointwise = false;   // residual sums, quantising and rope ride in a neighbouring kernel
+  Fusion fusion = Fusion::none;
   Backend all_reduce = Backend::nccl;
   std::vector<Rewrite> overlap;
   DType gradients = DType::fp32;  // as they are accumulated and reduced

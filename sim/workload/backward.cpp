@@ -103,8 +103,8 @@ class Differentiator {
   TensorId saved(TensorId tensor) {
     if (const auto known = saved_.find(tensor); known != saved_.end()) return known->second;
     const Operator* producer = producer_[tensor];
-    if (producer && producer->about().family == Family::view) return saved(producer->inputs[0]);
-    if (!producer || !producer->recomputed)
+    if (producer && producer->kind == OpKind::reshape) return saved(producer->inputs[0]);
+    if (!producer || (!producer->recomputed && producer->about().family != Family::view))
       return saved_[tensor] =
                  result_.saved.emplace_back(graph().declare("saved", forward_.type(tensor), Storage::input), tensor)
                      .first;

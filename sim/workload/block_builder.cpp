@@ -63,8 +63,6 @@ double BlockBuilder::speed_of(const Operator& op) const {
 // A training framework launches its kernels in the order of its pipeline schedule, which no policy may undo.
 Tensors BlockBuilder::add(Operator op, Attributes attributes) {
   op.speed = speed_of(op);
-  op.rides = step().software.fused_pointwise && !trains() &&
-             (op.kind == OpKind::add || op.kind == OpKind::cast || op.kind == OpKind::rope);
   if (!op.about().communicates()) {
     op.placement = placements().on(site_);
     if (trains() && op.about().role == Role::compute) op.turn = Turn::holds;

@@ -17,10 +17,10 @@ TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std
   if (model.gated_mlp) {
     const Tensors halves = block.split(
         prefix + "gate_split", block.linear(prefix + "gate_up", input, 2 * width, model.mlp_bias), {width, width});
-    hidden = block.step().software.fused_activation
-                 ? block.apply(prefix + "activation", OpKind::swiglu, halves)
-                 : block.apply(prefix + "gate_mul", OpKind::mul,
-                               {block.apply(prefix + "activation", OpKind::silu, {halves[0]}), halves[1]});
+    const TensorId gate = block.apply(prefix + "activation", OpKind::silu, {halves[0]});
+    // Inside a fused backward kernel, working it out again is cheaper than keeping it.
+    block.last_operator().recomputed = block.step().software.fusion != Fusion::none;
+    hidden = block.apply(prefix + "gate_mul", OpKind::mul, {gate, halves[1]});
   } else {
     hidden =
         block.apply(prefix + "activation", OpKind::gelu, {block.linear(prefix + "up", input, width, model.mlp_bias)});

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace streamsim {
+
+// What one loop adds to an index: stride * (step mod modulus). A modulus of 0 is none.
+struct Term {
+  std::int64_t steps = 1;
+  std::int64_t stride = 0;
+  std::int64_t modulus = 0;
+
+  bool operator==(const Term&) const = default;
+};
+using Terms = std::vector<Term>;  // outermost first
+
+struct Access {
+  TensorId tensor = 0;
+  BufferId buffer = 0;
+  bool writes = false;
+  bool indexed = false;  // then it has no terms, and matches nothing
+  Terms terms;           // one for each loop
+};
+
+using Permutation = std::vector<std::size_t>;  // the old place of each loop
+
+struct LoopNest {
+  Shape loops;               // outermost first; none has a single step
+  std::int64_t reduced = 0;  // how many of the innermost steps fold into one result; 0 for a pointwise nest
+  std::vector<Access> accesses;
+
+  void permute(const Permutation& order);
+};
+
+// Each in its own best order. An operator that treats its inputs apart, such as rope, has a nest for each.
+// Empty for one that is neither pointwise nor a reduction, or whose tensors have no shapes.
+std::vector<LoopNest> loop_nests(const Operator& op, const Graph& graph);
+
+// Contiguous loops as one.
+Terms merged(const Terms& terms);
+
+// The two visit the same elements in the same order. In a kernel that folds `reduced` steps into each result, an access
+// that stands still for those steps counts as one without them.
+bool same_walk(const Access& a, const Access& b, std::int64_t reduced);
+
+// The order of its loops in which `moved` would walk as `fixed` does, if one may exist.
+std::optional<Permutation> order_to_match(const Access& moved, const Access& fixed, std::int64_t reduced);
+
+}  // namespace streamsim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "report/json_writer.h"
+#include "report/views.h"
+
+namespace streamsim {
+
+// What fusion did on the rank that ends last, and why it did no more. Both are empty under `fusion: none`.
+std::string fusion_section(const Scenario& scenario, const Result& result, Detail detail);
+void write_fusion(JsonWriter& json, const Scenario& scenario, const Result& result, Detail detail);
+
+}  // namespace streamsim
