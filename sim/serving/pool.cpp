@@ -11,7 +11,7 @@
 
 namespace streamsim {
 
-Pool::Pool(const Scenario& scenario, std::size_t index)
+ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index)
     : router_(std::get<ModelStep>(scenario.source).serving->router) {
   constexpr int most_replicas = 4096;
   const ServingSpec& serving = *std::get<ModelStep>(scenario.source).serving;
@@ -44,7 +44,7 @@ Pool::Pool(const Scenario& scenario, std::size_t index)
   for (int made = 0; made < count; ++made) replicas_.emplace_back(*rules_, *times_);
 }
 
-int Pool::route() {
+int ReplicaPool::route() {
   const auto count = static_cast<int>(replicas_.size());
   int chosen = (last_routed_ + 1) % count;
   if (router_ == Router::least_loaded)
@@ -53,7 +53,7 @@ int Pool::route() {
   return last_routed_ = chosen;
 }
 
-PoolUse Pool::use(Time makespan) const {
+PoolUse ReplicaPool::use(Time makespan) const {
   PoolUse sum{.cache_tokens = longest_};
   for (const Replica& replica : replicas_) {
     const PoolUse use = replica.use(makespan);

@@ -8,9 +8,9 @@
 namespace streamsim {
 
 // Equal replicas behind a router. Groups of dp that share no collective count as replicas of their own.
-class Pool {
+class ReplicaPool {
  public:
-  Pool(const Scenario& scenario, std::size_t index);
+  ReplicaPool(const Scenario& scenario, std::size_t index);
 
   int route();  // the replica for the next request
   Replica& replica(int index) { return replicas_[index]; }

@@ -27,8 +27,8 @@ Tier link_of(const PoolSpec& pool, const ServingSpec& spec) {
                                                     device.name));
 }
 
-std::vector<Pool> make_pools(const Scenario& scenario, const ServingSpec& spec) {
-  std::vector<Pool> pools;
+std::vector<ReplicaPool> make_pools(const Scenario& scenario, const ServingSpec& spec) {
+  std::vector<ReplicaPool> pools;
   for (std::size_t index = 0; index < spec.pools.size(); ++index) {
     try {
       pools.emplace_back(scenario, index);
@@ -43,7 +43,7 @@ std::vector<Pool> make_pools(const Scenario& scenario, const ServingSpec& spec) 
 
 class Service {
  public:
-  Service(const Scenario& scenario, std::vector<Pool>& pools)
+  Service(const Scenario& scenario, std::vector<ReplicaPool>& pools)
       : step_(std::get<ModelStep>(scenario.source)),
         spec_(*step_.serving),
         pools_(pools),
@@ -53,7 +53,7 @@ class Service {
         waits_(requests_.size()),
         request_time_(scenario.timing.estimator == CostModel::ideal ? Time{} : step_.software.request_time),
         longest_(step_.model.max_positions.value_or(limits::size)) {
-    for (const Pool& pool : pools) longest_ = std::min(longest_, pool.longest_sequence());
+    for (const ReplicaPool& pool : pools) longest_ = std::min(longest_, pool.longest_sequence());
     if (pools.size() > 1) links_ = {link_of(spec_.pools.front(), spec_), link_of(spec_.pools.back(), spec_)};
   }
 
@@ -110,7 +110,7 @@ class Service {
   }
 
   void arrive(const Event& event) {
-    Pool& pool = pools_[event.pool];
+    ReplicaPool& pool = pools_[event.pool];
     Sequence sequence{.record = &records_[event.subject]};
     if (event.pool > 0) {
       sequence.made = 1;
@@ -162,7 +162,7 @@ class Service {
 
   const ModelStep& step_;
   const ServingSpec& spec_;
-  std::vector<Pool>& pools_;
+  std::vector<ReplicaPool>& pools_;
   std::vector<ServedRequest> requests_;
   std::vector<RequestRecord> records_;
   std::vector<Time> waits_;
@@ -189,7 +189,7 @@ std::optional<double> price_per_hour(const ServingSpec& spec) {
 Result serve(const Scenario& scenario) {
   constexpr double seconds_per_hour = 3600;
   const auto& step = std::get<ModelStep>(scenario.source);
-  std::vector<Pool> pools = make_pools(scenario, *step.serving);
+  std::vector<ReplicaPool> pools = make_pools(scenario, *step.serving);
   Service service(scenario, pools);
   const std::int64_t longest = service.longest();
 
@@ -200,7 +200,7 @@ Result serve(const Scenario& scenario) {
   result.price_per_hour = price_per_hour(*step.serving);
   if (result.price_per_hour && serving.completed > 0)
     serving.price_per_million_tokens = *result.price_per_hour / seconds_per_hour / serving.output_tokens_per_s * 1e6;
-  for (const Pool& pool : pools) {
+  for (const ReplicaPool& pool : pools) {
     serving.pools.push_back(pool.use(serving.makespan));
     for (const std::string& warning : pool.cache().warnings)
       if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
