@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "core/error.h"
@@ -107,6 +108,10 @@ class Pricer {
 };
 
 }  // namespace
+
+CostTable::CostTable(std::vector<Cost> costs) : costs_(std::move(costs)), first_(costs_.size()) {
+  std::iota(first_.begin(), first_.end(), 0);
+}
 
 CostTable::CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing,
                      const CostOptions& options) {

@@ -13,6 +13,7 @@ namespace streamsim {
 class CostTable {
  public:
   CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing, const CostOptions& options);
+  explicit CostTable(std::vector<Cost> costs);  // by operator, for a graph whose placements have one footprint each
 
   const Cost& of(const Task& task, int footprint) const { return costs_[first_[task.op] + footprint]; }
   const std::vector<std::string>& warnings() const { return warnings_; }

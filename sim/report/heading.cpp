@@ -94,6 +94,11 @@ std::string heading(const Scenario& scenario, const Sides& sides) {
   } else if (const auto* graph = std::get_if<GraphSpec>(&scenario.source)) {
     table.add({"Graph", counted(std::ssize(graph->ops), "operator") +
                             (graph->repeats > 1 ? ", repeated " + counted(graph->repeats, "time") : "")});
+  } else if (const auto* program = std::get_if<DataflowSpec>(&scenario.source)) {
+    Words axes;
+    for (const TaskAxis& axis : program->tasks) axes.push_back(fmt::format("{} {}", axis.name, with_commas(axis.size)));
+    table.add({"Dataflow", fmt::format("{} over {}; fingerprint {}", counted(std::ssize(program->stages), "stage"),
+                                       join(axes, " x "), first.lanes->fingerprint)});
   }
   if (first.price_per_hour) cluster += fmt::format(", {} an hour", dollars(*first.price_per_hour));
   table.add({"Cluster", cluster});

@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "report/fusion.h"
+#include "report/lanes.h"
 #include "report/serving.h"
 
 namespace streamsim {
@@ -198,6 +199,7 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
       write_fusion(json, scenario, result, detail);
       write_schedule(json.key("schedule"), result);
     }
+    if (result.lanes) write_lanes(json.key("dataflow"), *result.lanes);
     write_memory(json.key("memory"), result);
     if (result.training) write_training(json.key("training"), result, scenario.cluster.devices);
     if (result.model) write_model(json.key("model"), *result.model);

@@ -9,6 +9,7 @@
 #include "report/figures.h"
 #include "report/fusion.h"
 #include "report/heading.h"
+#include "report/lanes.h"
 #include "report/operators.h"
 #include "report/pipeline_picture.h"
 #include "report/serving.h"
@@ -125,13 +126,13 @@ std::string verdict(const Comparison& comparison) {
                      multi < single ? "save" : "lose", to_text(std::max(single, multi) - std::min(single, multi)));
 }
 
-std::string candidates(const Comparison& comparison) {
-  std::vector<Candidate> ranked = comparison.multi.candidates;
+std::string candidates(const Result& result, Time baseline) {
+  std::vector<Candidate> ranked = result.candidates;
   std::ranges::stable_sort(ranked, {}, &Candidate::makespan);
   Table table("lrrl");
   table.add({"Schedule", "Step time", "Speedup"});
   for (const auto& [name, makespan, fits, chosen] : ranked) {
-    const double speedup = makespan.count == 0 ? 1 : share(comparison.single.makespan(), makespan);
+    const double speedup = makespan.count == 0 ? 1 : share(baseline, makespan);
     table.add({name, to_text(makespan), fmt::format("{:.3f}x", speedup),
                chosen ? "chosen"
                : fits ? ""
@@ -154,11 +155,24 @@ std::string closing(const Sides& sides, Detail detail) {
   return text;
 }
 
+std::string dataflow_text(const Scenario& scenario, const Sides& sides, std::string_view title, Detail detail) {
+  const Result& last = *sides.back().result;
+  std::string text = heading(scenario, sides) + section(title, lane_figures(sides));
+  for (const Side& side : sides) text += stage_section(side);
+  if (sides.size() > 1) text += text_timelines(sides, "repeat");
+  text += candidates(last, last.serial_makespan) + critical_path_section(sides.back(), detail) +
+          section("Warnings", bullets(warnings_of(sides)));
+  if (detail == Detail::every_operator)
+    for (const Side& side : sides) text += operator_listing(side);
+  return text;
+}
+
 }  // namespace
 
 std::string text_report(const Scenario& scenario, const Result& result, Detail detail) {
   if (result.serving) return serving_text(scenario, result);
   const Sides sides = sides_of(result);
+  if (result.lanes) return dataflow_text(scenario, sides, "Result", detail);
   return heading(scenario, sides) + section("Result", summary(scenario, sides)) + pipeline_picture(scenario, result) +
          breakdown(sides) + section("Operators, on " + last_ranks(sides), operator_table(result)) +
          fusion_section(scenario, result, detail) + closing(sides, detail);
@@ -166,10 +180,12 @@ std::string text_report(const Scenario& scenario, const Result& result, Detail d
 
 std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail) {
   const Sides sides = sides_of(comparison);
+  if (comparison.multi.lanes) return dataflow_text(scenario, sides, lane_verdict(comparison), detail);
   return heading(scenario, sides) +
          section(verdict(comparison), summary(scenario, sides) + "\n" + paragraph(explain(scenario, comparison))) +
          text_timelines(sides, comparison.single.model ? "layer" : "repeat") + breakdown(sides) +
-         candidates(comparison) + section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
+         candidates(comparison.multi, comparison.single.makespan()) +
+         section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
          fusion_section(scenario, comparison.multi, detail) + closing(sides, detail);
 }
 

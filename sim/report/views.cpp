@@ -11,6 +11,8 @@ namespace streamsim {
 Sides sides_of(const Result& result) { return {{"", &result}}; }
 
 Sides sides_of(const Comparison& comparison) {
+  if (comparison.multi.lanes)
+    return {{"Kernel per stage", &comparison.single}, {"Persistent kernel", &comparison.multi}};
   return {{"Single-stream", &comparison.single}, {"Multi-stream", &comparison.multi}};
 }
 

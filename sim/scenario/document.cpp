@@ -25,6 +25,15 @@ Node read_root(const Request& request) {
 
 // Fills in where the operators come from, and the name that goes with that. Returns the size of the cluster.
 int read_work(const Fields& fields, std::optional<int> devices, Scenario& scenario) {
+  if (const Node* dataflow = fields.find("dataflow")) {
+    if (const Node* extra = fields.find_any("model workload parallel precision software graph"))
+      throw InputError(extra->key_where(), fmt::format("{} cannot go with 'dataflow'", quote(extra->key)));
+    if (const Node* fusion = fields.find("fusion"); fusion != nullptr && canonical(fusion->text) != "none")
+      refuse(*fusion, "a dataflow program has no operators to fuse; 'compare' shows what one kernel buys");
+    scenario.name = "dataflow";
+    scenario.source = read_dataflow(*dataflow);
+    return devices.value_or(devices_for_stragglers(fields.need("cluster")));
+  }
   if (const Node* graph = fields.find("graph")) {
     if (const Node* extra = fields.find_any("model workload parallel precision software"))
       throw InputError(extra->key_where(),
@@ -46,10 +55,12 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
     refuse(*type, "this is a model's config, not a scenario; give it as --model");
   const Fields fields(
       root,
-      "version name extends cluster model workload parallel precision software graph fusion timing schedule sweep plan",
-      "dataflow replay");
-  if (!fields.find_any("model graph"))
-    refuse(root, "there is nothing to simulate; give a 'model' (or --model) with a 'workload', or a 'graph'");
+      "version name extends cluster model workload parallel precision software graph dataflow fusion timing schedule "
+      "sweep plan",
+      "replay");
+  if (!fields.find_any("model graph dataflow"))
+    refuse(root,
+           "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph' or a 'dataflow'");
   const Node* cluster = fields.find("cluster");
   if (!cluster) refuse(root, "there is no device; write 'cluster: {device: h100-sxm}', or give --device");
 

@@ -66,6 +66,8 @@ OperatorSpec read_operator(const Node& node, std::optional<int> devices, const W
   fields.read("group", op.group, read_group);
   if (const Node* ranks = fields.find("ranks")) op.ranks = read_ranks(*ranks, devices);
   op.attributes = read_attributes(fields, kind.family);
+  if (op.kind == OpKind::dataflow)
+    op.program = std::make_shared<const DataflowSpec>(read_dataflow(fields.need("program")));
   if (kind.family == Family::timed && !op.time)
     refuse(node, fmt::format("{} is a '{}' operator, so it needs a 'time'", quote(op.name), kind.name));
   if (kind.family == Family::send && op.ranks.size() != 2)

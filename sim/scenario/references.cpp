@@ -6,6 +6,7 @@
 #include <fstream>
 #include <functional>
 
+#include "core/hash.h"
 #include "core/text.h"
 #include "scenario/emit.h"
 #include "scenario/fields.h"
@@ -22,7 +23,8 @@ bool is_data(const std::string& subject) { return has_word("file replay", subjec
 
 // Keys may be dotted, as those of a sweep are.
 void visit_references(Node& node, const std::string& path, const Visitor& visit) {
-  if (path.starts_with(".graph") || path.starts_with(".sweep.graph")) return;  // its keys are the user's own
+  for (const char* section : {".graph", ".sweep.graph", ".dataflow", ".sweep.dataflow"})
+    if (path.starts_with(section)) return;  // its keys are the user's own
   for (Node& child : node.children) visit_references(child, node.is_map() ? path + "." + child.key : path, visit);
   if (!node.is_scalar()) return;
   const Words keys = split(path, '.');
@@ -33,18 +35,6 @@ void visit_references(Node& node, const std::string& path, const Visitor& visit)
   else if (extends)
     visit(node, "");
 }
-
-// FNV-1a, which unlike std::hash is the same in every build.
-class Hash {
- public:
-  void add(std::string_view bytes) {
-    for (const char byte : bytes) value_ = (value_ ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  }
-  std::string text() const { return fmt::format("{:016x}", value_); }
-
- private:
-  std::uint64_t value_ = 0xcbf29ce484222325;
-};
 
 void add_file(Hash& hash, const std::string& path) {
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;

@@ -32,6 +32,8 @@ Cluster read_cluster(const Node& node, Device device, int devices);
 // From the keys model, workload, parallel, precision and software.
 ModelStep read_model_step(const Fields& scenario, std::optional<int> devices);
 
+DataflowSpec read_dataflow(const Node& node);  // as it is written: its rules are checked when it runs
+
 GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& new_kinds);
 OperatorSpec read_operator(const Node& node, std::optional<int> devices, const Words& new_kinds);
 OpKind read_kind(const Node& node, const Words& new_kinds = {});

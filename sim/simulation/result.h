@@ -7,6 +7,7 @@
 #include "engine/breakdown.h"
 #include "engine/critical_path.h"
 #include "engine/memory.h"
+#include "search/lane_use.h"
 #include "search/outcome.h"
 #include "simulation/serving_result.h"
 #include "workload/model_facts.h"
@@ -41,6 +42,7 @@ struct Result {
   std::optional<Throughput> throughput;       // for a whole model
   std::optional<std::int64_t> largest_batch;  // that fits, for the whole cluster; 0 where none does
   std::optional<TrainingFacts> training;
+  std::optional<LaneUse> lanes;          // for a dataflow program
   std::optional<ServingResult> serving;  // then there is no outcome, and only memory, model and price go with it
   std::optional<double> price_per_hour;
   std::vector<std::string> warnings;

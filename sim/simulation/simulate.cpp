@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 #include "engine/engine.h"
+#include "search/dataflow_operator.h"
+#include "search/dataflow_search.h"
 #include "search/jobs.h"
 #include "search/search.h"
 #include "workload/transformer.h"
@@ -75,7 +77,8 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
   std::ranges::copy(job.costs->warnings(), std::back_inserter(warnings));
   const ScheduleSpec& schedule = scenario.schedule;
   const auto is_pinned = [](const Operator* op) { return !op->stream.empty(); };
-  if (schedule.policy == Policy::serial && std::ranges::any_of(job.graph->operators(), is_pinned))
+  if (schedule.policy == Policy::serial && !is_dataflow(scenario) &&
+      std::ranges::any_of(job.graph->operators(), is_pinned))
     warnings.emplace_back("The serial policy runs pinned operators on its one stream too.");
   if ((schedule.policy != Policy::search || schedule.rewrites) && schedule.overlap && !schedule.overlap->empty())
     warnings.emplace_back(
@@ -83,15 +86,28 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
   return warnings;
 }
 
+Choice choose(const Scenario& scenario, int jobs, Result& result) {
+  if (!is_dataflow(scenario)) return choose_schedule(scenario, result.allowed_rewrites, jobs);
+  DataflowChoice found = choose_dataflow(scenario, jobs);
+  result.lanes = std::move(found.use);
+  result.warnings = std::move(found.warnings);
+  return std::move(found.choice);
+}
+
 }  // namespace
 
 Result simulate(const Scenario& scenario, const RunOptions& options) {
   if (is_serving(scenario))
     throw ScenarioError("workload.phase", "this command is for one step; use 'phase: prefill' or 'phase: decode'");
+  if (const std::optional<PricedPrograms> priced = price_programs(scenario, options.jobs)) {
+    Result result = simulate(priced->scenario, options);
+    std::ranges::copy(priced->warnings, std::back_inserter(result.warnings));
+    return result;
+  }
   const Cluster& cluster = scenario.cluster;
   Result result;
   result.allowed_rewrites = allowed_rewrites_of(scenario);
-  Choice choice = choose_schedule(scenario, result.allowed_rewrites, options.jobs);
+  Choice choice = choose(scenario, options.jobs, result);
   result.outcome = std::move(choice.best);
   result.candidates = std::move(choice.candidates);
   result.serial_makespan = choice.serial_makespan;
@@ -102,6 +118,7 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   const Timeline& timeline = result.outcome.timeline;
   result.breakdown = breakdown_on(job, timeline, timeline.last_rank);
   result.totals = totals_on(job, timeline, timeline.last_rank);
+  if (result.lanes) result.totals.kernels = result.lanes->kernels;
   result.syncs = count_syncs(result.outcome.program.parts[job.fleet->ranks()[timeline.last_rank].part]);
   const std::vector<MemoryUse> memories = memory_of_each(job, timeline, memory_cap(scenario));
   result.memory = fullest(memories);
@@ -118,14 +135,21 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
         result.largest_batch = largest_batch(*step, memories);
     }
   }
-  result.warnings = warnings_of(scenario, job);
+  std::ranges::copy(warnings_of(scenario, job), std::back_inserter(result.warnings));
   return result;
 }
 
 Verdict verify(const Scenario& scenario, const RunOptions& options) {
-  const Outcome outcome = scenario.schedule.policy == Policy::program ? written_program(scenario, written_job(scenario))
-                                                                      : simulate(scenario, options).outcome;
-  return verify(outcome.job, outcome.program);
+  if (const std::optional<PricedPrograms> priced = price_programs(scenario, options.jobs))
+    return verify(priced->scenario, options);
+  const bool needs_no_search = scenario.schedule.policy == Policy::program && !is_dataflow(scenario);
+  try {
+    const Outcome outcome =
+        needs_no_search ? written_program(scenario, written_job(scenario)) : simulate(scenario, options).outcome;
+    return verify(outcome.job, outcome.program);
+  } catch (const UnsafeProgram& unsafe) {
+    return unsafe.verdict;
+  }
 }
 
 }  // namespace streamsim

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "hardware/device.h"
+#include "spec/dataflow.h"
 #include "spec/graph_spec.h"
 #include "spec/model_step.h"
 #include "spec/schedule_spec.h"
@@ -14,7 +15,7 @@ namespace streamsim {
 struct Scenario {
   std::string name;
   Cluster cluster;
-  std::variant<ModelStep, GraphSpec> source;
+  std::variant<ModelStep, GraphSpec, DataflowSpec> source;
   TimingSpec timing;
   ScheduleSpec schedule;
 };
@@ -24,6 +25,8 @@ inline Fusion fusion_of(const Scenario& scenario) {
   const auto* graph = std::get_if<GraphSpec>(&scenario.source);
   return graph ? graph->fusion : Fusion::none;
 }
+
+inline bool is_dataflow(const Scenario& scenario) { return std::holds_alternative<DataflowSpec>(scenario.source); }
 
 inline bool is_training(const Scenario& scenario) {
   const auto* step = std::get_if<ModelStep>(&scenario.source);

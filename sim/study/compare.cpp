@@ -1,8 +1,10 @@
 #include "study/compare.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/engine.h"
+#include "search/dataflow_operator.h"
 #include "search/jobs.h"
 
 namespace streamsim {
@@ -31,12 +33,19 @@ double Comparison::speedup() const {
 }
 
 Comparison compare(const Scenario& scenario, const RunOptions& options) {
+  if (const std::optional<PricedPrograms> priced = price_programs(scenario, options.jobs)) {
+    Comparison comparison = compare(priced->scenario, options);
+    for (Result* side : {&comparison.single, &comparison.multi})
+      std::ranges::copy(priced->warnings, std::back_inserter(side->warnings));
+    return comparison;
+  }
   Scenario single = scenario;
   single.schedule.policy = Policy::serial;
   single.schedule.overlap.reset();
   single.schedule.rewrites.reset();
   Scenario multi = scenario;
   if (multi.schedule.policy == Policy::serial) multi.schedule.policy = Policy::search;
+  if (is_dataflow(scenario)) return {simulate(single, options), simulate(multi, options)};
   if (multi.schedule.policy == Policy::search && !multi.schedule.overlap && !multi.schedule.rewrites)
     multi.schedule.overlap.emplace(all_rewrites.begin(), all_rewrites.end());
   Comparison comparison{simulate(single, options), simulate(multi, options)};

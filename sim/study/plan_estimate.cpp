@@ -66,7 +66,7 @@ double hop_s(const ModelStep& step, const Device& device) {
   return between_stages_s(step.parallel, device, bytes.real() / (step.parallel.tp * step.parallel.cp));
 }
 
-struct Stage {
+struct PipelineStage {
   double clock_s = 0;
   double busy_s = 0;
   double held_bytes = 0;
@@ -75,13 +75,14 @@ struct Stage {
 };
 
 // A backward pass takes twice the forward's time, and half of it is the weights' gradients.
-std::vector<Stage> walk(const ModelStep& step, const std::vector<PartCost>& costs, int micro_batches, double hop) {
+std::vector<PipelineStage> walk(const ModelStep& step, const std::vector<PartCost>& costs, int micro_batches,
+                                double hop) {
   const PipelinePlan plan(step.parallel, micro_batches);
   const Action::Kind last_use = plan.splits_backward() ? Action::weights : Action::backward;
-  std::vector<Stage> stages(step.parallel.pp);
+  std::vector<PipelineStage> stages(step.parallel.pp);
   std::vector<double> ready_s(micro_batches);
   for (const Action& action : plan.all_actions()) {
-    Stage& stage = stages[plan.stage_of(action.chunk, action.micro_batch)];
+    PipelineStage& stage = stages[plan.stage_of(action.chunk, action.micro_batch)];
     const PartCost& cost = costs[action.chunk];
     const double time = cost.micro_batch_s / 3 * (action.kind == Action::backward && last_use == action.kind ? 2 : 1);
     if (action.kind != Action::weights) stage.clock_s = std::max(stage.clock_s, ready_s[action.micro_batch]);
@@ -145,7 +146,7 @@ StepEstimate estimate_step(const ModelStep& step, const Device& device, const Pr
   double first_s = 0;
   double busiest_s = 0;
   double bytes = 0;
-  for (const Stage& stage : walk(step, costs, walked, hop_s(step, device))) {
+  for (const PipelineStage& stage : walk(step, costs, walked, hop_s(step, device))) {
     PartCost own;
     if (replicas)
       for (const int chunk : stage.chunks) add(own, costs[chunk]);
