@@ -25,7 +25,7 @@ DataflowBuilder start() {
 }
 
 template <class Member, class Value>
-Stage with(Stage stage, Member Stage::* member, Value value) {
+Stage with(Stage stage, Member Stage::* member, const Value& value) {
   stage.*member = value;
   return stage;
 }
