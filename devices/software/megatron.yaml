@@ -9,4 +9,4 @@ gradients: fp32
 host_time: 0 ms
 collective_speed: 0.71
 attention_speed: 1.22
-pointwise_passes: 1.4
+pointwise_passes: 1.8

@@ -5,7 +5,7 @@ attention: fused
 fusion: basic
 all_reduce: custom
 overlap: none
-host_time: 0.3 ms
+host_time: 0.1 ms
 sequence_time: 5 us
 launch_time: 500 us
 collective_speed: 0.9

@@ -5,7 +5,7 @@ attention: fused
 fusion: basic
 all_reduce: custom
 overlap: none
-host_time: 0.3 ms
+host_time: 0.18 ms
 sequence_time: 7 us
 launch_time: 850 us
 collective_speed: 0.8

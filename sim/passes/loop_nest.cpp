@@ -127,14 +127,20 @@ LoopNest reduction(const Operator& op, const Graph& graph) {
   return std::move(nest).finish(input.elements() / graph.type(op.outputs[0]).elements());
 }
 
-// Rows go between a table and the places that the indices name.
+// Rows go between a table and the places that the indices name. A model's own gathers may leave the indices out.
 LoopNest lookup(const Operator& op, const Graph& graph) {
   const bool scatters = op.kind == OpKind::scatter_add;
-  const bool table_first = !scatters && infer::table_comes_first(graph.type(op.inputs[1]));
   const TensorId rows = scatters ? op.inputs[1] : op.outputs[0];
-  NestBuilder nest(graph, graph.type(rows).shape);
-  nest.along(op.inputs[table_first ? 1 : 0], false, 0);
-  nest.indexed(table_first ? op.inputs[0] : op.inputs.back(), false);
+  const Shape& shape = graph.type(rows).shape;
+  const bool table_first = !scatters && (op.inputs.size() == 1 || infer::table_comes_first(graph.type(op.inputs[1])));
+  const TensorId table = table_first ? op.inputs.front() : op.inputs.back();
+  NestBuilder nest(graph, shape);
+  for (const TensorId input : op.inputs) {
+    if (input != table && graph.type(input).shape == Shape(shape.begin(), shape.end() - 1))
+      nest.along(input, false, 0);
+    else if (input != rows)
+      nest.indexed(input, false);
+  }
   nest.elementwise(rows, !scatters);
   if (scatters) nest.indexed(op.outputs[0], true);
   return std::move(nest).finish();

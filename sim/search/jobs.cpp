@@ -34,9 +34,15 @@ std::optional<Workload> make_workload(const Scenario& scenario, const Rewrites& 
   return transformer_workload(as_timed(*step, scenario.timing), scenario.cluster, rewrites.split_batch);
 }
 
+// What the scenario says of a kind would be lost inside a fused kernel, unless it scales those by as much.
 bool is_timed_apart(const Operator& op, const Scenario& scenario) {
   const TimingSpec& timing = scenario.timing;
-  return timing.operators.contains(op.kind_name()) ||
+  const auto written_for = [&](std::string_view kind) {
+    const auto listed = timing.operators.find(kind);
+    return listed == timing.operators.end() ? OperatorTiming{} : listed->second;
+  };
+  const OperatorTiming own = written_for(op.kind_name());
+  return own.work || own.time || (own.scale != 1 && own.scale != written_for(info(OpKind::fusion).name).scale) ||
          (timing.registry && timing.registry->find(op.kind_name(), scenario.cluster.device.name));
 }
 

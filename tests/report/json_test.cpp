@@ -36,7 +36,7 @@ TEST(JsonReport, HasTheDocumentedKeys) {
   EXPECT_EQ(
       keys_of(result),
       "version name makespan_s serial_makespan_s lower_bound_s gap tokens_per_s mfu price_per_hour breakdown totals "
-      "schedule memory model warnings ops program critical_path");
+      "fusion schedule memory model warnings ops program critical_path");
   EXPECT_EQ(keys_of(result["breakdown"]), "compute_s comm_s overlapped_s exposed_comm_s exposed_by_group_s idle_s");
   EXPECT_EQ(keys_of(result["totals"]), "kernels flops hbm_bytes loop_reorders");
   EXPECT_EQ(keys_of(result["schedule"]),

@@ -51,10 +51,10 @@ TEST(Mixers, AStateDoesNotGrowAndIsFlaggedAsUnmeasured) {
 TEST(Precision, NarrowLayersAreQuantisedAndCarryScales) {
   const std::string model = "{layers: 1, hidden: 128, heads: 8, ffn: 128, vocab: 128}";
   const std::int64_t wide = 2 * (2 * 128 * 128 + 3 * 128);
-  const Result fp8 = decode(model, {"parallel={}", "precision=fp8"});
+  const Result fp8 = decode(model, {"parallel={}", "precision=fp8", "fusion=none"});
   EXPECT_EQ(fp8.memory.weights.count, wide + 7 * (128 * 128 + 4));
   EXPECT_TRUE(placed_on(fp8).contains("layer0.qkv_quantise"));
-  const Result int4 = decode(model, {"parallel={}", "precision=int4", "cluster.device=a100-sxm"});
+  const Result int4 = decode(model, {"parallel={}", "precision=int4", "cluster.device=a100-sxm", "fusion=none"});
   EXPECT_EQ(int4.memory.weights.count, wide + 7 * (128 * 64 + 320));
   EXPECT_FALSE(placed_on(int4).contains("layer0.qkv_quantise"));
   EXPECT_THAT(refusal(qwen_scenario({"precision=fp8", "cluster.device=a100-sxm"})), HasSubstr("has no fp8"));
