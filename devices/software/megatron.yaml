@@ -3,6 +3,7 @@ name: megatron
 description: Megatron-LM with Transformer Engine's kernels
 attention: fused
 fusion: basic
+keeps_activation: false
 all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: fp32

@@ -32,6 +32,8 @@ class Writer {
 
   std::vector<Operator> run(const std::vector<TensorId>& kept) && {
     find_private_buffers(kept);
+    for (const Operator& op : graph_.operators)
+      if (op.name.find('+') != std::string::npos) names_with_a_plus_.insert(op.name);
     std::vector<Operator> operators;
     for (const OpIndex kernel : order_.kernels()) {
       const bool alone = order_.members(kernel).size() == 1;
@@ -121,6 +123,7 @@ class Writer {
         overwritten != op.inputs.end())
       op.in_place = overwritten - op.inputs.begin();
     op.name = joined_name(fused.members);
+    while (!names_with_a_plus_.insert(op.name).second) op.name += '+';
     op.sizes = op.operand_traffic = work;
     op.fused = std::make_shared<const Fused>(std::move(fused));
     ends_with_[kernel] = op.outputs.back();
@@ -133,6 +136,7 @@ class Writer {
   const std::vector<bool>& transparent_;
   std::vector<OpIndex> private_to_;  // by buffer
   std::vector<TensorId> ends_with_;  // by kernel: an output to wait for
+  std::set<std::string> names_with_a_plus_;
 };
 
 }  // namespace

@@ -23,8 +23,9 @@ struct Pair {
 
 class Fuser {
  public:
-  Fuser(Graph& graph, std::vector<bool> free)
+  Fuser(Graph& graph, const std::vector<Placement>& placements, std::vector<bool> free)
       : graph_(graph),
+        placements_(placements),
         free_(std::move(free)),
         transparent_(transparent_views()),
         order_(graph, transparent_),
@@ -35,11 +36,10 @@ class Fuser {
   void run(Fusion fusion, const std::vector<TensorId>& kept, std::vector<Unfused>& unfused) && {
     while (round(false)) continue;
     while (fusion == Fusion::reorder && round(true)) continue;
-    std::set<std::pair<OpIndex, OpIndex>> noted;
+
     std::ranges::sort(refused_, {}, [](const auto& each) { return std::tie(each.first.second, each.first.first); });
     for (const auto& [pair, obstacle] : refused_)
-      if (noted.emplace(order_.kernel_of(pair.first), order_.kernel_of(pair.second)).second)
-        unfused.push_back({graph_.operators[pair.first].name, graph_.operators[pair.second].name, obstacle});
+      unfused.push_back({graph_.operators[pair.first].name, graph_.operators[pair.second].name, obstacle});
     graph_.operators = fused_operators(graph_, order_, bodies_, transparent_, kept);
   }
 
@@ -78,8 +78,11 @@ class Fuser {
 
   bool round(bool may_reorder) {
     refused_.clear();
-    for (const Pair& pair : pairs_)
+    std::set<std::pair<OpIndex, OpIndex>> tried;  // a round that joins anything is followed by another
+    for (const Pair& pair : pairs_) {
+      if (!tried.emplace(order_.kernel_of(pair.first), order_.kernel_of(pair.second)).second) continue;
       if (const std::optional<Obstacle> obstacle = join(pair, may_reorder)) refused_.emplace_back(pair, *obstacle);
+    }
     const auto joined = [&](const Pair& pair) { return order_.kernel_of(pair.first) == order_.kernel_of(pair.second); };
     return std::erase_if(pairs_, joined) > 0;
   }
@@ -97,13 +100,17 @@ class Fuser {
     return names(kernel, &Operator::after, other) && !names(kernel, &Operator::inputs, other);
   }
 
+  bool on_the_same_ranks(PlacementId a, PlacementId b) const {
+    return a == b || (placements_[a].covers(placements_[b]) && placements_[b].covers(placements_[a]));
+  }
+
   std::optional<Obstacle> join(const Pair& pair, bool may_reorder) {
     const OpIndex a = order_.kernel_of(pair.first);
     const OpIndex b = order_.kernel_of(pair.second);
     if (a == b) return {};
     if (!free_[a] || !free_[b]) return Obstacle::timed_apart;
     if (!has_loops(a) || !has_loops(b)) return Obstacle::whole;
-    if (graph_.operators[a].placement != graph_.operators[b].placement) return Obstacle::ranks;
+    if (!on_the_same_ranks(graph_.operators[a].placement, graph_.operators[b].placement)) return Obstacle::ranks;
     if (order_.members(a).size() + order_.members(b).size() > most_members || order_.distance(a, b) > farthest)
       return Obstacle::too_large;
     if (only_follows(a, b) || only_follows(b, a)) return Obstacle::order;
@@ -117,6 +124,7 @@ class Fuser {
   }
 
   Graph& graph_;
+  const std::vector<Placement>& placements_;
   std::vector<bool> free_;  // has no time or stream of its own
   std::vector<bool> transparent_;
   KernelOrder order_;
@@ -151,7 +159,7 @@ void fuse_kernels(Workload& workload, Fusion fusion, const std::function<bool(co
     std::vector<bool> free;
     for (const Operator& op : workload.blocks[block].operators)
       free.push_back(!op.time && op.stream.empty() && !timed_apart(op));
-    Fuser(workload.blocks[block], std::move(free)).run(fusion, kept[block], workload.unfused);
+    Fuser(workload.blocks[block], workload.placements, std::move(free)).run(fusion, kept[block], workload.unfused);
   }
 }
 

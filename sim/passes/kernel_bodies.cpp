@@ -9,6 +9,13 @@ namespace {
 
 using Section = KernelBodies::Section;
 
+// To use a reduction's result on its whole input, a kernel must hold that input until the result is known.
+constexpr std::int64_t longest_row_on_chip = 65'536;
+
+bool reads_for_each_row(const Access& access) {
+  return !access.writes && !access.terms.empty() && access.terms.back().stride == 0;
+}
+
 bool sizes_agree(const Section& a, const Section& b) {
   if (a.reduced == 0 && b.reduced > 0) return a.kept == b.kept || a.kept == b.kept * b.reduced;
   if (a.reduced > 0 && b.reduced == 0) return b.kept == a.kept || b.kept == a.kept * a.reduced;
@@ -27,13 +34,10 @@ KernelBodies::KernelBodies(const Graph& graph, const std::vector<bool>& may_fuse
     : graph_(graph), bodies_(graph.operators.size()) {
   slices_.resize(graph.tensors.size());
   std::iota(slices_.begin(), slices_.end(), 0);
+  std::map<std::tuple<TensorId, Shape, Shape, std::int64_t>, TensorId> known;
   for (OpIndex index = 0; index < graph.operators.size(); ++index) {
     const Operator& op = graph.operators[index];
-    for (const TensorId output : op.outputs)
-      if (const TensorId input = op.inputs.empty() ? output : op.inputs[op.in_place.value_or(0)];
-          graph.tensors[input].buffer == graph.tensors[output].buffer &&
-          graph.type(input).elements() == graph.type(output).elements())
-        slices_[output] = slices_[input];
+    find_slices(op, known);
     if (!may_fuse[index]) continue;
     for (LoopNest& nest : loop_nests(op, graph)) {
       const std::int64_t kept = element_count(nest.loops) / std::max<std::int64_t>(nest.reduced, 1);
@@ -41,6 +45,22 @@ KernelBodies::KernelBodies(const Graph& graph, const std::vector<bool>& may_fuse
       nests_.push_back(std::move(nest));
       owners_.push_back(index);
     }
+  }
+}
+
+// A part of a tensor is known by that tensor, its own shape and strides, and where it starts.
+void KernelBodies::find_slices(const Operator& op,
+                               std::map<std::tuple<TensorId, Shape, Shape, std::int64_t>, TensorId>& known) {
+  if (op.inputs.empty()) return;
+  const TensorId input = op.inputs[op.in_place.value_or(0)];
+  std::int64_t start = 0;
+  for (const TensorId output : op.outputs) {
+    const TensorType& type = graph_.type(output);
+    if (graph_.tensors[input].buffer != graph_.tensors[output].buffer) continue;
+    slices_[output] = graph_.type(input).elements() == type.elements()
+                          ? slices_[input]
+                          : known.try_emplace({slices_[input], type.shape, type.strides, start}, output).first->second;
+    start += type.elements();
   }
 }
 
@@ -57,6 +77,10 @@ void KernelBodies::note(const Access& a, const Access& b, std::int64_t reduced, 
   const bool same_elements = slices_[a.tensor] == slices_[b.tensor];
   contact.touches = true;
   contact.depends |= depends;
+  if (depends && reduced > longest_row_on_chip && (reads_for_each_row(a) || reads_for_each_row(b))) {
+    contact.clash = Obstacle::too_large;
+    return;
+  }
   if (same_elements && same_walk(a, b, reduced)) {
     contact.shares |= depends || graph_.buffers[a.buffer].elements > 1;
     return;
@@ -82,13 +106,25 @@ KernelBodies::Contact KernelBodies::contact(const Section& a, const Section& b) 
   return found;
 }
 
-// A section moves as one, which takes equal loops in all its nests.
-bool KernelBodies::permute(const Section& section, const std::optional<Permutation>& order) {
-  const auto differs = [&](std::size_t nest) { return nests_[nest].loops != nests_[section.nests[0]].loops; };
-  if (!order || section.reduced > 0 || std::ranges::any_of(section.nests, differs)) return false;
-  for (const std::size_t nest : section.nests) {
-    before_trial_.emplace_back(nest, nests_[nest]);
-    nests_[nest].permute(*order);
+// A section moves as one, so its nests are first cut into the same loops.
+bool KernelBodies::turn_to_match(const Section& section, Access moved, const Access& fixed, std::int64_t reduced) {
+  std::optional<Shape> loops = Shape{};
+  for (const std::size_t nest : section.nests)
+    if (loops) loops = common_loops(*loops, nests_[nest].loops);
+  if (section.reduced > 0 || !loops) return false;
+  const auto cut = [&](Access& access) {
+    const std::optional<Terms> terms = cut_into(access.terms, *loops);
+    if (terms) access.terms = *terms;
+    return terms.has_value();
+  };
+  const std::optional<Permutation> order = cut(moved) ? order_to_match(moved, fixed, reduced) : std::nullopt;
+  if (!order) return false;
+  for (const std::size_t index : section.nests) {
+    LoopNest& nest = nests_[index];
+    before_trial_.emplace_back(index, nest);
+    if (!std::all_of(nest.accesses.begin(), nest.accesses.end(), cut)) return false;
+    nest.loops = *loops;
+    nest.permute(*order);
   }
   return true;
 }
@@ -97,8 +133,8 @@ bool KernelBodies::reorder_to_fit(const Section& a, const Section& b, const Cont
   if (!found.to_match) return false;
   const auto turn = [&](const Section& section, const Access& moved, const Access& fixed) {
     const std::size_t mark = before_trial_.size();
-    if (!permute(section, order_to_match(moved, fixed, std::max(a.reduced, b.reduced)))) return false;
-    if (const Contact now = contact(a, b); now.shares && !now.clash) return true;
+    if (turn_to_match(section, moved, fixed, std::max(a.reduced, b.reduced)))
+      if (const Contact now = contact(a, b); now.shares && !now.clash) return true;
     undo_to(mark);
     return false;
   };
@@ -123,7 +159,9 @@ std::optional<Obstacle> KernelBodies::try_together(OpIndex a, OpIndex b, bool ma
         linked = true;
         continue;
       }
-      if (found.touches) apart = sizes_agree(present, arriving) ? found.clash.value_or(found.apart) : Obstacle::sizes;
+      if (found.touches)
+        apart = sizes_agree(present, arriving) || found.clash == Obstacle::indexed ? found.clash.value_or(found.apart)
+                                                                                   : Obstacle::sizes;
       if (found.depends) return apart;
       trial_.sections.push_back(std::move(present));
     }

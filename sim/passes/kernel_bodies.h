@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -28,7 +30,7 @@ class KernelBodies {
   KernelBodies(const Graph& graph, const std::vector<bool>& may_fuse);
 
   const Body& of(OpIndex kernel) const { return bodies_[kernel]; }
-  std::vector<Access> accesses_of(OpIndex op) const;
+  std::vector<Access> accesses_of(OpIndex op) const;                    // without their terms
   TensorId slice_of(TensorId tensor) const { return slices_[tensor]; }  // the same for all views of the same elements
 
   // Works out the body of two kernels together, which keep() then gives to the first. undo() turns the loops back.
@@ -46,10 +48,11 @@ class KernelBodies {
     std::optional<std::pair<Access, Access>> to_match;
   };
 
+  void find_slices(const Operator& op, std::map<std::tuple<TensorId, Shape, Shape, std::int64_t>, TensorId>& known);
   Contact contact(const Section& a, const Section& b) const;
   void note(const Access& a, const Access& b, std::int64_t reduced, Contact& contact) const;
   bool reorder_to_fit(const Section& a, const Section& b, const Contact& found);
-  bool permute(const Section& section, const std::optional<Permutation>& order);
+  bool turn_to_match(const Section& section, Access moved, const Access& fixed, std::int64_t reduced);
   void undo_to(std::size_t size);
 
   const Graph& graph_;

@@ -1,6 +1,7 @@
 #include "passes/loop_nest.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -198,6 +199,33 @@ std::vector<LoopNest> loop_nests(const Operator& op, const Graph& graph) {
     case OpKind::reshape_and_cache: return one_for_each_input(op, graph);
     default: return {over_output(op, graph).finish()};
   }
+}
+
+std::optional<Shape> common_loops(const Shape& a, const Shape& b) {
+  Shape borders;
+  for (const Shape* loops : {&a, &b})
+    std::inclusive_scan(loops->begin(), loops->end(), std::back_inserter(borders), std::multiplies());
+  std::ranges::sort(borders);
+  Shape common;
+  std::int64_t outside = 1;
+  for (const std::int64_t border : borders) {
+    if (border % outside != 0) return {};
+    if (border > outside) common.push_back(border / std::exchange(outside, border));
+  }
+  return common;
+}
+
+std::optional<Terms> cut_into(const Terms& terms, const Shape& loops) {
+  Terms finer;
+  for (const Term& term : terms) {
+    for (std::int64_t inside = term.steps; inside > 1;) {
+      const std::int64_t steps = loops[finer.size()];
+      if (term.modulus > 0 && steps != term.steps) return {};
+      inside /= steps;
+      finer.push_back({steps, checked_product(term.stride, inside), term.modulus});
+    }
+  }
+  return finer;
 }
 
 Terms merged(const Terms& terms) {

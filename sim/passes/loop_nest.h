@@ -40,6 +40,10 @@ struct LoopNest {
 // Empty for one that is neither pointwise nor a reduction, or whose tensors have no shapes.
 std::vector<LoopNest> loop_nests(const Operator& op, const Graph& graph);
 
+// The coarsest loops that both can be cut into, and the same walk over finer loops. Empty where there is none.
+std::optional<Shape> common_loops(const Shape& a, const Shape& b);
+std::optional<Terms> cut_into(const Terms& terms, const Shape& loops);
+
 // Contiguous loops as one.
 Terms merged(const Terms& terms);
 

@@ -38,13 +38,14 @@ Software read_software(const Node& node, const Software& usual) {
   const Fields fields(map,
                       "extends name description attention fusion all_reduce overlap gradients host_time "
                       "collective_speed attention_speed pointwise_passes sequence_time launch_time "
-                      "request_time max_batch max_batch_tokens memory_fraction preempts");
+                      "request_time max_batch max_batch_tokens memory_fraction preempts keeps_activation");
   // Presets and files always have a name.
   Software software = fields.find("name") ? Software{} : usual;
   fields.read("name", software.name, as_text);
   fields.read("description", software.description, as_text);
   fields.read("attention", software.fused_attention, as_fused);
   fields.read("fusion", software.fusion, one_of<Fusion>(fusion_names));
+  fields.read("keeps_activation", software.keeps_activation, as_flag);
   fields.read("all_reduce", software.all_reduce, one_of<Backend>(backend_names));
   fields.read("overlap", software.overlap, read_overlap);
   fields.read("gradients", software.gradients, as_gradient_format);

@@ -185,6 +185,13 @@ DataflowSpec plainest(DataflowSpec program) {
   return program;
 }
 
+bool has_a_kernel_for_each_stage(const ScheduleSpec& schedule) {
+  const auto launches = [](const StepSpec& step) {
+    return step.kind == Step::run && step.target.starts_with("launch ");
+  };
+  return schedule.policy == Policy::serial || std::ranges::count_if(schedule.program, launches) > 1;
+}
+
 // The handoffs were priced for the program's placement, so a written order must keep to it.
 Outcome run_as_written(const Scenario& scenario, const Job& job) {
   Outcome outcome = written_program(scenario, job);
@@ -210,7 +217,7 @@ DataflowChoice choose_dataflow(const Scenario& scenario, int jobs) {
   KernelForm form = KernelForm::kernel_per_stage;
   Tuned best = Tuner(scenario, open, form, jobs, found).run(plainest(open));
   found.choice.serial_makespan = best.outcome.timeline.makespan;
-  if (scenario.schedule.policy != Policy::serial) {
+  if (!has_a_kernel_for_each_stage(scenario.schedule)) {
     form = KernelForm::persistent;
     best = Tuner(scenario, open, form, jobs, found).run(best.program);
   }

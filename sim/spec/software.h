@@ -15,6 +15,7 @@ struct Software {
   std::string description;
   bool fused_attention = true;
   Fusion fusion = Fusion::none;
+  bool keeps_activation = true;  // of a gated MLP, for the backward pass, which else works it out again
   Backend all_reduce = Backend::nccl;
   std::vector<Rewrite> overlap;
   DType gradients = DType::fp32;  // as they are accumulated and reduced

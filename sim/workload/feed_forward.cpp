@@ -18,8 +18,7 @@ TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std
     const Tensors halves = block.split(
         prefix + "gate_split", block.linear(prefix + "gate_up", input, 2 * width, model.mlp_bias), {width, width});
     const TensorId gate = block.apply(prefix + "activation", OpKind::silu, {halves[0]});
-    // Inside a fused backward kernel, working it out again is cheaper than keeping it.
-    block.last_operator().recomputed = block.step().software.fusion != Fusion::none;
+    block.last_operator().recomputed = !block.step().software.keeps_activation;
     hidden = block.apply(prefix + "gate_mul", OpKind::mul, {gate, halves[1]});
   } else {
     hidden =

@@ -82,6 +82,32 @@ TEST(Fusion, AGroupMovesAsOneAndReductionsDoNot) {
   EXPECT_THAT(counts(both_ways, "reorder"), FieldsAre(2, 2 * (1024 + 64), 0));
 }
 
+TEST(Fusion, AGroupWithAReshapeIsCutToOneShapeAndReordered) {
+  EXPECT_THAT(counts(on_matrices("{name: a, op: sin, inputs: [x]}, {name: v, op: reshape, inputs: [a], shape: [4, 32]},"
+                                 "{name: b, op: neg, inputs: [v]}, {name: z, op: sum, inputs: [b], dims: [0]}"),
+                     "reorder"),
+              FieldsAre(1, 512 + 128, 1));
+  EXPECT_EQ(common_loops({8, 16}, {4, 32}), (Shape{4, 2, 16}));
+  EXPECT_EQ(common_loops({6, 4}, {4, 6}), std::nullopt);
+}
+
+TEST(Fusion, ScalingByAGlobalMaximumTakesASecondPass) {
+  EXPECT_THAT(fused("{inputs: {x: {shape: [512, 512]}}, ops: [{name: m, op: max, inputs: [x]},"
+                    "{name: y, op: mul, inputs: [x, m]}]}",
+                    "reorder"),
+              is_refused_for(Obstacle::too_large));
+}
+
+TEST(Fusion, EqualSlicesAndRanksMatchHoweverTheyAreWritten) {
+  const auto placed = placed_on(fused(
+      on_matrices("{name: s, op: split, inputs: [x], sizes: [8, 8]}, {name: t, op: split, inputs: [x], sizes: [8, 8]},"
+                  "{name: a, op: neg, inputs: [s.0]}, {name: b, op: neg, inputs: [t.0], ranks: [1, 0]},"
+                  "{name: a+b, op: neg, inputs: [t.1]}"),
+      "basic"));
+  EXPECT_EQ(placed.at("a+b+").cost.work.traffic().count, 3 * 256);
+  EXPECT_EQ(placed.at("a+b").cost.work.traffic().count, 2 * 256);
+}
+
 TEST(Fusion, AModulusTravelsWithItsLoop) {
   LoopNest nest{.loops = {96, 20}, .accesses = {{.terms = {{96, 20, 32}, {20, 1}}}}};
   nest.permute({1, 0});
