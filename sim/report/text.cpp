@@ -159,7 +159,7 @@ std::string dataflow_text(const Scenario& scenario, const Sides& sides, std::str
   const Result& last = *sides.back().result;
   std::string text = heading(scenario, sides) + section(title, lane_figures(sides));
   for (const Side& side : sides) text += stage_section(side);
-  if (sides.size() > 1) text += text_timelines(sides, "repeat");
+  if (sides.size() > 1) text += text_timelines(sides);
   text += candidates(last, last.serial_makespan) + critical_path_section(sides.back(), detail) +
           section("Warnings", bullets(warnings_of(sides)));
   if (detail == Detail::every_operator)
@@ -183,8 +183,7 @@ std::string text_report(const Scenario& scenario, const Comparison& comparison, 
   if (comparison.multi.lanes) return dataflow_text(scenario, sides, lane_verdict(comparison), detail);
   return heading(scenario, sides) +
          section(verdict(comparison), summary(scenario, sides) + "\n" + paragraph(explain(scenario, comparison))) +
-         text_timelines(sides, comparison.single.model ? "layer" : "repeat") + breakdown(sides) +
-         candidates(comparison.multi, comparison.single.makespan()) +
+         text_timelines(sides) + breakdown(sides) + candidates(comparison.multi, comparison.single.makespan()) +
          section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
          fusion_section(scenario, comparison.multi, detail) + closing(sides, detail);
 }

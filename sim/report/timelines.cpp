@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <optional>
-#include <set>
 
+#include "report/excerpt.h"
 #include "report/layout.h"
 
 namespace streamsim {
@@ -15,88 +13,6 @@ namespace {
 
 constexpr std::size_t most_streams = 12;
 constexpr std::size_t longest_stream_name = 14;
-
-// What is drawn of one side.
-struct Window {
-  Time start;
-  Time end;
-  std::map<StreamId, std::vector<Run>> rows;
-  Rank rank = 0;
-  bool is_split = false;
-
-  Time length() const { return end - start; }
-};
-
-// The part of a step that is drawn: a repeat, and in training only its backward pass in one micro-batch.
-struct Focus {
-  int repeat = no_repeat;
-  std::optional<int> micro_batch;
-
-  int following() const { return micro_batch ? repeat - 1 : repeat + 1; }
-
-  // Transfers are left out of a backward pass, as they may be moved far from their layer.
-  bool covers(const TaskGraph& graph, TaskId task) const {
-    if (!micro_batch) return true;
-    const Call& call = graph.call(task);
-    return call.part == *micro_batch && (call.pass == Pass::backward || call.pass == Pass::recompute) &&
-           graph.op(task).about().role == Role::compute;
-  }
-
-  std::string title(std::string_view repeat_noun) const {
-    if (repeat == no_repeat) return "Timeline";
-    return fmt::format("Timeline of {} {}{}, until the next one starts", repeat_noun, repeat,
-                       micro_batch ? fmt::format(" going backward in micro-batch {}", *micro_batch) : "");
-  }
-};
-
-Focus focus_of(const Result& result) {
-  const Outcome& outcome = result.outcome;
-  std::map<int, int> last_parts;  // by repeat
-  for (const Run& run : kernels_on(outcome, outcome.timeline.last_rank)) {
-    const Call& call = outcome.job.graph->call(run.task);
-    if (call.repeat == no_repeat || (result.training && call.pass != Pass::backward)) continue;
-    last_parts[call.repeat] = std::max(last_parts[call.repeat], call.part);
-  }
-  if (last_parts.size() < (result.training ? 1U : 2U)) return {};
-  auto middle = std::next(last_parts.begin(), (std::ssize(last_parts) - 1) / 2);
-  if (!result.training) return {.repeat = middle->first};
-  // The first layer of a chunk is followed by another stage's.
-  if (!last_parts.contains(middle->first - 1) && last_parts.contains(middle->first + 1)) ++middle;
-  return {middle->first, middle->second};
-}
-
-// Overlap crosses the borders of a layer, so what it costs is the time from its start to the start of the next.
-// Repeats that do not follow one another are drawn to their own end.
-std::optional<Window> span_of_repeat(const TaskGraph& graph, const std::vector<Run>& kernels, const Focus& focus) {
-  std::optional<Window> own;
-  std::optional<Time> next;
-  for (const Run& run : kernels) {
-    const Span& span = *run.span;
-    const int index = graph.call(run.task).repeat;
-    if (index == no_repeat || !focus.covers(graph, run.task)) continue;
-    if (index == focus.following()) next = std::min(next.value_or(span.start), span.start);
-    if (index != focus.repeat) continue;
-    own = own ? Window{std::min(own->start, span.start), std::max(own->end, span.end)} : Window{span.start, span.end};
-  }
-  if (own && next && *next > own->start) own->end = *next;
-  return own;
-}
-
-Window window_of(const Outcome& outcome, Rank rank, const Focus& focus) {
-  const TaskGraph& graph = *outcome.job.graph;
-  std::vector<Run> kernels = kernels_on(outcome, simulated_as(*outcome.job.fleet, rank));
-  const Window whole{{}, outcome.timeline.makespan};
-  Window window = span_of_repeat(graph, kernels, focus).value_or(whole);
-  window.rank = rank;
-  std::erase_if(kernels,
-                [&](const Run& run) { return run.span->end <= window.start || run.span->start >= window.end; });
-  std::ranges::stable_sort(kernels, {}, [](const Run& run) { return run.span->start; });
-  for (const Run& run : kernels) {
-    window.rows[run.span->stream].push_back(run);
-    window.is_split = window.is_split || (!focus.micro_batch && graph.call(run.task).part > 0);
-  }
-  return window;
-}
 
 // Letters for the operators whose bars are too narrow for their names.
 class Legend {
@@ -194,22 +110,13 @@ class Canvas {
 
 }  // namespace
 
-std::string text_timelines(const Sides& sides, std::string_view repeat_noun) {
-  const Result& first = *sides.front().result;
-  const Focus focus = focus_of(first);
-  std::vector<Window> windows;
-  Time longest;
+std::string text_timelines(const Sides& sides) {
+  const auto [title, windows, longest] = excerpt_of(sides);
   std::size_t name_width = 0;
-  bool is_split = false;
-  for (const Side& side : sides) {
-    // In a pipeline, another rank may not have the layer.
-    const Rank rank = last_rank_of((first.training ? first : *side.result).outcome);
-    const Window& window = windows.emplace_back(window_of(side.result->outcome, rank, focus));
-    longest = std::max(longest, window.length());
-    is_split = is_split || window.is_split;
-    for (const auto& [stream, runs] : window.rows)
-      name_width = std::max(name_width, text_width(side.result->outcome.program.streams[stream]));
-  }
+  for (std::size_t side = 0; side < sides.size(); ++side)
+    for (const auto& [stream, runs] : windows[side].rows)
+      name_width = std::max(name_width, text_width(sides[side].result->outcome.program.streams[stream]));
+  const bool is_split = std::ranges::any_of(windows, &Window::is_split);
   if (longest.count == 0) return "";
 
   Canvas canvas(longest, std::min(name_width, longest_stream_name));
@@ -224,7 +131,7 @@ std::string text_timelines(const Sides& sides, std::string_view repeat_noun) {
   text +=
       paragraph(fmt::format("[==] compute  [##] communication  ... idle{}", is_split ? "  /N part of the batch" : ""));
   text += canvas.legend().text();
-  return section(focus.title(repeat_noun), text);
+  return section(title, text);
 }
 
 }  // namespace streamsim

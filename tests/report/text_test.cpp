@@ -59,7 +59,7 @@ TEST(OperatorTable, SaysWhatALongTableLeavesOut) {
 
 TEST(Timelines, ShareOneScale) {
   const Comparison comparison = compare(fork_and_join());
-  const std::string text = text_timelines(sides_of(comparison), "repeat");
+  const std::string text = text_timelines(sides_of(comparison));
   // 97 columns hold 20 ms, so 6, 7, 10, 15, 16 and 18 ms fall at 29, 34, 49, 73, 78 and 87.
   const auto bar = [](const std::string& name, int width, char fill) {
     return "[" + padded(name, width - 2, fill) + "]";
@@ -75,9 +75,8 @@ TEST(Timelines, ShowAMiddleRepeatAndNameNarrowBarsInALegend) {
   const Comparison comparison =
       compare(fork_and_join({"graph={repeat: {count: 5}, ops: [{name: brief, op: compute, time: 2 ms}, {name: long, "
                              "op: compute, time: 95 ms}]}"}));
-  EXPECT_THAT(text_timelines(sides_of(comparison), "repeat"),
-              testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"), HasSubstr("|AA[long="),
-                             HasSubstr("A brief")));
+  EXPECT_THAT(text_timelines(sides_of(comparison)), testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"),
+                                                                   HasSubstr("|AA[long="), HasSubstr("A brief")));
 }
 
 TEST(Explanation, AddsUpToTheGain) {

@@ -82,7 +82,7 @@ TEST(TrainingReport, LongPipelinesAreCut) {
 
 TEST(TrainingReport, TimelinesShowTheLastBackwardPassOfAMiddleLayer) {
   const Comparison comparison = compare(two_stages({"parallel={dp: 2}"}));
-  EXPECT_THAT(text_timelines(sides_of(comparison), "layer"),
+  EXPECT_THAT(text_timelines(sides_of(comparison)),
               testing::AllOf(HasSubstr("layer 3 going backward in micro-batch 3"), HasSubstr("qkv_grad")));
 }
 
