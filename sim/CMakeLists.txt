@@ -19,6 +19,8 @@ foreach(preset ${presets})
 endforeach()
 file(CONFIGURE OUTPUT generated/presets.inc CONTENT "@preset_rows@" @ONLY)
 
+include(report/page/embed.cmake)
+
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(streamsim_library STATIC ${sources})
@@ -28,7 +30,7 @@ target_link_libraries(streamsim_library
   PRIVATE Boost::headers Boost::program_options Eigen3::Eigen Iconv::Iconv nlohmann_json::nlohmann_json
           ${CMAKE_DL_LIBS}
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp
+set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp report/page.cpp
   PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(streamsim cli/main.cpp)

@@ -29,6 +29,8 @@ constexpr auto all_flags = std::to_array<Flag>({
     {"json", "", "Print one JSON document."},
     {"ops", "", "Add every operator and the stream program."},
     {"trace", "FILE", "Also write a trace for Perfetto."},
+    {"html", "FILE", "Also write a report page: one file that works offline."},
+    {"svg", "FILE", "Also write the timelines as a picture."},
     {"output", "FILE", "The file to write: a fitted device, or the winner of a plan."},
     {"check", "", "Only score the device against the measurements."},
     {"op", "KIND", "The collective of an nccl-tests log that names none."},
@@ -42,8 +44,7 @@ constexpr auto all_flags = std::to_array<Flag>({
 
 [[noreturn]] void refuse_flag(const std::string& word) {
   const std::string typed = word.substr(0, word.find('='));
-  for (const std::string_view planned : {"--html", "--svg"})
-    if (typed == planned) throw InputError(typed + " is not supported by this version");
+
   Words choices;
   for (const Flag& flag : all_flags) choices.push_back(fmt::format("--{}", flag.name));
   throw InputError(fmt::format("unknown flag '{}'{}", typed, suggestion(typed, choices)));

@@ -129,10 +129,10 @@ Answer show_named(const Arguments& arguments) {
                                hint.empty() ? "; see 'streamsim list devices|models|software|operators'" : hint));
 }
 
-constexpr std::string_view study_flags = "set model device json ops trace no-fold jobs";
+constexpr std::string_view study_flags = "set model device json ops trace html svg no-fold jobs";
 
 constexpr auto table = std::to_array<Command>({
-    {"run", "[SCENARIO]", "set model device json ops trace csv no-fold jobs", study_scenario<answer>,
+    {"run", "[SCENARIO]", "set model device json ops trace html svg csv no-fold jobs", study_scenario<answer>,
      "How long does a step take, why, and does it fit?",
      "SCENARIO is a YAML or JSON file, or - for standard input. With --model, --device and --set no file is needed.",
      "streamsim run scenarios/llama-decode.yaml --set workload.batch=128\n"
@@ -147,19 +147,19 @@ constexpr auto table = std::to_array<Command>({
      "Checks schedule.program, or else the program that the scenario's policy makes, for missing waits, overwritten "
      "inputs, unrecorded events and deadlocks. It also lists the events and barriers that could go.",
      "streamsim verify scenarios/stream-program.yaml"},
-    {"sweep", "SCENARIO", "set model device json ops csv no-fold jobs", sweep_scenario,
+    {"sweep", "SCENARIO", "set model device json ops html csv no-fold jobs", sweep_scenario,
      "How does the result move across these settings?",
      "Runs every combination of the values under the scenario's 'sweep' key. With --csv, rows are written as they "
      "finish, and the same command resumes an interrupted sweep. Under mpirun the ranks share the points.",
      "streamsim sweep scenarios/decode-sweep.yaml --csv points.csv\n"
      "streamsim sweep scenarios/llama-decode.yaml --set 'sweep.workload.batch=[1, 8, 64]'"},
-    {"plan", "[SCENARIO]", "set model device json output jobs", plan_scenario,
+    {"plan", "[SCENARIO]", "set model device json output html jobs", plan_scenario,
      "Which devices and layout meet my limits most cheaply?",
      "Searches what the scenario leaves open, under its 'plan' key, and confirms the leaders by full simulation. "
      "--output writes the winner as a scenario. With a 'sweep', each point is planned.",
      "streamsim plan scenarios/plans/serving.yaml --output winner.yaml\n"
      "streamsim plan scenarios/plans/training.yaml --set parallel.tp=8"},
-    {"calibrate", "FILE...", "device output check op rows csv json jobs", calibrate_device,
+    {"calibrate", "FILE...", "device output check op rows csv html json jobs", calibrate_device,
      "How well does a device match my measurements, and which fits them?",
      "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "
      "a "

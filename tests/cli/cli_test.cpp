@@ -82,7 +82,6 @@ TEST(Cli, BadUsageIsRefused) {
 }
 
 TEST(Cli, WhatIsNotBuiltSaysSo) {
-  for (const char* flag : {"--html", "--svg"}) expect_refusal({"run", qwen, flag, "out"}, "not supported");
 }
 
 TEST(Cli, AnErrorBelowTheLoaderIsBlamedOnItsLine) {
