@@ -5,6 +5,7 @@ find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Presets are compiled in, so that the binary runs from anywhere.
 file(GLOB presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
@@ -28,7 +29,7 @@ target_include_directories(streamsim_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BI
 target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Boost::headers Boost::program_options Eigen3::Eigen Iconv::Iconv nlohmann_json::nlohmann_json
-          ${CMAKE_DL_LIBS}
+          ZLIB::ZLIB ${CMAKE_DL_LIBS}
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp report/page.cpp
   PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")

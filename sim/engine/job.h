@@ -26,10 +26,11 @@ struct Job {
   const std::vector<Seat>& seats(TaskId task) const { return fleet->seats((*graph)[task].placement); }
   int seat_of(TaskId task, int rank) const { return fleet->seat_of((*graph)[task].placement, rank); }
   const Cost& cost(TaskId task, const Seat& seat) const { return costs->of((*graph)[task], seat.footprint); }
-  // A straggler's kernels are slow, and its links are not.
+  // With its lead. A straggler's kernels are slow, and its links are not.
   Time solo_duration(TaskId task, const Seat& seat) const {
     const Time usual = cost(task, seat).duration;
-    return seat.slowdown == 1 || graph->op(task).about().role == Role::comm ? usual : usual.scaled(seat.slowdown);
+    const bool keeps_pace = seat.slowdown == 1 || graph->op(task).about().role == Role::comm;
+    return graph->call(task).lead + (keeps_pace ? usual : usual.scaled(seat.slowdown));
   }
 };
 

@@ -56,6 +56,8 @@ struct Operator {
   std::optional<Time> time;  // replaces the estimate
   std::string origin;        // the scenario key that wrote it, for errors
 
+  std::string_view time_source = "given";  // a literal: what a report calls the estimator of `time`
+
   std::string whole;  // the name of the operator that it is a chunk of, if any
 
   std::string new_kind;  // of a custom operator whose kind the user defined

@@ -70,6 +70,7 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::transpose, "transpose", F::view, compute, infer::transpose, 0, "dims", "a view; dims is a permutation"},
   {K::reshape, "reshape", F::view, compute, infer::reshape, 0, "shape", "a view"},
   {K::split, "split", F::view, compute, infer::split, 0, "sizes", "views of the last axis, one for each size"},
+  {K::host, "host", F::view, Role::host, infer::like_first_input, 0, "", "in a replay, the host's time between launches; no kernel"},
 });
 // clang-format on
 

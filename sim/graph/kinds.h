@@ -16,11 +16,11 @@ enum class OpKind : std::uint8_t {
   all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, pack, unpack,
   neg, relu, atan, sin, silu, gelu, dropout, add, sub, mul, clamp, cast, copy, concat,
   rms_norm, layer_norm, softmax, rope, embedding, scatter_add, reshape_and_cache, sum, mean, max, fusion,
-  transpose, reshape, split,
+  transpose, reshape, split, host,
 };
 // clang-format on
 
-enum class Role : std::uint8_t { compute, comm, pack, unpack };
+enum class Role : std::uint8_t { compute, comm, pack, unpack, host };
 
 // Kinds of one family are read, placed and priced alike.
 enum class Family : std::uint8_t {

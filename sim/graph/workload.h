@@ -33,6 +33,8 @@ struct Call {
   std::vector<Binding> bindings;
   std::vector<Need> needs;
   Pass pass = Pass::forward;
+  std::uint32_t recorded_stream = 0;  // in Workload::recorded_streams
+  Time lead;                          // for which each of its operators holds its stream idle before it starts
 };
 
 // Why two operators with a buffer in common are not one kernel.
@@ -62,8 +64,9 @@ struct Workload {
   std::vector<Call> calls;
   std::vector<std::string> warnings;
   std::vector<Unfused> unfused;
-  bool keeps_results = true;  // the outputs that no call reads
-  Bytes workspace;            // on every rank that runs anything
+  std::vector<std::string> recorded_streams;  // of a trace
+  bool keeps_results = true;                  // the outputs that no call reads
+  Bytes workspace;                            // on every rank that runs anything
 };
 
 inline std::int64_t task_count(const Workload& workload) {

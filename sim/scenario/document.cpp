@@ -56,8 +56,7 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   const Fields fields(
       root,
       "version name extends cluster model workload parallel precision software graph dataflow fusion timing schedule "
-      "sweep plan",
-      "replay");
+      "sweep plan");
   if (!fields.find_any("model graph dataflow"))
     refuse(root,
            "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph' or a 'dataflow'");

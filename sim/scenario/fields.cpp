@@ -18,14 +18,9 @@ bool has_word(std::string_view words, std::string_view word) {
   return false;
 }
 
-void refuse_unsupported(const Location& where, std::string_view word) {
-  throw InputError(where, fmt::format("{} is not supported by this version", quote(word)));
-}
-
-Fields::Fields(const Node& map, std::string_view keys, std::string_view later) : map_(&map) {
+Fields::Fields(const Node& map, std::string_view keys) : map_(&map) {
   for (const Node& child : as_map(map)) {
     if (has_word(keys, child.key)) continue;
-    if (has_word(later, child.key)) refuse_unsupported(child.key_where(), child.key);
     const bool lacks_space = child.is_null() && child.key.find(':') != std::string::npos;
     throw InputError(
         child.key_where(),

@@ -8,12 +8,10 @@ namespace streamsim {
 
 bool has_word(std::string_view words, std::string_view word);  // words are parted by spaces
 
-[[noreturn]] void refuse_unsupported(const Location& where, std::string_view word);
-
-// A map whose keys are all known. `keys` and `later` are parted by spaces; `later` are reserved for what is not built.
+// A map whose keys are all known. `keys` are parted by spaces.
 class Fields {
  public:
-  Fields(const Node& map, std::string_view keys, std::string_view later = "");
+  Fields(const Node& map, std::string_view keys);
 
   const Node& node() const { return *map_; }
   const Node* find(std::string_view key) const { return map_->find(key); }

@@ -85,11 +85,10 @@ std::int64_t Count::operator()(const Node& node) const {
   return static_cast<std::int64_t>(*value);
 }
 
-std::size_t as_choice(const Node& node, std::span<const std::string_view> names, std::string_view later) {
+std::size_t as_choice(const Node& node, std::span<const std::string_view> names) {
   const std::string word = canonical(node.text);
   for (std::size_t index = 0; index < names.size(); ++index)
     if (names[index] == word) return index;
-  if (has_word(later, word)) refuse_unsupported(node.where(), fmt::format("{}: {}", node.key, word));
   const Words choices(names.begin(), names.end());
   if (!node.is_scalar()) refuse_value(node, "one of " + join(choices));
   refuse(node, fmt::format("unknown {} {}{}", node.key, quote(node.text), suggestion(node.text, choices)));

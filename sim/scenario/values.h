@@ -42,13 +42,13 @@ constexpr Count as_size;
 constexpr Count as_size_or_zero{.least = 0};
 constexpr Count as_device_count{.most = limits::devices};
 
-// Ignores letter case. `later`, parted by spaces, are reserved for what is not built.
-std::size_t as_choice(const Node& node, std::span<const std::string_view> names, std::string_view later = "");
+// Ignores letter case.
+std::size_t as_choice(const Node& node, std::span<const std::string_view> names);
 
 // A reader of an enum whose values are in the order of `names`.
 template <class Enum>
-auto one_of(std::span<const std::string_view> names, std::string_view later = "") {
-  return [=](const Node& node) { return static_cast<Enum>(as_choice(node, names, later)); };
+auto one_of(std::span<const std::string_view> names) {
+  return [=](const Node& node) { return static_cast<Enum>(as_choice(node, names)); };
 }
 
 // A reader of a list, or of one item alone.

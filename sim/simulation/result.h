@@ -11,6 +11,7 @@
 #include "search/outcome.h"
 #include "simulation/serving_result.h"
 #include "workload/model_facts.h"
+#include "workload/replay_facts.h"
 
 namespace streamsim {
 
@@ -44,6 +45,7 @@ struct Result {
   std::optional<TrainingFacts> training;
   std::optional<LaneUse> lanes;          // for a dataflow program
   std::optional<ServingResult> serving;  // then there is no outcome, and only memory, model and price go with it
+  std::optional<ReplayFacts> replay;
   std::optional<double> price_per_hour;
   std::vector<std::string> warnings;
 

@@ -7,6 +7,7 @@
 #include "spec/dataflow.h"
 #include "spec/graph_spec.h"
 #include "spec/model_step.h"
+#include "spec/replay.h"
 #include "spec/schedule_spec.h"
 #include "spec/timing_spec.h"
 
@@ -15,7 +16,7 @@ namespace streamsim {
 struct Scenario {
   std::string name;
   Cluster cluster;
-  std::variant<ModelStep, GraphSpec, DataflowSpec> source;
+  std::variant<ModelStep, GraphSpec, DataflowSpec, ReplaySpec> source;
   TimingSpec timing;
   ScheduleSpec schedule;
 };
@@ -27,6 +28,8 @@ inline Fusion fusion_of(const Scenario& scenario) {
 }
 
 inline bool is_dataflow(const Scenario& scenario) { return std::holds_alternative<DataflowSpec>(scenario.source); }
+
+inline bool is_replay(const Scenario& scenario) { return std::holds_alternative<ReplaySpec>(scenario.source); }
 
 inline bool is_training(const Scenario& scenario) {
   const auto* step = std::get_if<ModelStep>(&scenario.source);

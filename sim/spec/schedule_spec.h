@@ -12,10 +12,11 @@
 
 namespace streamsim {
 
-// `program` is no choice of policy: it stands for a schedule that the user wrote out.
-enum class Policy : std::uint8_t { serial, roles, wavefront, asap, heft, search, program };
+// The last two choose nothing: they stand for a schedule that the user wrote out, and for that of a trace.
+enum class Policy : std::uint8_t { serial, roles, wavefront, asap, heft, search, program, recorded };
 constexpr std::array<std::string_view, 6> policy_names{"serial", "roles", "wavefront", "asap", "heft", "search"};
 constexpr std::string_view name_of(Policy policy) {
+  if (policy == Policy::recorded) return "recorded";
   return policy == Policy::program ? "program" : policy_names.at(static_cast<std::size_t>(policy));
 }
 

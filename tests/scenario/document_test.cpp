@@ -46,11 +46,6 @@ TEST(Document, NamesMistakes) {
   EXPECT_THAT(refusal(clean, {"workload.scope=layer", "workload.layer=64"}), says("from 0 to 63"));
 }
 
-TEST(Document, RefusesWhatIsNotBuilt) {
-  for (const std::string setting : {"replay=trace.json"})
-    EXPECT_THAT(refusal(clean, {setting}), says("not supported by this version")) << setting;
-}
-
 TEST(Document, DataParallelismFillsTheCluster) {
   EXPECT_EQ(step_of(clean, {"cluster.devices=32"}).parallel.dp, 4);
   EXPECT_EQ(load(clean, {"parallel.dp=3"}).cluster.devices, 24);

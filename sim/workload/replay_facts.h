@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/units.h"
+
+namespace streamsim {
+
+// What a trace holds. All but the makespan are of the rank that ends last, and leave out copies and memsets.
+struct Measured {
+  Time makespan;
+  Time compute;
+  Time comm;
+  Time overlapped;
+};
+
+struct Dependencies {
+  std::int64_t recorded = 0;
+  std::int64_t inferred = 0;
+};
+
+struct ReplayFacts {
+  Measured measured;
+  Dependencies stream_order;
+  Dependencies launches;
+  Dependencies stream_waits;
+  Dependencies host_waits;
+  std::int64_t comm_kernels = 0;
+  std::int64_t met = 0;     // of those, the ones that meet other ranks
+  std::int64_t priced = 0;  // and the ones that are priced again
+  Time unexplained;         // long pauses of a stream, with no cause in the trace
+};
+
+}  // namespace streamsim
