@@ -8,6 +8,7 @@
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
 #include "report/calibration.h"
+#include "report/study_pages.h"
 #include "scenario/measurements.h"
 #include "scenario/parse.h"
 #include "scenario/presets.h"
@@ -43,6 +44,7 @@ Answer calibrate_device(const Arguments& arguments) {
   const std::optional<std::string> base = arguments.value("device");
   const std::optional<std::string> output = output_path(arguments, "output");
   const std::optional<std::string> csv = output_path(arguments, "csv");
+  const std::optional<std::string> page_path = output_path(arguments, "html");
   if (!base) throw InputError("'calibrate' needs --device: the preset or device file that the fit starts from");
   if (output.has_value() == arguments.has("check"))
     throw InputError("'calibrate' needs either --output FILE, to fit, or --check, to score only");
@@ -56,6 +58,15 @@ Answer calibrate_device(const Arguments& arguments) {
   if (csv) write_output_file(*csv, calibration_csv(fits));
   Words notes = measured.notes;
   std::ranges::move(doubts_about(fits), std::back_inserter(notes));
+  if (page_path) {
+    Page page = calibration_page(device, fits);
+    page.warnings = notes;
+    page.sections.push_back(
+        {.heading = "Inputs",
+         .paragraph = fmt::format("The device {}, and the measurements in {}.", *base, join(arguments.operands))});
+    if (output) page.sections.push_back({.heading = "The fitted device", .listing = device_file(extended, fits)});
+    write_output_file(*page_path, html(page));
+  }
   return {arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits), notes};
 }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "cli/flag_values.h"
+#include "cli/output_file.h"
 #include "cli/progress.h"
 #include "cli/row_file.h"
+#include "report/study_pages.h"
 #include "report/sweep.h"
 #include "study/spread.h"
 #include "study/world.h"
@@ -84,7 +86,9 @@ Answer sweep_scenario(const Arguments& arguments) {
   if (arguments.has("json")) detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
   if (arguments.has("ops") && !detail) throw InputError("--ops needs --json in a sweep");
   const auto path = output_path(arguments, "csv");
+  const auto page_path = output_path(arguments, "html");
   const Document document(request_of(arguments));
+  for (const auto& output : {path, page_path}) refuse_to_overwrite_inputs(document, output);
   const Sweep sweep(document);
   const std::string id = STREAMSIM_VERSION "-" + document.digest();
   check_all_ranks_have(id);
@@ -114,6 +118,13 @@ Answer sweep_scenario(const Arguments& arguments) {
   answer.output = detail ? sweep_json(json) : sweep_table(sweep.axes(), rows);
   answer.is_no = tally.yes == 0;
   add_notes(tally, answer.notes);
+  if (page_path) {
+    Page page = sweep_page(sweep.axes(), rows);
+    if (const Node* name = document.find("name")) page.title = name->text;
+    page.warnings = tally.warnings;
+    page.scenario = document.to_yaml();
+    write_output_file(*page_path, html(page));
+  }
   return answer;
 }
 
