@@ -13,6 +13,7 @@
 #include "cli/sweep_command.h"
 #include "report/catalog.h"
 #include "report/json.h"
+#include "report/run_page.h"
 #include "report/serving.h"
 #include "report/text.h"
 #include "report/trace.h"
@@ -44,6 +45,11 @@ void check_flags(const Scenario& scenario, const Arguments& arguments) {
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
 
+void write_page(const std::string& path, Page page, const Document& document) {
+  page.scenario = document.to_yaml();
+  write_output_file(path, html(page));
+}
+
 // `study` is answer or compare.
 template <auto study>
 Answer study_scenario(const Arguments& arguments) {
@@ -51,8 +57,9 @@ Answer study_scenario(const Arguments& arguments) {
   const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
   const auto trace = output_path(arguments, "trace");
   const auto csv = output_path(arguments, "csv");
+  const auto page = output_path(arguments, "html");
   const Document document(request_of(arguments));
-  for (const auto& output : {trace, csv}) refuse_to_overwrite_inputs(document, output);
+  for (const auto& output : {trace, csv, page}) refuse_to_overwrite_inputs(document, output);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
@@ -69,6 +76,7 @@ Answer study_scenario(const Arguments& arguments) {
     for (const std::string_view key : {"sweep", "plan"})
       if (document.find(key)) answer.notes.push_back(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
     if (trace) write_output_file(*trace, trace_report(sides));
+    if (page && !is_serving(scenario)) write_page(*page, run_page(scenario, found), document);
     if (csv) write_output_file(*csv, requests_csv(*sides.back().result->serving));
     return answer;
   } catch (const UnsafeProgram& unsafe) {

@@ -81,9 +81,6 @@ TEST(Cli, BadUsageIsRefused) {
     expect_refusal({"run", qwen, "--jobs", jobs}, "--jobs");
 }
 
-TEST(Cli, WhatIsNotBuiltSaysSo) {
-}
-
 TEST(Cli, AnErrorBelowTheLoaderIsBlamedOnItsLine) {
   const ScratchFolder folder;
   const std::string path =

@@ -1,15 +1,31 @@
 # Compiles the page's template, style and script into the program, as generated/page_assets.inc.
 
-function(append_file variable path)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(READ ${path} text)
-  set(${variable} "${${variable}}${text}" PARENT_SCOPE)
+find_file(CHART_JS chart.min.js PATHS /usr/share /usr/local/share PATH_SUFFIXES javascript/chart.js
+  DOC "chart.min.js of Chart.js 3" NO_CMAKE_FIND_ROOT_PATH)
+if(NOT CHART_JS)
+  message(FATAL_ERROR "Chart.js 3 is missing: install libjs-chart.js, or give -DCHART_JS=path/to/chart.min.js")
+endif()
+
+function(read_files variable)
+  set(texts "")
+  foreach(path ${ARGN})
+    cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(APPEND texts "${text}")
+  endforeach()
+  set(${variable} "${texts}" PARENT_SCOPE)
 endfunction()
 
-append_file(page_template ${CMAKE_CURRENT_LIST_DIR}/page.html)
-set(page_style "")
-set(page_script "")
-set(page_library "")
+read_files(page_template page.html)
+read_files(page_style page.css)
+read_files(page_library chart-licence.txt ${CHART_JS})
+
+# The modules become one, each after those that it imports. So no two may declare the same name.
+read_files(page_script dom.js units.js theme.js tooltip.js table.js bars.js plot.js
+  track.js viewport.js painter.js details.js timeline.js main.js)
+string(REGEX REPLACE "import {[^}]*} from \"[^\"]*\";\n" "" page_script "${page_script}")
+string(REPLACE "\nexport " "\n" page_script "${page_script}")
 
 set(page_assets "")
 foreach(asset page_template page_style page_library page_script)

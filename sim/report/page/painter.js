@@ -1,0 +1,220 @@
+import { categories, colourOf } from "./theme.js";
+import { amount, moment, roundStep } from "./units.js";
+
+/** @typedef {import("./track.js").Track} Track */
+/** @typedef {import("./track.js").Intervals} Intervals */
+/** @typedef {{ from: number, to: number, length: number }} Stretch */
+/** @typedef {{ track: Track, top: number, rowHeight: number, bottom: number }} Band */
+/** @typedef {{ band: Band, op: number }} Picked */
+
+export const gutter = 118;
+const axisHeight = 22;
+const titleHeight = 28;
+const stripHeight = 7;
+const mostArrows = 150;
+
+/**
+ * Where each side's rows lie. Many lanes get thin rows.
+ * @param {Track[]} tracks @returns {Band[]}
+ */
+export function bandsOf(tracks) {
+  let bottom = axisHeight - 14;
+  return tracks.map((track) => {
+    const rowHeight = Math.max(1, Math.min(34, Math.round(480 / tracks.length / track.rows.length)));
+    const top = bottom + 14 + titleHeight;
+    bottom = top + rowHeight * track.rows.length;
+    return { track, top, rowHeight, bottom };
+  });
+}
+
+/** One frame on one canvas. */
+export class Painter {
+  /** @param {HTMLCanvasElement} canvas @param {number} height @param {Stretch} view */
+  constructor(canvas, height, view) {
+    canvas.style.height = `${height}px`;
+    this.right = canvas.clientWidth;
+    canvas.width = Math.round(this.right * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    this.pen.font = "12px system-ui, sans-serif";
+    this.pen.textBaseline = "middle";
+    this.height = height;
+    this.view = view;
+    this.width = Math.max(1, this.right - gutter);
+    this.fills = categories.map(({ colour }) => colourOf(colour));
+    this.inks = categories.map(({ text }) => colourOf(text));
+    this.ink = colourOf("ink");
+    this.muted = colourOf("muted");
+    this.rule = colourOf("rule");
+    this.red = colourOf("red");
+  }
+
+  /**
+   * Within the view.
+   * @param {number} time
+   */
+  xOf(time) {
+    return gutter + this.width * Math.min(1, Math.max(0, (time - this.view.from) / this.view.length));
+  }
+
+  /** @param {string} fill @param {number} x @param {number} y @param {number} width @param {number} height */
+  box(fill, x, y, width, height) {
+    this.pen.fillStyle = fill;
+    this.pen.fillRect(x, y, width, height);
+  }
+
+  /**
+   * Cut to fit `room`.
+   * @param {string} text @param {string} fill @param {number} x @param {number} y
+   */
+  text(text, fill, x, y, room = Infinity) {
+    const { width } = this.pen.measureText(text);
+    const cut = width <= room ? text : `${text.slice(0, Math.max(1, Math.floor((text.length * room) / width) - 2))}…`;
+    this.pen.fillStyle = fill;
+    this.pen.fillText(cut, x, y);
+  }
+
+  /**
+   * Intervals too thin to see are summed for each pixel, and drawn as a column of their shares. So the drawing costs no
+   * more than the canvas is wide, and a dense stretch keeps its proportions.
+   * @param {Intervals} intervals @param {number} top @param {number} height
+   * @param {string[]} fills @param {(id: number) => number} fillOf
+   * @param {(id: number, left: number, width: number) => void} [decorate] for those that are wide
+   */
+  intervals(intervals, top, height, fills, fillOf = () => 0, decorate) {
+    const shares = new Float32Array(fills.length);
+    let column = -1;
+    const flush = () => {
+      let y = top + height;
+      shares.forEach((share, fill) => {
+        if (share > 0) this.box(fills[fill], column, (y -= share * height), 1, share * height);
+      });
+      shares.fill(0);
+    };
+    const { starts, ends, ids } = intervals;
+    const to = this.view.to;
+    for (let at = intervals.firstAt(this.view.from); at < ids.length && starts[at] < to; ++at) {
+      const left = this.xOf(starts[at]);
+      const right = this.xOf(ends[at]);
+      const fill = fillOf(ids[at]);
+      if (right - left >= 2) {
+        this.box(fills[fill], left, top, right - left - (decorate && right - left > 4 ? 0.75 : 0), height);
+        if (decorate) decorate(ids[at], left, right - left);
+        continue;
+      }
+      for (let x = Math.floor(left); x < right; ++x) {
+        if (x !== column) flush();
+        column = x;
+        shares[fill] += Math.min(right, x + 1) - Math.max(left, x);
+      }
+    }
+    flush();
+  }
+
+  axis() {
+    const step = roundStep((this.view.length * 100) / this.width);
+    for (let tick = Math.ceil(this.view.from / step); tick * step <= this.view.to; ++tick) {
+      const x = Math.round(this.xOf(tick * step));
+      const label = moment(tick * step, step, this.view.to);
+      this.box(this.rule, x, 4, 1, this.height);
+      if (x + this.pen.measureText(label).width + 5 < this.right) this.text(label, this.muted, x + 5, 11);
+    }
+  }
+
+  /** @param {Band} band */
+  band(band) {
+    const { track, top, rowHeight, bottom } = band;
+    const isRoomy = rowHeight >= 14;
+    const height = isRoomy ? rowHeight - 8 : Math.max(1, rowHeight - (rowHeight > 3 ? 1 : 0));
+    const labelEvery = isRoomy ? 1 : Math.ceil(32 / rowHeight);
+    this.pen.save();
+    this.pen.font = "600 13px system-ui, sans-serif";
+    this.text(track.side.label, this.ink, 0, top - titleHeight / 2 - 2, gutter - 2);
+    this.pen.restore();
+    this.intervals(track.exposed, top - stripHeight - 5, stripHeight, [this.red]);
+    track.rows.forEach((row, index) => {
+      const y = top + index * rowHeight;
+      if (index % labelEvery === 0)
+        this.text(track.side.streams[row.stream], this.muted, 0, y + Math.max(height / 2, 5), gutter - 8);
+      this.intervals(row.operators, y, height, this.fills, (op) => track.category[op], (op, left, width) => {
+        if (height < 12 || width < 34) return;
+        const name = width > 190 ? track.nameOf(op) : track.timeline.texts[track.columns.name[op]];
+        this.text(name, this.inks[track.category[op]], left + 4, y + height / 2 + 0.5, width - 8);
+      });
+      this.intervals(row.critical, isRoomy ? y + height + 1 : y + height - 1, isRoomy ? 2.5 : 1, [this.ink]);
+    });
+    const end = track.side.makespan;
+    if (end < this.view.from || end > this.view.to) return;
+    const label = `ends at ${amount(end, "seconds")}`;
+    this.box(this.ink, Math.min(this.xOf(end), this.right - 1), top - titleHeight, 1, bottom - top + titleHeight);
+    this.text(label, this.ink, this.xOf(end) - this.pen.measureText(label).width - 6, top - titleHeight + 7);
+  }
+
+  /**
+   * Nothing is drawn where the arrows would hide the operators.
+   * @param {Band} band
+   */
+  arrows(band) {
+    const { waiters } = band.track;
+    const [first, last] = [waiters.firstAt(this.view.from), waiters.firstAt(this.view.to)];
+    if (last - first <= mostArrows) for (const op of waiters.ids.slice(first, last)) this.arrow(band, op, 1);
+  }
+
+  /**
+   * From the end of what `op` waited for to its start.
+   * @param {Band} band @param {number} op @param {number} weight
+   */
+  arrow({ track, top, rowHeight }, op, weight) {
+    const cause = track.causeOf(op);
+    const direction = Math.sign(track.rowOf(op) - track.rowOf(cause));
+    if (direction === 0) return;
+    const height = rowHeight >= 14 ? rowHeight - 8 : rowHeight;
+    /** @param {number} each */
+    const middle = (each) => top + track.rowOf(each) * rowHeight + height / 2;
+    const [x, y] = [this.xOf(track.start[op]), middle(op) - (direction * height) / 4];
+    const { pen } = this;
+    pen.strokeStyle = pen.fillStyle = this.ink;
+    pen.lineWidth = weight;
+    pen.beginPath();
+    pen.moveTo(this.xOf(track.end[cause]), middle(cause));
+    pen.lineTo(this.xOf(track.end[cause]), y - direction * 8);
+    pen.lineTo(x, y - direction * 8);
+    pen.lineTo(x, y);
+    pen.stroke();
+    pen.beginPath();
+    pen.moveTo(x, y + direction);
+    pen.lineTo(x - 3.5, y - direction * 6);
+    pen.lineTo(x + 3.5, y - direction * 6);
+    pen.fill();
+  }
+
+  /** @param {Picked} picked */
+  highlight({ band, op }) {
+    const { track, top, rowHeight } = band;
+    const left = this.xOf(track.start[op]);
+    const height = rowHeight >= 14 ? rowHeight - 8 : rowHeight;
+    this.pen.strokeStyle = this.ink;
+    this.pen.lineWidth = 2;
+    this.pen.strokeRect(left, top + track.rowOf(op) * rowHeight, this.xOf(track.end[op]) - left, height);
+    this.arrow(band, op, 2);
+  }
+
+  /**
+   * The whole step of each side, with a frame around what is in view.
+   * @param {Track[]} tracks @param {Stretch} shown
+   */
+  overview(tracks, shown) {
+    tracks.forEach((track, index) => {
+      const top = 4 + index * 18;
+      this.text(track.side.label || "Whole step", this.muted, 0, top + 7, gutter - 8);
+      this.box(this.rule, gutter, top, this.xOf(track.side.makespan) - gutter, 14);
+      this.intervals(track.compute, top, 9, [this.fills[0]]);
+      this.intervals(track.exposed, top + 9, 5, [this.red]);
+    });
+    const left = this.xOf(shown.from);
+    this.pen.strokeStyle = this.ink;
+    this.pen.lineWidth = 2;
+    this.pen.strokeRect(left + 1, 1, Math.max(2, this.xOf(shown.to) - left - 2), this.height - 2);
+  }
+}

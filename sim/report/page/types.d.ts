@@ -1,0 +1,54 @@
+// The data that page.cpp and timeline_data.cpp write. Times are in seconds unless they are said to be in ticks.
+
+type Unit = "plain" | "seconds" | "bytes";
+type Cell = [text: string, number?: number];
+
+interface Axis { title: string; unit: Unit; log: boolean }
+interface Point { x: number; y: number; label?: string }
+interface Series { name: string; mark: "line" | "points" | "steps" | "guide"; points: Point[] }
+interface Plot { title: string; x: Axis; y: Axis; diagonal: boolean; series: Series[] }
+interface Bars { unit: Unit; parts: string[]; bars: { name: string; amounts: number[] }[] }
+interface Table { columns: string[]; rows: Cell[][] }
+interface Figure { name: string; value: string; note: string }
+
+interface Section {
+  heading: string;
+  paragraph: string;
+  figures: Figure[];
+  timeline: Timeline | null;
+  bars: Bars;
+  plots: Plot[];
+  table: Table;
+  listing: string;
+}
+
+interface Side { label: string; makespan: number; streams: string[] }
+
+// All but the category index Timeline.texts.
+type Kernel = [category: number, kind: number, shape: number, work: number, bound: number, estimator: number];
+
+// One side on one rank: an entry in each column for each operator, in the order of their starts.
+interface Columns {
+  prefix: number[]; // these two index Timeline.texts
+  name: number[];
+  kernel: number[];
+  stream: number[];
+  advance: number[]; // ticks since the start before it
+  length: number[]; // ticks
+  extra: number[]; // ticks beyond its time alone
+  late: number[]; // ticks spent waiting for other ranks
+  critical: number[];
+  cause: number[]; // how many entries back the operator is whose end released it; 0 for none
+}
+
+interface Timeline {
+  tick: number;
+  first: number; // the rank to show at first
+  sides: Side[];
+  ranks: { name: string; tracks: Columns[] }[];
+  texts: string[];
+  kernels: Kernel[];
+}
+
+// Debian's package of Chart.js has no types.
+declare const Chart: new (canvas: HTMLCanvasElement, configuration: object) => { destroy(): void };

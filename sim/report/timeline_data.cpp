@@ -1,0 +1,254 @@
+#include "report/timeline_data.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/overloaded.h"
+#include "report/json_writer.h"
+#include "report/layout.h"
+
+namespace streamsim {
+namespace {
+
+constexpr std::size_t most_ranks = 256;
+constexpr std::size_t longest_name = 240;
+
+// In the order of `categories` in page/theme.js.
+enum class Category : std::uint8_t { product, attention, other, comm, fused, host };
+
+Category category_of(const Operator& op) {
+  if (op.about().role == Role::host || op.kind_name() == "launch") return Category::host;
+  if (op.about().role == Role::comm) return Category::comm;
+  switch (op.about().family) {
+    case Family::matmul:
+    case Family::experts: return Category::product;
+    case Family::attention:
+    case Family::latent_attention: return Category::attention;
+    case Family::fused: return Category::fused;
+    default: return Category::other;
+  }
+}
+
+std::string shape_of(const Matmul& product) {
+  return fmt::format("{}m {}, n {}, k {}, {}", product.batch > 1 ? fmt::format("batch {}, ", product.batch) : "",
+                     product.m, product.n, product.k, name_of(product.dtype));
+}
+
+std::string shape_of(const std::vector<Sequences>& sequences) {
+  if (sequences.size() != 1) return counted(query_tokens(sequences), "query token");
+  return fmt::format("batch {}, q {}, kv {}", sequences[0].count, sequences[0].q_len, sequences[0].kv_len);
+}
+
+std::string work_of(const Work& work) {
+  Words parts;
+  if (work.total_mma_ops() > 0) parts.push_back(fmt::format("{:.4g} GFLOP matrix", work.total_mma_ops() / 1e9));
+  if (work.total_vector_ops() > 0) parts.push_back(fmt::format("{:.4g} GFLOP vector", work.total_vector_ops() / 1e9));
+  if (work.traffic() > Bytes{}) parts.push_back(to_text(work.traffic()) + " moved");
+  return join(parts);
+}
+
+// Gives equal values one number, in the order of first use.
+template <class Value>
+struct Numbering {
+  std::map<Value, std::int64_t> numbers;
+  std::vector<Value> values;
+
+  std::int64_t operator()(const Value& value) {
+    const auto [entry, is_new] = numbers.try_emplace(value, std::ssize(values));
+    if (is_new) values.push_back(value);
+    return entry->second;
+  }
+};
+
+class TrackWriter {
+ public:
+  TrackWriter(JsonWriter& json, Time tick) : json_(json), tick_(tick) {}
+
+  // A column for each property: a record for each operator would be several times the size.
+  void write_track(const Result& result, int rank, std::size_t most) {
+    const Outcome& outcome = result.outcome;
+    const TaskGraph& graph = *outcome.job.graph;
+    std::vector<Run> runs = kernels_on(outcome, rank);
+    std::ranges::stable_sort(runs, {}, [](const Run& run) { return std::pair(run.span->start, run.span->end); });
+    runs.resize(std::min(runs.size(), most));
+    std::unordered_map<const Span*, std::int64_t> index;
+    for (const Run& run : runs) index.emplace(run.span, std::ssize(index));
+    std::vector<bool> critical(graph.size());
+    for (const PathStep& step : result.critical_path)
+      if (step.rank == outcome.job.fleet->ranks()[rank].rank) critical[step.task] = true;
+
+    const auto column = [&](std::string_view key, auto value_of) {
+      std::vector<std::int64_t> values;
+      values.reserve(runs.size());
+      for (const Run& run : runs) values.push_back(value_of(run));
+      json_.key(key).literal(fmt::format("[{}]", fmt::join(values, ",")));
+    };
+    std::int64_t clock = 0;
+    column("prefix", [&](const Run& run) { return texts_(graph.call(run.task).prefix); });
+    column("name", [&](const Run& run) { return texts_(clipped(graph.op(run.task).name, longest_name)); });
+    column("kernel", [&](const Run& run) { return kernel_of(graph.op(run.task), *run.cost); });
+    column("stream", [](const Run& run) { return run.span->stream; });
+    column("advance",
+           [&](const Run& run) { return ticks(run.span->start) - std::exchange(clock, ticks(run.span->start)); });
+    column("length", [&](const Run& run) { return ticks(run.span->end) - ticks(run.span->start); });
+    column("extra", [&](const Run& run) { return ticks(duration_of(run) - run.cost->duration); });
+    column("late", [&](const Run& run) {
+      return ticks(std::max(Time{}, run.span->start - run.span->ready - graph.call(run.task).lead));
+    });
+    column("critical", [&](const Run& run) { return critical[run.task] ? 1 : 0; });
+    column("cause", [&](const Run& run) -> std::int64_t {
+      const auto cause = index.find(kernel_before(*run.span, outcome));
+      return cause == index.end() ? 0 : index.at(run.span) - cause->second;
+    });
+  }
+
+  void write_tables() {
+    json_.key("texts").value(texts_.values);
+    json_.key("kernels").array(JsonWriter::one_line, [&] {
+      for (const Kernel& kernel : kernels_.values) json_.literal(fmt::format("[{}]", fmt::join(kernel, ",")));
+    });
+  }
+
+ private:
+  using Kernel = std::array<std::int64_t, 6>;
+
+  // Views take no time and are not drawn, so the blame passes through them.
+  static const Span* kernel_before(const Span& span, const Outcome& outcome) {
+    for (InstanceId cause = span.cause; cause != no_instance; cause = outcome.timeline.spans[cause].cause)
+      if (outcome.job.graph->op(outcome.job.fleet->task_of(cause)).about().family != Family::view)
+        return &outcome.timeline.spans[cause];
+    return nullptr;
+  }
+
+  std::int64_t ticks(Time time) const { return time.count / tick_.count; }
+
+  std::int64_t kernel_of(const Operator& op, const Cost& cost) {
+    const auto [entry, is_new] = kernel_of_cost_.try_emplace(&cost);
+    if (is_new)
+      entry->second = kernels_({static_cast<std::int64_t>(category_of(op)), texts_(std::string(op.kind_name())),
+                                texts_(shape_of(op)), texts_(work_of(cost.work)),
+                                texts_(std::string(name_of(cost.bound))), texts_(cost.estimator)});
+    return entry->second;
+  }
+
+  JsonWriter& json_;
+  Time tick_;
+  Numbering<std::string> texts_;
+  Numbering<Kernel> kernels_;
+  std::unordered_map<const Cost*, std::int64_t> kernel_of_cost_;
+};
+
+// A power of ten that gives the longest side at most ten digits.
+Time tick_for(const Sides& sides) {
+  Time tick{1};
+  for (const Side& side : sides)
+    while (side.result->makespan().count / tick.count >= 10'000'000'000) tick = tick.times(10);
+  return tick;
+}
+
+// The simulated ranks of the last side that the page holds.
+std::vector<int> ranks_within(const Sides& sides, std::size_t most_operators) {
+  const Outcome& outcome = sides.back().result->outcome;
+  const auto operators_on = [&](int rank) {
+    std::size_t count = 0;
+    for (const Side& side : sides) {
+      const Fleet& fleet = *side.result->outcome.job.fleet;
+      count += kernels_on(side.result->outcome, simulated_as(fleet, outcome.job.fleet->ranks()[rank].rank)).size();
+    }
+    return count;
+  };
+  std::vector<int> ranks{outcome.timeline.last_rank};
+  std::size_t operators = operators_on(ranks.front());
+  for (int rank = 0; rank < std::ssize(outcome.job.fleet->ranks()) && ranks.size() < most_ranks; ++rank) {
+    if (rank == outcome.timeline.last_rank) continue;
+    operators += operators_on(rank);
+    if (operators > most_operators) break;
+    ranks.push_back(rank);
+  }
+  std::ranges::sort(ranks);
+  return ranks;
+}
+
+}  // namespace
+
+std::string shape_of(const Operator& op) {
+  return std::visit(
+      Overloaded{
+          [](const Matmul& product) { return shape_of(product); },
+          [](const Attention& attention) {
+            return fmt::format("{}, heads {}/{} of {}, {}", shape_of(attention.sequences), attention.heads,
+                               attention.kv_heads, attention.head_dim, name_of(attention.dtype));
+          },
+          [](const LatentAttention& attention) {
+            return fmt::format("{}, heads {}, {}", shape_of(attention.sequences), attention.heads,
+                               name_of(attention.dtype));
+          },
+          [](const Experts& experts) {
+            return fmt::format("{} to {} of {} experts, {} x {}, {}", counted(experts.tokens, "token"), experts.top_k,
+                               experts.experts, experts.hidden, experts.intermediate, name_of(experts.dtype));
+          },
+          [](const Transfer& transfer) { return to_text(transfer.bytes); },
+          [](const FusedMatmul& fused) { return shape_of(fused.matmul) + ", then " + to_text(fused.transfer.bytes); },
+          [](const auto&) { return std::string(); }},
+      op.sizes);
+}
+
+TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
+  const Outcome& last = sides.back().result->outcome;
+  const std::vector<SimulatedRank>& simulated = last.job.fleet->ranks();
+  const std::vector<int> ranks = ranks_within(sides, most_operators);
+  const Time tick = tick_for(sides);
+  // Where one rank is too much by itself, the sides share what the page holds.
+  const std::size_t most_in_a_track = ranks.size() > 1 ? most_operators : most_operators / sides.size();
+
+  JsonWriter json;
+  TrackWriter tracks(json, tick);
+  json.object(JsonWriter::one_line, [&] {
+    json.key("tick").value(tick);
+    json.key("first").value(std::ranges::find(ranks, last.timeline.last_rank) - ranks.begin());
+    json.key("sides").array(JsonWriter::one_line, [&] {
+      for (const Side& side : sides)
+        json.object(JsonWriter::one_line, [&] {
+          json.key("label").value(side.label);
+          json.key("makespan").value(side.result->makespan());
+          json.key("streams").value(side.result->outcome.program.streams);
+        });
+    });
+    json.key("ranks").array(JsonWriter::one_line, [&] {
+      for (const int rank : ranks)
+        json.object(JsonWriter::one_line, [&] {
+          json.key("name").value(describe(simulated[rank]));
+          json.key("tracks").array(JsonWriter::one_line, [&] {
+            for (const Side& side : sides)
+              json.object(JsonWriter::one_line, [&] {
+                tracks.write_track(*side.result, simulated_as(*side.result->outcome.job.fleet, simulated[rank].rank),
+                                   most_in_a_track);
+              });
+          });
+        });
+    });
+    tracks.write_tables();
+  });
+
+  Words left_out;
+  if (ranks.size() < simulated.size())
+    left_out.push_back(
+        fmt::format("It holds {} of the {} that differ.", ranks.size(), counted(std::ssize(simulated), "rank")));
+  if (std::ranges::any_of(sides, [&](const Side& side) {
+        const Outcome& outcome = side.result->outcome;
+        return kernels_on(outcome, simulated_as(*outcome.job.fleet, last_rank_of(last))).size() > most_in_a_track;
+      }))
+    left_out.push_back(
+        fmt::format("Each timeline stops after {}.", counted(static_cast<std::int64_t>(most_in_a_track), "operator")));
+  return {std::move(json).finish(),
+          left_out.empty()
+              ? ""
+              : fmt::format(
+                    "This run is too large for one page. {} The figures count everything, and --trace writes it all.",
+                    join(left_out, " "))};
+}
+
+}  // namespace streamsim
