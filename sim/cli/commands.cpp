@@ -15,6 +15,8 @@
 #include "report/json.h"
 #include "report/run_page.h"
 #include "report/serving.h"
+#include "report/study_pages.h"
+#include "report/svg.h"
 #include "report/text.h"
 #include "report/trace.h"
 #include "scenario/document.h"
@@ -40,7 +42,7 @@ Answer verify_scenario(const Arguments& arguments) {
 void check_flags(const Scenario& scenario, const Arguments& arguments) {
   if (arguments.has("csv") && !is_serving(scenario))
     throw InputError("--csv writes a row for each request, so it needs 'phase: serve'");
-  for (const char* flag : {"ops", "trace", "no-fold"})
+  for (const char* flag : {"ops", "trace", "svg", "no-fold"})
     if (arguments.has(flag) && is_serving(scenario))
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
@@ -58,8 +60,9 @@ Answer study_scenario(const Arguments& arguments) {
   const auto trace = output_path(arguments, "trace");
   const auto csv = output_path(arguments, "csv");
   const auto page = output_path(arguments, "html");
+  const auto picture = output_path(arguments, "svg");
   const Document document(request_of(arguments));
-  for (const auto& output : {trace, csv, page}) refuse_to_overwrite_inputs(document, output);
+  for (const auto& output : {trace, csv, page, picture}) refuse_to_overwrite_inputs(document, output);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
@@ -76,7 +79,10 @@ Answer study_scenario(const Arguments& arguments) {
     for (const std::string_view key : {"sweep", "plan"})
       if (document.find(key)) answer.notes.push_back(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
     if (trace) write_output_file(*trace, trace_report(sides));
-    if (page && !is_serving(scenario)) write_page(*page, run_page(scenario, found), document);
+    if (picture) write_output_file(*picture, svg_report(scenario, sides));
+    if (page)
+      write_page(*page, is_serving(scenario) ? serving_page(scenario, *sides.back().result) : run_page(scenario, found),
+                 document);
     if (csv) write_output_file(*csv, requests_csv(*sides.back().result->serving));
     return answer;
   } catch (const UnsafeProgram& unsafe) {
