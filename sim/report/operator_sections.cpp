@@ -26,9 +26,11 @@ struct Sum {
 
 // Its members may differ in shape, and the longest speaks for them.
 struct Group {
-  const Operator* op;
-  const Cost* cost;
+  const TaskGraph* graph;
+  Run longest;
   std::vector<Sum> sides;
+
+  const Operator& op() const { return graph->op(longest.task); }
 
   Time longest_total() const { return std::ranges::max(sides, {}, &Sum::time).time; }
 };
@@ -41,9 +43,12 @@ std::vector<Group> groups_on(const Sides& sides, Rank rank) {
     for (const Run& run : kernels_on(outcome, simulated_as(*outcome.job.fleet, rank))) {
       const Operator& op = outcome.job.graph->op(run.task);
       const auto [entry, is_new] = index.try_emplace({op.label(), op.kind}, groups.size());
-      if (is_new) groups.push_back({&op, run.cost, std::vector<Sum>(sides.size())});
+      if (is_new) groups.push_back({outcome.job.graph.get(), run, std::vector<Sum>(sides.size())});
       Group& group = groups[entry->second];
-      if (run.cost->duration > group.cost->duration) std::tie(group.op, group.cost) = std::pair(&op, run.cost);
+      if (run.cost->duration > group.longest.cost->duration) {
+        group.graph = outcome.job.graph.get();
+        group.longest = run;
+      }
       Sum& sum = group.sides[side];
       ++sum.calls;
       sum.time += duration_of(run);
@@ -59,10 +64,10 @@ std::vector<Group> groups_on(const Sides& sides, Rank rank) {
 Page::Cell cell_of(Time time) { return {to_text(time), seconds(time)}; }
 
 std::vector<Page::Cell> row_of(const Group& group, const Sides& sides) {
-  std::vector<Page::Cell> row{{clipped(group.op->label(), longest_label)},
-                              {std::string(group.op->kind_name())},
-                              {shape_of(*group.op)},
-                              {std::string(name_of(group.cost->bound))}};
+  std::vector<Page::Cell> row{{clipped(group.op().label(), longest_label)},
+                              {std::string(group.op().kind_name())},
+                              {shape_of(*group.graph, group.longest.task)},
+                              {std::string(name_of(group.longest.cost->bound))}};
   for (const Sum& sum : group.sides) {
     row.push_back({with_commas(sum.calls), static_cast<double>(sum.calls)});
     row.push_back(cell_of(sum.time));
@@ -79,7 +84,7 @@ std::vector<Page::Cell> row_of(const Group& group, const Sides& sides) {
 std::map<std::string, OpRate> peaks_for(const std::vector<Group>& groups, const Device& device) {
   std::map<std::string, OpRate> peaks;
   for (const Group& group : groups) {
-    const Work& work = group.cost->work;
+    const Work& work = group.longest.cost->work;
     for (const DType dtype : all_dtypes)
       if (work.mma_ops[dtype] > 0 && device.multiplies(dtype))
         peaks[fmt::format("{} matrix", name_of(dtype))] = device.matrix_peak(dtype);
@@ -102,10 +107,10 @@ Page::Section roofline_section(const Device& device, const Sides& sides, Rank ra
     Page::Series series{sides.size() > 1 ? std::string(sides[side].label) : "Operators", Page::Mark::points};
     for (const Group& group : groups) {
       const Sum& sum = group.sides[side];
-      if (sum.flops == 0 || sum.bytes == 0 || sum.time.count == 0 || group.op->about().role == Role::comm) continue;
+      if (sum.flops == 0 || sum.bytes == 0 || sum.time.count == 0 || group.op().about().role == Role::comm) continue;
       intensities.push_back(sum.flops / sum.bytes);
       series.points.push_back({intensities.back(), sum.flops / seconds(sum.time) / tera,
-                               fmt::format("{}: {}", clipped(group.op->label(), longest_label), to_text(sum.time))});
+                               fmt::format("{}: {}", clipped(group.op().label(), longest_label), to_text(sum.time))});
     }
     plot.series.push_back(std::move(series));
   }

@@ -48,7 +48,7 @@ std::vector<Page::Figure> key_figures(const Sides& sides) {
     add("Launches", [](const Result& result) { return to_text(result.lanes->launches); });
     add("Tasks", [](const Result& result) { return with_commas(result.lanes->tasks); });
   } else {
-    add("Exposed communication", [](const Result& result) { return to_text(result.breakdown.exposed_comm); });
+    add("Exposed comm", [](const Result& result) { return to_text(result.breakdown.exposed_comm); });
     if (last.memory.peak() > Bytes{})
       add("Peak memory", [](const Result& result) { return to_text(result.memory.peak()); });
   }
@@ -80,13 +80,14 @@ Page::Section breakdown_section(const Sides& sides) {
   return section;
 }
 
-// The highest level in each of a fixed number of stretches, so that no peak is lost.
+// Many changes would fill the plot with ink, so there it shows the highest level in each stretch of the step.
 std::vector<Page::Point> activations_over_time(const Result& result) {
-  constexpr std::int64_t stretches = 1500;
+  constexpr std::size_t most_changes = 400;
+  constexpr std::int64_t stretches = 100;
   const Outcome& outcome = result.outcome;
   const auto levels =
       memory_on(outcome.job, outcome.timeline, simulated_as(*outcome.job.fleet, result.memory.rank)).activations;
-  const std::int64_t stretch = std::ssize(levels) > stretches ? result.makespan().count / stretches + 1 : 1;
+  const std::int64_t stretch = levels.size() > most_changes ? result.makespan().count / stretches + 1 : 1;
   std::vector<Page::Point> points;
   std::int64_t current = -1;
   for (const auto& [time, bytes] : levels) {
@@ -102,8 +103,9 @@ Page::Section memory_section(const Sides& sides) {
   if (fullest.peak() == Bytes{}) return {};
   Page::Section section{
       .heading = fmt::format("Memory, on rank {}", fullest.rank),
-      .paragraph = fmt::format("The peak of {} is {} of the device's {}.", to_text(fullest.peak()),
-                               percent(share(fullest.peak(), fullest.capacity)), to_text(fullest.capacity)),
+      .paragraph = fmt::format(
+          "The peak of {} is {} of the device's {}. Where activations change often, the plot follows their peaks.",
+          to_text(fullest.peak()), percent(share(fullest.peak(), fullest.capacity)), to_text(fullest.capacity)),
       .bars = {Page::Unit::bytes, {"Weights", "KV cache", "Activations", "Gradients", "Optimiser state", "Workspace"}},
       .plots = {{.x = {"Time", Page::Unit::seconds}, .y = {"Live activations", Page::Unit::bytes}}}};
   for (const Side& side : sides) {

@@ -89,15 +89,13 @@ class TrackWriter {
     std::int64_t clock = 0;
     column("prefix", [&](const Run& run) { return texts_(graph.call(run.task).prefix); });
     column("name", [&](const Run& run) { return texts_(clipped(graph.op(run.task).name, longest_name)); });
-    column("kernel", [&](const Run& run) { return kernel_of(graph.op(run.task), *run.cost); });
+    column("kernel", [&](const Run& run) { return kernel_of(graph, run); });
     column("stream", [](const Run& run) { return run.span->stream; });
     column("advance",
            [&](const Run& run) { return ticks(run.span->start) - std::exchange(clock, ticks(run.span->start)); });
     column("length", [&](const Run& run) { return ticks(run.span->end) - ticks(run.span->start); });
     column("extra", [&](const Run& run) { return ticks(duration_of(run) - run.cost->duration); });
-    column("late", [&](const Run& run) {
-      return ticks(std::max(Time{}, run.span->start - run.span->ready - graph.call(run.task).lead));
-    });
+    column("late", [&](const Run& run) { return ticks(run.span->start - run.span->ready); });
     column("critical", [&](const Run& run) { return critical[run.task] ? 1 : 0; });
     column("cause", [&](const Run& run) -> std::int64_t {
       const auto cause = index.find(kernel_before(*run.span, outcome));
@@ -125,11 +123,13 @@ class TrackWriter {
 
   std::int64_t ticks(Time time) const { return time.count / tick_.count; }
 
-  std::int64_t kernel_of(const Operator& op, const Cost& cost) {
+  std::int64_t kernel_of(const TaskGraph& graph, const Run& run) {
+    const Operator& op = graph.op(run.task);
+    const Cost& cost = *run.cost;
     const auto [entry, is_new] = kernel_of_cost_.try_emplace(&cost);
     if (is_new)
       entry->second = kernels_({static_cast<std::int64_t>(category_of(op)), texts_(std::string(op.kind_name())),
-                                texts_(shape_of(op)), texts_(work_of(cost.work)),
+                                texts_(shape_of(graph, run.task)), texts_(work_of(cost.work)),
                                 texts_(std::string(name_of(cost.bound))), texts_(cost.estimator)});
     return entry->second;
   }
@@ -174,7 +174,13 @@ std::vector<int> ranks_within(const Sides& sides, std::size_t most_operators) {
 
 }  // namespace
 
-std::string shape_of(const Operator& op) {
+std::string shape_of(const TaskGraph& graph, TaskId task) {
+  const Operator& op = graph.op(task);
+  const auto of_output = [&](const auto&) -> std::string {
+    if (op.outputs.empty()) return "";
+    const TensorType& type = graph.workload().blocks[graph.call(task).block].type(op.outputs.front());
+    return type.opaque() ? "" : fmt::format("{}, {}", describe(type.shape), name_of(type.dtype));
+  };
   return std::visit(
       Overloaded{
           [](const Matmul& product) { return shape_of(product); },
@@ -192,7 +198,7 @@ std::string shape_of(const Operator& op) {
           },
           [](const Transfer& transfer) { return to_text(transfer.bytes); },
           [](const FusedMatmul& fused) { return shape_of(fused.matmul) + ", then " + to_text(fused.transfer.bytes); },
-          [](const auto&) { return std::string(); }},
+          of_output},
       op.sizes);
 }
 

@@ -4,12 +4,13 @@ import { amount, moment, roundStep } from "./units.js";
 /** @typedef {import("./track.js").Track} Track */
 /** @typedef {import("./track.js").Intervals} Intervals */
 /** @typedef {{ from: number, to: number, length: number }} Stretch */
-/** @typedef {{ track: Track, top: number, rowHeight: number, bottom: number }} Band */
+/** @typedef {{ track: Track, top: number, rowHeight: number, height: number, bottom: number }} Band */
 /** @typedef {{ band: Band, op: number }} Picked */
 
 export const gutter = 118;
 const axisHeight = 22;
-const titleHeight = 28;
+const titleHeight = 30;
+const roomyRow = 14; // has names, arrows, and the critical path beneath it
 const stripHeight = 7;
 const mostArrows = 150;
 
@@ -23,7 +24,7 @@ export function bandsOf(tracks) {
     const rowHeight = Math.max(1, Math.min(34, Math.round(480 / tracks.length / track.rows.length)));
     const top = bottom + 14 + titleHeight;
     bottom = top + rowHeight * track.rows.length;
-    return { track, top, rowHeight, bottom };
+    return { track, top, rowHeight, height: rowHeight >= roomyRow ? rowHeight - 8 : rowHeight, bottom };
   });
 }
 
@@ -123,26 +124,26 @@ export class Painter {
   }
 
   /** @param {Band} band */
-  band(band) {
-    const { track, top, rowHeight, bottom } = band;
-    const isRoomy = rowHeight >= 14;
-    const height = isRoomy ? rowHeight - 8 : Math.max(1, rowHeight - (rowHeight > 3 ? 1 : 0));
+  band({ track, top, rowHeight, height, bottom }) {
+    const isRoomy = rowHeight >= roomyRow;
     const labelEvery = isRoomy ? 1 : Math.ceil(32 / rowHeight);
     this.pen.save();
     this.pen.font = "600 13px system-ui, sans-serif";
-    this.text(track.side.label, this.ink, 0, top - titleHeight / 2 - 2, gutter - 2);
+    this.text(track.side.label, this.ink, 0, top - titleHeight + 9);
     this.pen.restore();
     this.intervals(track.exposed, top - stripHeight - 5, stripHeight, [this.red]);
     track.rows.forEach((row, index) => {
       const y = top + index * rowHeight;
       if (index % labelEvery === 0)
         this.text(track.side.streams[row.stream], this.muted, 0, y + Math.max(height / 2, 5), gutter - 8);
+      this.pen.globalAlpha = isRoomy || index % 2 === 0 ? 1 : 0.7; // parts rows that touch
       this.intervals(row.operators, y, height, this.fills, (op) => track.category[op], (op, left, width) => {
         if (height < 12 || width < 34) return;
         const name = width > 190 ? track.nameOf(op) : track.timeline.texts[track.columns.name[op]];
         this.text(name, this.inks[track.category[op]], left + 4, y + height / 2 + 0.5, width - 8);
       });
-      this.intervals(row.critical, isRoomy ? y + height + 1 : y + height - 1, isRoomy ? 2.5 : 1, [this.ink]);
+      this.pen.globalAlpha = 1;
+      this.intervals(row.critical, isRoomy ? y + height + 1 : y, Math.min(2.5, rowHeight), [this.ink]);
     });
     const end = track.side.makespan;
     if (end < this.view.from || end > this.view.to) return;
@@ -158,18 +159,18 @@ export class Painter {
   arrows(band) {
     const { waiters } = band.track;
     const [first, last] = [waiters.firstAt(this.view.from), waiters.firstAt(this.view.to)];
-    if (last - first <= mostArrows) for (const op of waiters.ids.slice(first, last)) this.arrow(band, op, 1);
+    if (last - first > mostArrows || band.rowHeight < roomyRow) return;
+    for (const op of waiters.ids.slice(first, last)) this.arrow(band, op, 1);
   }
 
   /**
    * From the end of what `op` waited for to its start.
    * @param {Band} band @param {number} op @param {number} weight
    */
-  arrow({ track, top, rowHeight }, op, weight) {
+  arrow({ track, top, rowHeight, height }, op, weight) {
     const cause = track.causeOf(op);
     const direction = Math.sign(track.rowOf(op) - track.rowOf(cause));
     if (direction === 0) return;
-    const height = rowHeight >= 14 ? rowHeight - 8 : rowHeight;
     /** @param {number} each */
     const middle = (each) => top + track.rowOf(each) * rowHeight + height / 2;
     const [x, y] = [this.xOf(track.start[op]), middle(op) - (direction * height) / 4];
@@ -191,9 +192,8 @@ export class Painter {
 
   /** @param {Picked} picked */
   highlight({ band, op }) {
-    const { track, top, rowHeight } = band;
+    const { track, top, rowHeight, height } = band;
     const left = this.xOf(track.start[op]);
-    const height = rowHeight >= 14 ? rowHeight - 8 : rowHeight;
     this.pen.strokeStyle = this.ink;
     this.pen.lineWidth = 2;
     this.pen.strokeRect(left, top + track.rowOf(op) * rowHeight, this.xOf(track.end[op]) - left, height);

@@ -50,6 +50,17 @@ function logTicks({ min, max }) {
   return values.filter((value) => value >= min && value <= max).map((value) => ({ value }));
 }
 
+/**
+ * Bytes are round in powers of two.
+ * @param {{ min: number, max: number }} scale
+ */
+function byteTicks({ min, max }) {
+  const step = 2 ** Math.max(0, Math.ceil(Math.log2((max - min) / 8)));
+  const values = [];
+  for (let value = Math.ceil(min / step) * step; value <= max; value += step) values.push({ value });
+  return values;
+}
+
 /** @param {Axis} axis @param {boolean} isUpright */
 function scaleOf({ title, unit, log }, isUpright) {
   const color = colourOf("muted");
@@ -58,7 +69,15 @@ function scaleOf({ title, unit, log }, isUpright) {
     grid: { color: colourOf("rule"), borderColor: colourOf("rule") },
     ticks: { color, maxRotation: 0, callback: (/** @type {number} */ value) => amount(value, unit) },
   };
-  if (!log) return { ...common, type: "linear", beginAtZero: isUpright };
+  /** @param {typeof logTicks} choose */
+  const ticksBy = (choose) => (/** @type {{ min: number, max: number, ticks: object[] }} */ scale) => {
+    const ticks = choose(scale);
+    if (ticks.length > 1) scale.ticks = ticks;
+  };
+  if (!log) {
+    const afterBuildTicks = unit === "bytes" ? ticksBy(byteTicks) : undefined;
+    return { ...common, type: "linear", beginAtZero: isUpright, afterBuildTicks };
+  }
   return {
     ...common,
     type: "logarithmic",
@@ -68,10 +87,7 @@ function scaleOf({ title, unit, log }, isUpright) {
       scale.min /= margin;
       scale.max *= margin;
     },
-    /** @param {{ min: number, max: number, ticks: object[] }} scale */
-    afterBuildTicks(scale) {
-      scale.ticks = logTicks(scale);
-    },
+    afterBuildTicks: ticksBy(logTicks),
   };
 }
 

@@ -94,15 +94,14 @@ export class TimelineView {
     this.pick(undefined);
   }
 
-  /** A long step opens on its first operators, which can be read. The overview shows the rest. */
+  /** A long step opens on its first operators, which can be read, unless they are too little to stand for it. */
   showOpening() {
-    const readable = 36;
+    const readable = 24;
     const { track } = this.bands[0];
-    if (track.count < 8 * readable || track.rows.length > 16) return;
-    const first = track.category.findIndex((category) => categories[category].computes);
-    const last = Math.min(track.count - 1, first + readable);
-    const length = track.end[last] - track.start[Math.max(0, first)];
-    this.view.show(track.start[Math.max(0, first)] - length / 20, length);
+    const first = track.category.findIndex((category) => categories[category].computes === true);
+    if (track.count < 8 * readable || track.rows.length > 16 || first < 0) return;
+    const length = track.end[Math.min(track.count - 1, first + readable)] - track.start[first];
+    if (length > this.view.whole / 200) this.view.show(track.start[first] - length / 20, length);
   }
 
   /** @param {MouseEvent} event */
@@ -119,7 +118,7 @@ export class TimelineView {
 
   /**
    * Draws once in the next frame, however often it is called.
-   * @param {typeof this.picked} picked
+   * @param {import("./painter.js").Picked | undefined} picked
    */
   pick(picked) {
     this.picked = picked;

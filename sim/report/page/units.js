@@ -1,7 +1,7 @@
 /** @type {Record<Unit, [number, string][]>} */
 const scales = {
-  seconds: [[1, " s"], [1e-3, " ms"], [1e-6, " µs"], [1e-9, " ns"]],
-  bytes: [[1e12, " TB"], [1e9, " GB"], [1e6, " MB"], [1e3, " kB"], [1, " B"]],
+  seconds: [[1, " s"], [1e-3, " ms"], [1e-6, " us"], [1e-9, " ns"]],
+  bytes: [[2 ** 40, " TiB"], [2 ** 30, " GiB"], [2 ** 20, " MiB"], [2 ** 10, " KiB"], [1, " B"]],
   plain: [[1, ""]],
 };
 
