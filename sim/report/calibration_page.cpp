@@ -21,7 +21,7 @@ Page::Plot plot_of(const ModelFit& fit) {
                   {"Predicted", Page::Unit::seconds, true},
                   {std::move(before)},
                   true};
-  if (!after.points.empty()) plot.series.push_back(std::move(after));
+  if (!after.points.empty()) plot.series.insert(plot.series.begin(), std::move(after));  // on top
   return plot;
 }
 

@@ -25,10 +25,10 @@ Page::Plot frontier_of(const Plan& plan) {
   Page::Plot plot{
       "Cost against " + latency, {plan.by_price ? "Dollars an hour" : "Devices"}, {latency, Page::Unit::seconds}};
   const std::span<const Option> best = std::span(plan.ranked).first(plan.ranked.empty() ? 0 : 1);
-  plot.series = {series_of("Frontier", Page::Mark::line, plan.frontier, plan),
+  plot.series = {series_of("Best", Page::Mark::points, best, plan),
+                 series_of("Frontier", Page::Mark::line, plan.frontier, plan),
                  series_of("Feasible", Page::Mark::points, std::span(plan.ranked).subspan(best.size()), plan),
-                 series_of("Rejected", Page::Mark::points, plan.rejected, plan),
-                 series_of("Best", Page::Mark::points, best, plan)};
+                 series_of("Rejected", Page::Mark::points, plan.rejected, plan)};
   std::erase_if(plot.series, [](const Page::Series& series) { return series.points.empty(); });
   std::vector<double> costs;
   for (const Page::Series& series : plot.series)
@@ -53,7 +53,7 @@ Page::Table ranking_of(const Plan& plan) {
         {fmt::format("{}{}", place, option.near_tie ? " (near tie)" : ""), place},
         {layout_text(option.settings)},
         {with_commas(reading.devices), reading.devices},
-        {reading.price_per_hour ? dollars(*reading.price_per_hour) : "", reading.price_per_hour}};
+        {reading.price_per_hour ? dollars(*reading.price_per_hour) : "no price", reading.price_per_hour}};
     for (const Metric metric : shown_metrics(plan.spec))
       cells.push_back({to_text(reading.times.at(metric)), seconds(reading.times.at(metric))});
     cells.push_back({rounded(reading.tokens_per_s), reading.tokens_per_s});

@@ -40,7 +40,7 @@ std::optional<Abscissa> abscissa_of(const Axes& axes) {
   };
   std::optional<Abscissa> best;
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    if (auto each = as_abscissa(axes, axis); each && (!best || merit(*each) > merit(*best))) best = std::move(each);
+    if (auto each = as_abscissa(axes, axis); each && (!best || merit(*each) >= merit(*best))) best = std::move(each);
   return best;
 }
 

@@ -1,0 +1,96 @@
+#include "report/study_pages.h"
+
+#include <gmock/gmock.h>
+
+#include "cli/invoke.h"
+#include "report/svg.h"
+#include "report/sweep.h"
+#include "support/scenarios.h"
+
+namespace streamsim::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+const std::string shipped = STREAMSIM_ROOT "/scenarios/";
+
+Page page_of_sweep(const std::string& axes) {
+  const Sweep sweep(Document::from_text(
+      "cluster: {device: h100-sxm}\ngraph: {vars: {A: 1, B: 1}, ops: [{name: a, op: compute, time: $A s},"
+      " {name: b, op: compute, time: $B s}]}\nsweep: " +
+      axes));
+  Words rows;
+  for (std::size_t point = 0; point < sweep.size(); ++point)
+    rows.push_back(sweep_row(sweep.axes(), point, sweep.run(point, {}), "id"));
+  return sweep_page(sweep.axes(), rows);
+}
+
+TEST(StudyPages, ASweepHasALineForEachOtherSetting) {
+  const Page page = page_of_sweep("{graph.vars.A: [3, 1, 2], graph.vars.B: [10, 20]}");
+  EXPECT_EQ(page.answer, "6 of 6 points are feasible, and the shortest time is 11 s, with A 1, B 10.");
+  const Page::Plot& times = page.sections.at(0).plots.at(0);
+  ASSERT_EQ(times.series.size(), 2);
+  EXPECT_EQ(times.series[1].name, "B 20");
+  EXPECT_THAT(times.series[1].points,
+              ElementsAre(FieldsAre(1, 21, "A 1, B 20"), FieldsAre(2, 22, "A 2, B 20"), FieldsAre(3, 23, "A 3, B 20")));
+}
+
+TEST(StudyPages, ASweepOverNamesHasBars) {
+  EXPECT_EQ(page_of_sweep("{cluster.device: [h100-sxm, l40s, nothing]}").sections.at(0).bars.bars.size(), 2);
+}
+
+TEST(StudyPages, LoadCountsTheRequestsInFlight) {
+  const auto request = [](double arrival, double end) {
+    return RequestRecord{from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), 8, 2};
+  };
+  Result result{.serving = ServingResult{
+                    .completed = 3, .pools = {{}}, .requests = {request(0, 3), request(1, 9), request(4, 6)}}};
+  const Scenario scenario = Document({shipped + "llama-8b-serving.yaml"}).scenario();
+  std::vector<double> loads;
+  const Page page = serving_page(scenario, result);
+  for (const Page::Point& point : page.sections.at(1).plots.at(0).series.at(0).points) loads.push_back(point.x);
+  EXPECT_THAT(loads, ElementsAre(1, 2, 2));
+}
+
+TEST(StudyPages, EachStudyWritesItsPage) {
+  const ScratchFolder folder;
+  const auto page_of = [&](Words arguments) {
+    arguments.insert(arguments.end(), {"--html", folder.path("page.html")});
+    EXPECT_EQ(invoke(arguments).status, 0);
+    return folder.read("page.html");
+  };
+  EXPECT_THAT(page_of({"sweep", shipped + "decode-sweep.yaml"}),
+              AllOf(HasSubstr("highest throughput"), HasSubstr("sweep:")));
+  EXPECT_THAT(page_of({"plan", shipped + "plans/decode.yaml"}), AllOf(HasSubstr("Best: "), HasSubstr("Frontier")));
+  EXPECT_THAT(page_of({"plan", shipped + "plans/decode.yaml", "--set", "sweep.workload.context=[512, 1024]"}),
+              HasSubstr("context 1024"));
+  EXPECT_THAT(page_of({"run", shipped + "llama-8b-serving.yaml"}), HasSubstr("Latency against load"));
+  const std::string table = folder.write("gemm.csv", "dtype,m,n,k,time_us\nbf16,4096,4096,4096,200\n");
+  EXPECT_THAT(page_of({"calibrate", "--device", "h100-sxm", table, "--check"}),
+              HasSubstr("Predicted against measured"));
+}
+
+TEST(Svg, DrawsBothSidesOnOneScaleAndKeepsTextAsText) {
+  Scenario scenario = graph_scenario(timed_graph("a:30; b:10=comm"));
+  scenario.name = "<script>&";
+  const std::string svg = svg_report(scenario, sides_of(compare(scenario, {})));
+  EXPECT_THAT(svg, AllOf(HasSubstr("&lt;script&gt;&amp;"), Not(HasSubstr("<script>")), HasSubstr("speedup of 1.33x")));
+  // 40 us span 740 units, less one between bars. The transfer follows the kernel, and then runs beside it.
+  EXPECT_THAT(svg, ::testing::ContainsRegex(R"(class="comm" x="685.0" y="[0-9.]+" width="184.0")"));
+  EXPECT_THAT(svg, ::testing::ContainsRegex(R"(class="comm" x="130.0" y="[0-9.]+" width="184.0")"));
+}
+
+TEST(Svg, TheReadmesPictureIsCurrent) {
+  const ScratchFolder folder;
+  ASSERT_EQ(invoke({"compare", shipped + "qwen3-32b-prefill.yaml", "--svg", folder.path("new.svg")}).status, 0);
+  std::ostringstream kept;
+  kept << std::ifstream(STREAMSIM_ROOT "/docs/timelines.svg").rdbuf();
+  EXPECT_TRUE(folder.read("new.svg") == kept.str()) << "run scripts/picture";
+}
+
+}  // namespace
+}  // namespace streamsim::testing
