@@ -86,12 +86,11 @@ export class Painter {
   intervals(intervals, top, height, fills, fillOf = () => 0, decorate) {
     const shares = new Float32Array(fills.length);
     let column = -1;
+    /** @type {number[][]} */
+    const slivers = fills.map(() => []); // x, y and height; kept by colour, as changing it costs more than a fill
     const flush = () => {
-      let y = top + height;
-      shares.forEach((share, fill) => {
-        if (share > 0) this.box(fills[fill], column, (y -= share * height), 1, share * height);
-      });
-      shares.fill(0);
+      for (let fill = 0, y = top + height; fill < shares.length; shares[fill++] = 0)
+        if (shares[fill] > 0) slivers[fill].push(column, (y -= shares[fill] * height), shares[fill] * height);
     };
     const { starts, ends, ids } = intervals;
     const to = this.view.to;
@@ -111,6 +110,11 @@ export class Painter {
       }
     }
     flush();
+    slivers.forEach((numbers, fill) => {
+      this.pen.fillStyle = fills[fill];
+      for (let at = 0; at < numbers.length; at += 3)
+        this.pen.fillRect(numbers[at], numbers[at + 1], 1, numbers[at + 2]);
+    });
   }
 
   axis() {
@@ -201,10 +205,10 @@ export class Painter {
   }
 
   /**
-   * The whole step of each side, with a frame around what is in view.
-   * @param {Track[]} tracks @param {Stretch} shown
+   * The whole step of each side: its compute, over its exposed communication.
+   * @param {Track[]} tracks
    */
-  overview(tracks, shown) {
+  overview(tracks) {
     tracks.forEach((track, index) => {
       const top = 4 + index * 18;
       this.text(track.side.label || "Whole step", this.muted, 0, top + 7, gutter - 8);
@@ -212,9 +216,5 @@ export class Painter {
       this.intervals(track.compute, top, 9, [this.fills[0]]);
       this.intervals(track.exposed, top + 9, 5, [this.red]);
     });
-    const left = this.xOf(shown.from);
-    this.pen.strokeStyle = this.ink;
-    this.pen.lineWidth = 2;
-    this.pen.strokeRect(left + 1, 1, Math.max(2, this.xOf(shown.to) - left - 2), this.height - 2);
-  }
+    }
 }

@@ -1,11 +1,11 @@
 import { element } from "./dom.js";
-import { colourOf, darkScheme, palette } from "./theme.js";
+import { colourOf, darkScheme } from "./theme.js";
 import { amount } from "./units.js";
 
 // Series differ in shape as well as in colour.
 const shapes = ["circle", "rectRot", "triangle", "rect", "crossRot"];
 const guideDashes = [[7, 4], [2, 3], [10, 3, 2, 3]];
-const seriesColours = palette.filter((name) => name !== "grey");
+const seriesColours = ["line-blue", "orange", "green", "pink", "red", "muted"];
 
 /** @param {Series} series @param {number} index among the guides, or among the others */
 function datasetOf({ name, mark, points }, index) {
@@ -22,7 +22,7 @@ function datasetOf({ name, mark, points }, index) {
     stepped: mark === "steps",
     borderColor: colour,
     backgroundColor: mark === "points" ? `${colour}99` : colour,
-    borderWidth: mark === "line" ? 2 : 1.25,
+    borderWidth: mark === "points" ? 1.25 : 2,
     pointStyle: shapes[index % shapes.length],
     pointRadius: radius,
     pointHoverRadius: radius + 2,
@@ -81,6 +81,7 @@ function scaleOf({ title, unit, log }, isUpright) {
   return {
     ...common,
     type: "logarithmic",
+    bounds: "data",
     /** @param {{ min: number, max: number }} scale */
     afterDataLimits(scale) {
       const margin = (scale.max / scale.min) ** 0.04;

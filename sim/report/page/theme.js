@@ -8,7 +8,7 @@ export function colourOf(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-/** The colours of series and of the parts of a bar. */
+/** The colours of the parts of a bar. */
 export const palette = ["blue", "orange", "green", "grey", "pink", "sky", "red"];
 
 /**

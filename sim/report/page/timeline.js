@@ -15,7 +15,8 @@ export class TimelineView {
   constructor(parent, timeline) {
     this.timeline = timeline;
     this.canvas = element("canvas", "timeline");
-    this.overview = element("canvas", "overview");
+    this.overview = element("canvas");
+    this.window = element("div");
     this.legend = element("div", "legend");
     this.readout = element("output");
     /** @type {import("./painter.js").Band[]} */ this.bands = [];
@@ -26,12 +27,14 @@ export class TimelineView {
 
     this.canvas.tabIndex = 0;
     this.canvas.setAttribute("aria-label", `Timeline. ${hint}`);
-    const frame = element("div", "card", this.controls(), this.overview, this.canvas, this.legend);
-    parent.append(frame, element("p", "hint", hint));
+    const rail = element("div", "rail", this.window);
+    rail.style.left = `${gutter}px`;
+    const overview = element("div", "overview", this.overview, rail);
+    parent.append(element("div", "card", this.controls(), overview, this.canvas, this.legend));
+    parent.append(element("p", "hint", hint));
     this.listen();
     this.showRank(timeline.first);
     this.showOpening();
-    this.draw();
   }
 
   controls() {
@@ -75,8 +78,8 @@ export class TimelineView {
     overview.onpointerdown = overview.onpointermove = (event) => {
       if (event.buttons === 1) view.show(this.shareAt(event) * view.whole - view.length / 2, view.length);
     };
-    addEventListener("resize", () => this.pick(undefined));
-    darkScheme.addEventListener("change", () => this.draw());
+    new ResizeObserver(() => requestAnimationFrame(() => this.drawAll())).observe(this.legend);
+    darkScheme.addEventListener("change", () => this.drawAll());
   }
 
   /** @param {number} rank */
@@ -91,7 +94,8 @@ export class TimelineView {
     keys.push(legendKey("Critical path", "var(--ink)", "underline"));
     if (tracks.some((track) => track.waiters.ids.length > 0)) keys.push(element("span", "", "↓ Wait for a stream"));
     this.legend.replaceChildren(...keys);
-    this.pick(undefined);
+    this.picked = undefined;
+    this.drawAll();
   }
 
   /** A long step opens on its first operators, which can be read, unless they are too little to stand for it. */
@@ -127,6 +131,13 @@ export class TimelineView {
     this.frame = requestAnimationFrame(() => this.draw());
   }
 
+  drawAll() {
+    const { whole } = this.view;
+    const tracks = this.bands.map(({ track }) => track);
+    new Painter(this.overview, 4 + 18 * tracks.length, { from: 0, to: whole, length: whole }).overview(tracks);
+    this.draw();
+  }
+
   draw() {
     const { bands, view } = this;
     const painter = new Painter(this.canvas, bands[bands.length - 1].bottom + 6, view);
@@ -136,8 +147,8 @@ export class TimelineView {
       painter.arrows(band);
     }
     if (this.picked) painter.highlight(this.picked);
-    const whole = { from: 0, to: view.whole, length: view.whole };
-    new Painter(this.overview, 4 + 18 * bands.length, whole).overview(bands.map(({ track }) => track), view);
+    this.window.style.left = `${(100 * view.from) / view.whole}%`;
+    this.window.style.width = `${(100 * view.length) / view.whole}%`;
     this.readout.value = `Showing ${amount(view.length, "seconds")} from ${amount(view.from, "seconds")}`;
   }
 }

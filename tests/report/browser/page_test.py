@@ -133,6 +133,13 @@ class PageTest(unittest.TestCase):
                 open_page(self.browser, "compare", f"scenarios/{name}.yaml", "--set", "schedule.effort=quick")
                 self.assertIn("What was simulated", self.texts("h2"))
 
+    def test_each_study_has_plots_and_a_table(self) -> None:
+        for command, name in (("sweep", "decode-sweep"), ("plan", "plans/decode"), ("run", "llama-8b-serving")):
+            with self.subTest(name):
+                open_page(self.browser, command, f"scenarios/{name}.yaml")
+                self.assertTrue(self.find(".plot canvas").is_displayed())
+                self.assertTrue(self.find("td").is_displayed())
+
 
 if __name__ == "__main__":
     unittest.main()
