@@ -93,8 +93,9 @@ TEST(Page, AnIdealProductLiesOnTheRoof) {
 
 TEST(Page, ItsScenarioRunsAgainToTheSameResult) {
   const ScratchFolder folder;
-  const Invocation first = invoke({"run", STREAMSIM_ROOT "/scenarios/llama-decode.yaml", "--set", "workload.batch=3",
-                                   "--json", "--html", folder.path("page.html")});
+  const std::string scenario = STREAMSIM_ROOT "/scenarios/llama-decode.yaml";
+  const Invocation first =
+      invoke({"run", scenario, "--set", "workload.batch=3", "--json", "--html", folder.path("page.html")});
   const std::string page = folder.read("page.html");
   const std::string opening = R"(id="scenario">)";
   const std::size_t start = page.find(opening) + opening.size();
