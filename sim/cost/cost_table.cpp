@@ -43,7 +43,7 @@ class Pricer {
     } else if (!time) {
       cost = by_operands(op, group, "has no work given");
     }
-    if (time) cost = {*time, Bound::given, op.time ? "given" : "override", cost.work, cost.demand};
+    if (time) cost = {*time, Bound::given, std::string(op.time ? op.time_source : "override"), cost.work, cost.demand};
     if (const double scale = written.scale * (registered ? registered->scale : 1); scale != 1) {
       cost.duration = cost.duration.scaled(scale);
       cost.estimator += fmt::format(" x{:g}", scale);

@@ -21,6 +21,7 @@ Time busy_time(const std::vector<Run>& by_start, Filter counts) {
 
 Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank) {
   std::vector<Run> runs = runs_on(job, timeline, rank);
+  std::erase_if(runs, [&](const Run& run) { return job.graph->op(run.task).kind == OpKind::host; });
   std::ranges::sort(runs, {}, [](const Run& run) { return run.span->start; });
   const auto kind = [&](const Run& run) -> const KindInfo& { return job.graph->op(run.task).about(); };
   const Time compute = busy_time(runs, [&](const Run& run) { return kind(run).role != Role::comm; });

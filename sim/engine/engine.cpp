@@ -167,11 +167,13 @@ class Engine {
 
   void start(int leader, TaskId task, const Seat& seat) {
     const Time duration = job_.solo_duration(task, seat);
+    const Time lead = graph_.call(task).lead;
     const Demand& demand = job_.cost(task, seat).demand;
     const bool contends = job_.rules.contention == Contention::shared && duration > Time{} && asks_for_anything(demand);
     for (int member = leader; member != none; member = streams_[member].next) {
       Stream& stream = streams_[member];
-      timeline_.spans[stream.instance].start = now_;
+      timeline_.spans[stream.instance].start = now_ + lead;
+      timeline_.spans[stream.instance].ready += lead;
       stream.leader = leader;
       if (!contends) continue;
       stream.demand = &demand;

@@ -134,6 +134,9 @@ Words reasons_for_no_gain(const Scenario& scenario, const Result& multi) {
 
 std::string explain(const Scenario& scenario, const Comparison& comparison) {
   const Result& multi = comparison.multi;
+  if (multi.replay)
+    return fmt::format("Both sides keep the recorded durations, and the second has the '{}' schedule. {}",
+                       multi.outcome.name(), account_of_difference(comparison));
   if (scenario.schedule.policy != Policy::search && scenario.schedule.policy != Policy::serial)
     return fmt::format("The scenario asks for '{}'. {}", multi.outcome.name(), account_of_gain(comparison));
   if (multi.makespan() < comparison.single.makespan())

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/layout.h"
+#include "report/replay.h"
 #include "report/serving.h"
 #include "scenario/names.h"
 
@@ -101,12 +102,14 @@ std::string heading(const Scenario& scenario, const Sides& sides) {
                                        join(axes, " x "), first.lanes->fingerprint)});
   }
   if (first.price_per_hour) cluster += fmt::format(", {} an hour", dollars(*first.price_per_hour));
-  table.add({"Cluster", cluster});
+  table.add(first.replay ? Words{"Trace", describe_trace(scenario)} : Words{"Cluster", cluster});
   if (!scenario.cluster.stragglers.empty()) table.add({"Stragglers", stragglers_of(scenario.cluster)});
-  table.add(
-      {"Timing",
-       fmt::format("{} estimates, {}", scenario.timing.estimator == CostModel::ideal ? "ideal" : "calibrated",
-                   scenario.timing.contention == Contention::shared ? "streams share the device" : "no contention")});
+  table.add({"Timing", first.replay
+                           ? describe_what_ifs(scenario, *first.replay)
+                           : fmt::format("{} estimates, {}",
+                                         scenario.timing.estimator == CostModel::ideal ? "ideal" : "calibrated",
+                                         scenario.timing.contention == Contention::shared ? "streams share the device"
+                                                                                          : "no contention")});
   std::string text;
   for (const std::string& shortfall : shortfalls_of(sides)) text += paragraph(shortfall, "");
   const std::string title = section(scenario.name.empty() ? "Scenario" : scenario.name, table.text());

@@ -2,6 +2,7 @@
 
 #include "report/fusion.h"
 #include "report/lanes.h"
+#include "report/replay.h"
 #include "report/serving.h"
 
 namespace streamsim {
@@ -199,6 +200,7 @@ void write_result(JsonWriter& json, const Scenario& scenario, const Result& resu
       write_fusion(json, scenario, result, detail);
       write_schedule(json.key("schedule"), result);
     }
+    if (result.replay) write_replay(json, *result.replay);
     if (result.lanes) write_lanes(json.key("dataflow"), *result.lanes);
     write_memory(json.key("memory"), result);
     if (result.training) write_training(json.key("training"), result, scenario.cluster.devices);

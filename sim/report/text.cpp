@@ -12,6 +12,7 @@
 #include "report/lanes.h"
 #include "report/operators.h"
 #include "report/pipeline_picture.h"
+#include "report/replay.h"
 #include "report/serving.h"
 #include "report/timelines.h"
 #include "report/training.h"
@@ -72,6 +73,7 @@ std::string breakdown(const Sides& sides) {
 }
 
 std::string memory(const Sides& sides) {
+  if (sides.front().result->replay) return "";
   Figures figures(sides);
   figures.add_labels();
   figures.add("Weights", [](const Result& result) { return to_text(result.memory.weights); });
@@ -174,7 +176,8 @@ std::string text_report(const Scenario& scenario, const Result& result, Detail d
   const Sides sides = sides_of(result);
   if (result.lanes) return dataflow_text(scenario, sides, "Result", detail);
   return heading(scenario, sides) + section("Result", summary(scenario, sides)) + pipeline_picture(scenario, result) +
-         breakdown(sides) + section("Operators, on " + last_ranks(sides), operator_table(result)) +
+         replay_sections(sides) + breakdown(sides) +
+         section("Operators, on " + last_ranks(sides), operator_table(result)) +
          fusion_section(scenario, result, detail) + closing(sides, detail);
 }
 

@@ -9,6 +9,7 @@
 #include "scenario/emit.h"
 #include "scenario/extends.h"
 #include "scenario/parse.h"
+#include "scenario/read_replay.h"
 #include "scenario/references.h"
 #include "scenario/sections.h"
 #include "scenario/settings.h"
@@ -56,14 +57,18 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   const Fields fields(
       root,
       "version name extends cluster model workload parallel precision software graph dataflow fusion timing schedule "
-      "sweep plan");
+      "replay sweep plan");
+  Scenario scenario{.timing = {.registry = std::move(registry)}};
+  if (fields.find("replay")) {
+    read_replay(fields, scenario);
+    return scenario;
+  }
   if (!fields.find_any("model graph dataflow"))
     refuse(root,
-           "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph' or a 'dataflow'");
+           "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph', a 'dataflow' or a "
+           "'replay'");
   const Node* cluster = fields.find("cluster");
   if (!cluster) refuse(root, "there is no device; write 'cluster: {device: h100-sxm}', or give --device");
-
-  Scenario scenario{.timing = {.registry = std::move(registry)}};
   const std::optional<int> stated = stated_devices(*cluster);
   const Node device = expanded_device(*cluster);
   for (const Node* timing : {device.find("timing"), fields.find("timing")})

@@ -54,6 +54,7 @@ OperatorSpec read_operator(const Node& node, std::optional<int> devices, const W
   if (kind.kind == OpKind::fusion)
     refuse(*node.find("op"),
            "'fusion' cannot be written: write its operators, and set 'fusion: basic' for the scenario");
+  if (kind.kind == OpKind::host) refuse(*node.find("op"), "'host' cannot be written: only a replay has it");
   const Fields fields(node, fmt::format("name op inputs after in_place time stream ranks {}{}",
                                         kind.meets_other_ranks() ? "group " : "", kind.keys));
   OperatorSpec op{.name = as_text(fields.need("name")), .kind = kind.kind};

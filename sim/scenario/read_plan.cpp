@@ -13,6 +13,8 @@ namespace streamsim {
 namespace {
 
 Phase read_phase(const Document& document) {
+  if (const Node* replay = document.find("replay"))
+    refuse(*replay, "a trace has one layout, so a replay cannot be planned; a 'sweep' can try it on other clusters");
   const Node* phase = document.find("workload.phase");
   if (!phase) document.blame({"workload", "a plan needs a 'model', and a 'workload' with one 'phase'"});
   if (const Node* scope = document.find("workload.scope"); scope != nullptr && canonical(scope->text) == "layer")

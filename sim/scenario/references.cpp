@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <set>
 
 #include "core/hash.h"
 #include "core/text.h"
@@ -37,11 +38,20 @@ void visit_references(Node& node, const std::string& path, const Visitor& visit)
 }
 
 void add_file(Hash& hash, const std::string& path) {
-  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return;
   std::ifstream file(path, std::ios::binary);
   std::string block(std::size_t{1} << 16, '\0');
   while (file.read(block.data(), std::ssize(block)).gcount() > 0)
     hash.add({block.data(), static_cast<std::size_t>(file.gcount())});
+}
+
+// A replay may name a folder.
+void add_files(Hash& hash, const std::string& path) {
+  std::error_code ignored;
+  std::set<std::string> files{path};
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) files.insert(entry.path());
+  for (const std::string& file : files) add_file(hash, file);
 }
 
 }  // namespace
@@ -57,7 +67,7 @@ Node with_absolute_paths(Node root) {
 std::string digest_of(Node root, Bases& bases) {
   Hash hash;
   visit_references(root, "", [&](Node& reference, const std::string& subject) {
-    if (is_data(subject)) return add_file(hash, path_of(reference));
+    if (is_data(subject)) return add_files(hash, path_of(reference));
     Node base = reference;
     base.key = subject;
     try {

@@ -29,6 +29,12 @@ void place(Node& root, const std::vector<Node>& steps, Node value) {
   Node* node = &root;
   for (const Node& step : steps) {
     promote(*node);
+    if (node->is_scalar() && node == root.find("replay")) {  // short for its `file`
+      Node file = *node;
+      node->kind = Node::Kind::map;
+      node->text.clear();
+      node->put("file", std::move(file));
+    }
     // A deeper key may go through a list of the base, which a merge would replace.
     if (node->find("extends") && &step != &steps.back()) *node = expand(std::move(*node));
     node = &enter(*node, step);

@@ -8,6 +8,7 @@
 #include "passes/fusion.h"
 #include "passes/overlap.h"
 #include "passes/packing.h"
+#include "search/replay_search.h"
 #include "workload/hand_written.h"
 #include "workload/training.h"
 #include "workload/transformer.h"
@@ -69,6 +70,7 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
 }
 
 Job written_job(const Scenario& scenario) {
+  if (ReplayFacts unused; is_replay(scenario)) return replay_job(scenario, unused);
   const Device& device = scenario.cluster.device;
   if (scenario.schedule.rewrites && scenario.schedule.rewrites->comm_sms >= device.sms)
     throw ScenarioError("schedule.rewrites.comm_sms",

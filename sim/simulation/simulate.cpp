@@ -7,6 +7,7 @@
 #include "search/dataflow_operator.h"
 #include "search/dataflow_search.h"
 #include "search/jobs.h"
+#include "search/replay_search.h"
 #include "search/search.h"
 #include "workload/transformer.h"
 
@@ -77,7 +78,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
   std::ranges::copy(job.costs->warnings(), std::back_inserter(warnings));
   const ScheduleSpec& schedule = scenario.schedule;
   const auto is_pinned = [](const Operator* op) { return !op->stream.empty(); };
-  if (schedule.policy == Policy::serial && !is_dataflow(scenario) &&
+  if (schedule.policy == Policy::serial && !is_dataflow(scenario) && !is_replay(scenario) &&
       std::ranges::any_of(job.graph->operators(), is_pinned))
     warnings.emplace_back("The serial policy runs pinned operators on its one stream too.");
   if ((schedule.policy != Policy::search || schedule.rewrites) && schedule.overlap && !schedule.overlap->empty())
@@ -87,6 +88,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
 }
 
 Choice choose(const Scenario& scenario, int jobs, Result& result) {
+  if (is_replay(scenario)) return choose_replay(scenario, jobs, result.replay.emplace());
   if (!is_dataflow(scenario)) return choose_schedule(scenario, result.allowed_rewrites, jobs);
   DataflowChoice found = choose_dataflow(scenario, jobs);
   result.lanes = std::move(found.use);
@@ -119,7 +121,8 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   result.breakdown = breakdown_on(job, timeline, timeline.last_rank);
   result.totals = totals_on(job, timeline, timeline.last_rank);
   if (result.lanes) result.totals.kernels = result.lanes->kernels;
-  result.syncs = count_syncs(result.outcome.program.parts[job.fleet->ranks()[timeline.last_rank].part]);
+  const RankProgram& last_part = result.outcome.program.parts[job.fleet->ranks()[timeline.last_rank].part];
+  result.syncs = result.replay ? device_syncs(result.outcome.program, last_part) : count_syncs(last_part);
   const std::vector<MemoryUse> memories = memory_of_each(job, timeline, memory_cap(scenario));
   result.memory = fullest(memories);
   result.critical_path = critical_path(job, timeline);

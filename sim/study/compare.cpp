@@ -45,7 +45,7 @@ Comparison compare(const Scenario& scenario, const RunOptions& options) {
   single.schedule.rewrites.reset();
   Scenario multi = scenario;
   if (multi.schedule.policy == Policy::serial) multi.schedule.policy = Policy::search;
-  if (is_dataflow(scenario)) return {simulate(single, options), simulate(multi, options)};
+  if (is_dataflow(scenario) || is_replay(scenario)) return {simulate(single, options), simulate(multi, options)};
   if (multi.schedule.policy == Policy::search && !multi.schedule.overlap && !multi.schedule.rewrites)
     multi.schedule.overlap.emplace(all_rewrites.begin(), all_rewrites.end());
   Comparison comparison{simulate(single, options), simulate(multi, options)};
