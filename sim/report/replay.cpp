@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 
-#include "report/layout.h"
+#include "report/figures.h"
 #include "spec/recording.h"
 
 namespace streamsim {
@@ -81,6 +82,25 @@ std::string replay_sections(const Sides& sides) {
   for (const auto& [key, title, counts] : dependency_kinds)
     table.add({std::string(title), with_commas(((*facts).*counts).recorded), with_commas(((*facts).*counts).inferred)});
   return section("The trace and its replay", against_the_trace(sides)) + section("Dependencies", table.text());
+}
+
+std::string replay_path_section(const Side& side) {
+  const Result& result = *side.result;
+  std::map<Role, Time> times;
+  Time pauses = result.makespan();
+  for (const PathStep& step : result.critical_path) {
+    times[result.outcome.job.graph->op(step.task).about().role] += step.span.end - step.span.start;
+    pauses -= step.span.end - step.span.start;
+  }
+  Table table("lr");
+  const auto add = [&](std::string name, Time time) {
+    table.add({std::move(name), with_share(to_text(time), share(time, result.makespan()))});
+  };
+  add("The host, between launches", times[Role::host]);
+  add("Compute and copies", times[Role::compute]);
+  add("Communication", times[Role::comm]);
+  add("Pauses before kernels", pauses);
+  return section(side.label.empty() ? "Critical path" : fmt::format("Critical path: {}", side.label), table.text());
 }
 
 void write_replay(JsonWriter& json, const ReplayFacts& facts) {

@@ -150,8 +150,10 @@ std::string bullets(const Words& sentences) {
 }
 
 std::string closing(const Sides& sides, Detail detail) {
-  std::string text = critical_path_section(sides.back(), detail) + memory(sides) + stage_memory(sides.back()) +
-                     schedule(sides) + section("Warnings", bullets(warnings_of(sides)));
+  const Side& last = sides.back();
+  std::string text = (last.result->replay ? replay_path_section(last) : critical_path_section(last, detail)) +
+                     memory(sides) + stage_memory(sides.back()) + schedule(sides) +
+                     section("Warnings", bullets(warnings_of(sides)));
   if (detail == Detail::every_operator)
     for (const Side& side : sides) text += operator_listing(side);
   return text;
@@ -186,7 +188,8 @@ std::string text_report(const Scenario& scenario, const Comparison& comparison, 
   if (comparison.multi.lanes) return dataflow_text(scenario, sides, lane_verdict(comparison), detail);
   return heading(scenario, sides) +
          section(verdict(comparison), summary(scenario, sides) + "\n" + paragraph(explain(scenario, comparison))) +
-         text_timelines(sides) + breakdown(sides) + candidates(comparison.multi, comparison.single.makespan()) +
+         text_timelines(sides) + replay_sections(sides) + breakdown(sides) +
+         candidates(comparison.multi, comparison.single.makespan()) +
          section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
          fusion_section(scenario, comparison.multi, detail) + closing(sides, detail);
 }

@@ -27,9 +27,10 @@ Time price(const Scenario& scenario, const RecordedCollective& collective, OpKin
                                                     .origin = "cluster",
                                                     .sizes = Transfer{collective.bytes}}}}},
                     .calls = {Call{}}};
-  workload.placements.emplace_back(Placement::Mode::together,
-                                   std::vector{is_world && spec.world ? rank_range(0, *spec.world) : collective.ranks},
-                                   scenario.cluster.device.tiers);
+  workload.placements.emplace_back(
+      Placement::Mode::together,
+      std::vector<Ranks>{is_world && spec.world ? rank_range(0, *spec.world) : collective.ranks},
+      scenario.cluster.device.tiers);
   const TaskGraph graph(std::move(workload));
   const CostTable costs(graph, scenario.cluster.device, scenario.timing, {});
   for (const std::string& warning : costs.warnings())

@@ -119,7 +119,7 @@ class Writer {
     const std::array<Tier, 1> tiers{};
     if (is_new)
       workload_.placements.emplace_back(ranks.size() > 1 ? Placement::Mode::together : Placement::Mode::apart,
-                                        std::vector{ranks}, tiers);
+                                        std::vector<Ranks>{ranks}, tiers);
     return entry->second;
   }
 

@@ -75,12 +75,21 @@ class Rebuilder {
         if (lanes.size() >= limits::streams) throw ScenarioError("replay", "too many events overlap on one stream");
       }
       lanes[step.lane] = {index, lanes[step.lane].last};
+      drop_implied(step);
       facts_.stream_order.recorded += std::ssize(step.follows);
     }
     if (handovers.empty()) return;
     const auto middle = handovers.begin() + std::ssize(handovers) / 2;
     std::ranges::nth_element(handovers, middle);
     usual_handover_ = *middle;
+  }
+
+  // What had ended when the latest of them started is behind that one already.
+  void drop_implied(ReplayStep& step) const {
+    if (step.follows.size() < 2) return;
+    const int latest = std::ranges::max(step.follows);
+    const auto is_implied = [&](int other) { return other != latest && end_of(other) <= events_[latest].start; };
+    step.follows.erase(std::ranges::remove_if(step.follows, is_implied).begin(), step.follows.end());
   }
 
   Time ready_time(int index) const {
@@ -95,7 +104,7 @@ class Rebuilder {
     const Time start = events_[index].start;
     const std::optional<Time> launched = waits_.launch_time(index);
     const Time pause = start - std::max(ready_time(index), launched.value_or(origin_));
-    for (const int source : waits_.inferred(index, pause > longest_handover)) {
+    for (const int source : waits_.inferred(index, pause > longest_handover ? pause : Time{})) {
       if (std::ranges::count(step.follows, source) > 0) continue;
       step.follows.push_back(source);
       ++facts_.stream_waits.inferred;

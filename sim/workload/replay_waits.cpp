@@ -95,7 +95,8 @@ std::vector<int> DeviceWaits::last_done_on_each_stream(Time launched, Time ended
   return found;
 }
 
-std::vector<int> DeviceWaits::inferred(int index, bool is_late) const {
+std::vector<int> DeviceWaits::inferred(int index, Time pause) const {
+  const bool is_late = pause > Time{};
   const DeviceEvent& event = events_[index];
   const bool is_comm_of_unknown_input = event.kind == OpKind::comm && device_.syncs.empty();
   if (!is_late && !is_comm_of_unknown_input && !follows_wait_call_[index]) return {};
@@ -107,7 +108,8 @@ std::vector<int> DeviceWaits::inferred(int index, bool is_late) const {
   std::vector<int> sources;
   const auto end_of = [&](int other) { return events_[other].end; };
   const int latest = std::ranges::max(done, {}, end_of);
-  if (is_late && event.start - end_of(latest) <= longest_wait_latency) sources.push_back(latest);
+  if (is_late && event.start - end_of(latest) <= std::max(longest_wait_latency, pause.scaled(0.1)))
+    sources.push_back(latest);
   std::erase_if(done, [&](int other) { return events_[other].kind == OpKind::comm; });
   if (is_comm_of_unknown_input && !done.empty())
     sources.push_back(std::ranges::max(

@@ -10,7 +10,7 @@
 
 namespace streamsim {
 
-// An event that ends longer than this before another starts is not what that waited for.
+// An event that ends longer than this before another starts is not what that waited for, unless the pause is long.
 constexpr Time longest_wait_latency = microseconds(50);
 
 struct HostWait {
@@ -25,8 +25,8 @@ class DeviceWaits {
   DeviceWaits(const RecordedDevice& device, const std::vector<HostCall>& calls, ReplayFacts& facts);
 
   std::optional<Time> launch_time(int index) const;
-  std::vector<std::pair<int, int>> recorded();               // each source, and the event that waits for it
-  std::vector<int> inferred(int index, bool is_late) const;  // `is_late` where nothing known explains its start
+  std::vector<std::pair<int, int>> recorded();             // each source, and the event that waits for it
+  std::vector<int> inferred(int index, Time pause) const;  // `pause` is how late it starts for no known cause
   std::vector<HostWait> of_the_host();
 
  private:
