@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <tuple>
 
@@ -13,6 +14,17 @@
 
 namespace streamsim {
 namespace {
+
+// A block takes a kilobyte, so a long trace keeps only the leading bits of each duration, to share more blocks.
+constexpr std::size_t most_exact_steps = 100'000;
+
+Time leading_bits(Time time) {
+  constexpr int kept = 9;
+  const int dropped = std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(time.count))) - kept);
+  return {time.count >> dropped << dropped};
+}
+
+OpKind kind_of(const ReplayStep& step) { return step.event ? step.event->kind : OpKind::host; }
 
 // Each step becomes a call of a block with one operator. Steps of one name and duration share their block.
 class Writer {
@@ -35,6 +47,7 @@ class Writer {
     for (const std::vector<Attendee>& collective : meetings_.collectives)
       for (const Attendee& attendee : collective) meeting_of_[attendee.event] = &collective;
     workload_.calls.reserve(steps);
+    is_long_ = steps > most_exact_steps;
     workload_.recorded_streams.emplace_back(host_stream);
     merge_queues();
     workload_.warnings = replay_caveats(recording_, facts_, spec_.prices_collectives);
@@ -90,7 +103,11 @@ class Writer {
       queue.calls.push_back(number);
       ranks.push_back(recording_.devices[member.device].rank);
     }
-    call.block = block_of(step, placement_of(ranks));
+    const Time exact = step.event != nullptr || spec_.host_gaps ? price_of(step).value_or(step.duration) : Time{};
+    const Time time = is_long_ ? leading_bits(exact) : exact;
+    const OperatorTiming written = written_for(kind_of(step));
+    if (!written.time && !written.work) call.lead += (exact - time).scaled(written.scale);
+    call.block = block_of(step, time, placement_of(ranks));
     workload_.calls.push_back(std::move(call));
     if (step.event == nullptr || step.event->kind != OpKind::comm) return;
     facts_.comm_kernels += std::ssize(members);
@@ -123,11 +140,15 @@ class Writer {
     return entry->second;
   }
 
-  std::size_t block_of(const ReplayStep& step, PlacementId placement) {
-    const OpKind kind = step.event ? step.event->kind : OpKind::host;
+  OperatorTiming written_for(OpKind kind) const {
+    const auto found = scenario_.timing.operators.find(info(kind).name);
+    return found == scenario_.timing.operators.end() ? OperatorTiming{} : found->second;
+  }
+
+  std::size_t block_of(const ReplayStep& step, Time time, PlacementId placement) {
+    const OpKind kind = kind_of(step);
     const int name = step.event ? step.event->name : static_cast<int>(step.is_sync);
     const std::optional<Time> price = price_of(step);
-    const Time time = kind == OpKind::host && !spec_.host_gaps ? Time{} : price.value_or(step.duration);
     const auto [entry, is_new] =
         blocks_.try_emplace({time, name, kind, placement, price.has_value()}, workload_.blocks.size());
     if (!is_new) return entry->second;
@@ -135,8 +156,7 @@ class Writer {
     Operator op{.kind = kind, .placement = placement, .time = time, .time_source = price ? "priced" : "recorded"};
     op.name = step.event ? recording_.names[name] : step.is_sync ? "host_sync" : "host";
     if (kind == OpKind::host) op.stream = host_stream;
-    const auto written = scenario_.timing.operators.find(op.kind_name());
-    if (written != scenario_.timing.operators.end() && (written->second.time || written->second.work)) op.time.reset();
+    if (const OperatorTiming written = written_for(kind); written.time || written.work) op.time.reset();
     Graph& block = workload_.blocks.emplace_back();
     op.outputs = {block.declare("", {}, Storage::activation)};
     block.operators.push_back(std::move(op));
@@ -154,6 +174,7 @@ class Writer {
   std::map<std::pair<int, int>, std::uint32_t> streams_;
   std::map<Ranks, PlacementId> placements_;
   std::map<std::tuple<Time, int, OpKind, PlacementId, bool>, std::size_t> blocks_;
+  bool is_long_ = false;
   Workload workload_;
 };
 

@@ -121,6 +121,14 @@ TEST(Replay, CrosswiseCollectivesDoNotDeadlock) {
   EXPECT_EQ(result.makespan(), us(100));
 }
 
+TEST(Replay, ALongTraceRoundsItsKernelsAndKeepsItsSpan) {
+  Words events;
+  for (int index = 0; index < 100'001; ++index) events.push_back(kernel("k", 7, 7 * index, 7));
+  const Result result = replay(trace(events), {double_compute});
+  EXPECT_EQ(result.makespan(), us(1'400'014));
+  EXPECT_NEAR(share(result.breakdown.compute, result.makespan()), 1, 0.004);
+}
+
 TEST(Replay, RandomTracesKeepTheirSpanAndFasterIsNeverSlower) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
