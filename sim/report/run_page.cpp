@@ -66,6 +66,7 @@ Page::Section breakdown_section(const Sides& sides) {
                         .bars = {.parts = {"Compute alone", "Exposed communication", "Both at once", "Idle"}}};
   if (const auto& replay = sides.back().result->replay) {
     const auto& [makespan, compute, comm, overlapped] = replay->measured;
+    section.paragraph = "The recorded bar counts kernels alone, and the replay counts copies as compute too.";
     section.bars.bars.push_back({"Recorded",
                                  {seconds(compute - overlapped), seconds(comm - overlapped), seconds(overlapped),
                                   seconds(makespan - compute - comm + overlapped)}});
@@ -73,7 +74,7 @@ Page::Section breakdown_section(const Sides& sides) {
   for (const Side& side : sides) {
     const Breakdown& time = side.result->breakdown;
     const std::string rank = fmt::format("rank {}", last_rank_of(side.result->outcome));
-    section.bars.bars.push_back({side.label.empty() ? rank : fmt::format("{}, {}", side.label, rank),
+    section.bars.bars.push_back({fmt::format("{}, {}", name_of(side, "Simulated"), rank),
                                  {seconds(time.compute - time.overlapped), seconds(time.exposed_comm),
                                   seconds(time.overlapped), seconds(time.idle)}});
   }

@@ -19,6 +19,15 @@ constexpr std::size_t longest_name = 240;
 // In the order of `categories` in page/theme.js.
 enum class Category : std::uint8_t { product, attention, other, comm, fused, host };
 
+// The host's time in a replay is no kernel, but kernels wait for it.
+bool is_drawn(const Operator& op) { return op.about().family != Family::view || op.about().role == Role::host; }
+
+std::vector<Run> drawn_on(const Outcome& outcome, int rank) {
+  std::vector<Run> runs = runs_on(outcome.job, outcome.timeline, rank);
+  std::erase_if(runs, [&](const Run& run) { return !is_drawn(outcome.job.graph->op(run.task)); });
+  return runs;
+}
+
 Category category_of(const Operator& op) {
   if (op.about().role == Role::host || op.kind_name() == "launch") return Category::host;
   if (op.about().role == Role::comm) return Category::comm;
@@ -71,7 +80,7 @@ class TrackWriter {
   void write_track(const Result& result, int rank, std::size_t most) {
     const Outcome& outcome = result.outcome;
     const TaskGraph& graph = *outcome.job.graph;
-    std::vector<Run> runs = kernels_on(outcome, rank);
+    std::vector<Run> runs = drawn_on(outcome, rank);
     std::ranges::stable_sort(runs, {}, [](const Run& run) { return std::pair(run.span->start, run.span->end); });
     runs.resize(std::min(runs.size(), most));
     std::unordered_map<const Span*, std::int64_t> index;
@@ -98,7 +107,7 @@ class TrackWriter {
     column("late", [&](const Run& run) { return ticks(run.span->start - run.span->ready); });
     column("critical", [&](const Run& run) { return critical[run.task] ? 1 : 0; });
     column("cause", [&](const Run& run) -> std::int64_t {
-      const auto cause = index.find(kernel_before(*run.span, outcome));
+      const auto cause = index.find(drawn_before(*run.span, outcome));
       return cause == index.end() ? 0 : index.at(run.span) - cause->second;
     });
   }
@@ -114,10 +123,9 @@ class TrackWriter {
   using Kernel = std::array<std::int64_t, 6>;
 
   // Views take no time and are not drawn, so the blame passes through them.
-  static const Span* kernel_before(const Span& span, const Outcome& outcome) {
+  static const Span* drawn_before(const Span& span, const Outcome& outcome) {
     for (InstanceId cause = span.cause; cause != no_instance; cause = outcome.timeline.spans[cause].cause)
-      if (outcome.job.graph->op(outcome.job.fleet->task_of(cause)).about().family != Family::view)
-        return &outcome.timeline.spans[cause];
+      if (is_drawn(outcome.job.graph->op(outcome.job.fleet->task_of(cause)))) return &outcome.timeline.spans[cause];
     return nullptr;
   }
 
@@ -156,7 +164,7 @@ std::vector<int> ranks_within(const Sides& sides, std::size_t most_operators) {
     std::size_t count = 0;
     for (const Side& side : sides) {
       const Fleet& fleet = *side.result->outcome.job.fleet;
-      count += kernels_on(side.result->outcome, simulated_as(fleet, outcome.job.fleet->ranks()[rank].rank)).size();
+      count += drawn_on(side.result->outcome, simulated_as(fleet, outcome.job.fleet->ranks()[rank].rank)).size();
     }
     return count;
   };
@@ -245,7 +253,7 @@ TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
         fmt::format("It holds {} of the {} that differ.", ranks.size(), counted(std::ssize(simulated), "rank")));
   if (std::ranges::any_of(sides, [&](const Side& side) {
         const Outcome& outcome = side.result->outcome;
-        return kernels_on(outcome, simulated_as(*outcome.job.fleet, last_rank_of(last))).size() > most_in_a_track;
+        return drawn_on(outcome, simulated_as(*outcome.job.fleet, last_rank_of(last))).size() > most_in_a_track;
       }))
     left_out.push_back(
         fmt::format("Each timeline stops after {}.", counted(static_cast<std::int64_t>(most_in_a_track), "operator")));

@@ -98,14 +98,15 @@ export class TimelineView {
     this.drawAll();
   }
 
-  /** A long step opens on its first operators, which can be read, unless they are too little to stand for it. */
+  /** A long step opens on its first operators, unless they are too short or sparse to stand for it. */
   showOpening() {
     const readable = 24;
     const { track } = this.bands[0];
     const first = track.category.findIndex((category) => categories[category].computes === true);
     if (track.count < 8 * readable || track.rows.length > 16 || first < 0) return;
     const length = track.end[Math.min(track.count - 1, first + readable)] - track.start[first];
-    if (length > this.view.whole / 200) this.view.show(track.start[first] - length / 20, length);
+    const isBusy = track.compute.timeWithin(track.start[first], track.start[first] + length) > length / 4;
+    if (isBusy && length > this.view.whole / 200) this.view.show(track.start[first] - length / 20, length);
   }
 
   /** @param {MouseEvent} event */
