@@ -63,6 +63,21 @@ std::string fusion_section(const Scenario& scenario, const Result& result, Detai
                                   : ""));
 }
 
+Page::Section fusion_page_section(const Scenario& scenario, const Result& result) {
+  if (fusion_of(scenario) == Fusion::none) return {};
+  const Totals& totals = result.totals;
+  Page::Section section{
+      .heading = fmt::format("Fusion: {}", name_of(fusion_of(scenario))),
+      .figures = {
+          {"Kernels", with_commas(totals.kernels), "Unfused: " + with_commas(totals.kernels + totals.kernels_saved)},
+          {"Memory traffic", to_text(totals.hbm_bytes), "Unfused: " + to_text(totals.hbm_bytes + totals.bytes_saved)},
+          {"Loop reorders", with_commas(totals.loop_reorders)}}};
+  for (const Unfused& pair : refusals(result, Detail::summary))
+    section.table.rows.push_back({{pair.first + ", " + pair.second}, {std::string(reason_for(pair))}});
+  if (!section.table.rows.empty()) section.table.columns = {"Left apart", "Because"};
+  return section;
+}
+
 void write_fusion(JsonWriter& json, const Scenario& scenario, const Result& result, Detail detail) {
   if (fusion_of(scenario) == Fusion::none) return;
   json.key("fusion").object(JsonWriter::lines, [&] {

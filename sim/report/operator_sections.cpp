@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 
 #include "report/layout.h"
+#include "report/operator_groups.h"
 #include "report/timeline_data.h"
 
 namespace streamsim {
@@ -16,63 +16,18 @@ constexpr std::size_t most_groups = 2000;
 constexpr std::size_t longest_label = 160;
 constexpr double tera = 1e12;
 
-struct Sum {
-  std::int64_t calls = 0;
-  Time time;
-  Time alone;
-  double flops = 0;
-  double bytes = 0;
-};
-
-// Its members may differ in shape, and the longest speaks for them.
-struct Group {
-  const TaskGraph* graph;
-  Run longest;
-  std::vector<Sum> sides;
-
-  const Operator& op() const { return graph->op(longest.task); }
-
-  Time longest_total() const { return std::ranges::max(sides, {}, &Sum::time).time; }
-};
-
-std::vector<Group> groups_on(const Sides& sides, Rank rank) {
-  std::vector<Group> groups;
-  std::map<std::pair<std::string_view, OpKind>, std::size_t> index;
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    const Outcome& outcome = sides[side].result->outcome;
-    for (const Run& run : kernels_on(outcome, simulated_as(*outcome.job.fleet, rank))) {
-      const Operator& op = outcome.job.graph->op(run.task);
-      const auto [entry, is_new] = index.try_emplace({op.label(), op.kind}, groups.size());
-      if (is_new) groups.push_back({outcome.job.graph.get(), run, std::vector<Sum>(sides.size())});
-      Group& group = groups[entry->second];
-      if (run.cost->duration > group.longest.cost->duration) {
-        group.graph = outcome.job.graph.get();
-        group.longest = run;
-      }
-      Sum& sum = group.sides[side];
-      ++sum.calls;
-      sum.time += duration_of(run);
-      sum.alone += run.cost->duration;
-      sum.flops += run.cost->work.total_mma_ops() + run.cost->work.total_vector_ops();
-      sum.bytes += run.cost->work.traffic().real();
-    }
-  }
-  std::ranges::stable_sort(groups, std::greater(), &Group::longest_total);
-  return groups;
-}
-
 Page::Cell cell_of(Time time) { return {to_text(time), seconds(time)}; }
 
-std::vector<Page::Cell> row_of(const Group& group, const Sides& sides) {
+std::vector<Page::Cell> row_of(const OperatorGroup& group, const Sides& sides) {
   std::vector<Page::Cell> row{{clipped(group.op().label(), longest_label)},
                               {std::string(group.op().kind_name())},
                               {shape_of(*group.graph, group.longest.task)},
                               {std::string(name_of(group.longest.cost->bound))}};
-  for (const Sum& sum : group.sides) {
+  for (const OperatorSum& sum : group.sides) {
     row.push_back({with_commas(sum.calls), static_cast<double>(sum.calls)});
     row.push_back(cell_of(sum.time));
   }
-  const Sum& last = group.sides.back();
+  const OperatorSum& last = group.sides.back();
   const double part = share(last.time, sides.back().result->makespan());
   const double slowdown = share(last.time, last.alone);
   row.push_back({percent(part), part});
@@ -81,9 +36,9 @@ std::vector<Page::Cell> row_of(const Group& group, const Sides& sides) {
 }
 
 // By name, the peaks that these operators can reach.
-std::map<std::string, OpRate> peaks_for(const std::vector<Group>& groups, const Device& device) {
+std::map<std::string, OpRate> peaks_for(const std::vector<OperatorGroup>& groups, const Device& device) {
   std::map<std::string, OpRate> peaks;
-  for (const Group& group : groups) {
+  for (const OperatorGroup& group : groups) {
     const Work& work = group.longest.cost->work;
     for (const DType dtype : all_dtypes)
       if (work.mma_ops[dtype] > 0 && device.multiplies(dtype))
@@ -98,17 +53,18 @@ std::map<std::string, OpRate> peaks_for(const std::vector<Group>& groups, const 
 
 Page::Section roofline_section(const Device& device, const Sides& sides, Rank rank) {
   constexpr double elbow_room = 3;
-  std::vector<Group> groups = groups_on(sides, rank);
+  std::vector<OperatorGroup> groups = operator_groups(sides, rank);
   groups.resize(std::min(groups.size(), most_groups));
   Page::Plot plot{.x = {.title = "FLOP for each byte of memory traffic", .log = true},
                   .y = {.title = "TFLOP/s", .log = true}};
   std::vector<double> intensities;
   for (std::size_t side = 0; side < sides.size(); ++side) {
     Page::Series series{sides.size() > 1 ? std::string(sides[side].label) : "Operators", Page::Mark::points};
-    for (const Group& group : groups) {
-      const Sum& sum = group.sides[side];
-      if (sum.flops == 0 || sum.bytes == 0 || sum.time.count == 0 || group.op().about().role == Role::comm) continue;
-      intensities.push_back(sum.flops / sum.bytes);
+    for (const OperatorGroup& group : groups) {
+      const OperatorSum& sum = group.sides[side];
+      if (sum.flops == 0 || sum.hbm_bytes == 0 || sum.time.count == 0 || group.op().about().role == Role::comm)
+        continue;
+      intensities.push_back(sum.flops / sum.hbm_bytes);
       series.points.push_back({intensities.back(), sum.flops / seconds(sum.time) / tera,
                                fmt::format("{}: {}", clipped(group.op().label(), longest_label), to_text(sum.time))});
     }
@@ -134,7 +90,7 @@ Page::Section roofline_section(const Device& device, const Sides& sides, Rank ra
 }
 
 Page::Section operators_section(const Sides& sides, Rank rank) {
-  const std::vector<Group> groups = groups_on(sides, rank);
+  const std::vector<OperatorGroup> groups = operator_groups(sides, rank);
   Page::Section section{
       .heading = fmt::format("Operators, on rank {}", rank),
       .paragraph = fmt::format("Share is of the step, and slowdown is against running alone{}.",
@@ -147,7 +103,7 @@ Page::Section operators_section(const Sides& sides, Rank rank) {
   for (const Side& side : sides)
     columns.insert(columns.end(), {"Calls", sides.size() > 1 ? std::string(side.label) : "Time"});
   columns.insert(columns.end(), {"Share", "Slowdown"});
-  for (const Group& group : std::span(groups).first(std::min(groups.size(), most_groups)))
+  for (const OperatorGroup& group : std::span(groups).first(std::min(groups.size(), most_groups)))
     section.table.rows.push_back(row_of(group, sides));
   return section;
 }

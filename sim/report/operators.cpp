@@ -3,73 +3,36 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
-#include <map>
 #include <span>
 
 #include "report/layout.h"
+#include "report/operator_groups.h"
 
 namespace streamsim {
 namespace {
 
 constexpr std::size_t most_rows = 24;
 
-struct Tally {
-  std::int64_t calls = 0;
-  Time time;
-  double mma_ops = 0;
-  double hbm_bytes = 0;
-  double sent_bytes = 0;
-  const Cost* longest = nullptr;  // speaks for the group, whose members may differ in shape
-
-  void add(const Operator& op, const Run& run) {
-    ++calls;
-    time += duration_of(run);
-    mma_ops += run.cost->work.total_mma_ops();
-    hbm_bytes += run.cost->work.traffic().real();
-    if (const auto* transfer = std::get_if<Transfer>(&op.sizes)) sent_bytes += transfer->bytes.real();
-    if (!longest || run.cost->duration > longest->duration) longest = run.cost;
-  }
-
-  // Of the resource that bounds it.
-  std::string rate() const {
-    if (time.count == 0 || longest->bound == Bound::given) return "";
-    if (longest->bound == Bound::matrix) return to_text(OpRate{mma_ops / seconds(time)});
-    const double bytes = sent_bytes > 0 ? sent_bytes : hbm_bytes;
-    return bytes > 0 ? to_text(Bandwidth{bytes / seconds(time)}) : "";
-  }
-};
-
-struct Group {
-  const Operator* op;
-  std::vector<Tally> sides;
-};
-
-std::vector<Group> groups_of(const Sides& sides) {
-  std::vector<Group> groups;
-  std::map<std::pair<std::string_view, OpKind>, std::size_t> index;
-  const Rank rank = last_rank_of(sides.front().result->outcome);
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    const Outcome& outcome = sides[side].result->outcome;
-    for (const Run& run : kernels_on(outcome, simulated_as(*outcome.job.fleet, rank))) {
-      const Operator& op = outcome.job.graph->op(run.task);
-      const auto [entry, is_new] = index.try_emplace({op.label(), op.kind}, groups.size());
-      if (is_new) groups.push_back({&op, std::vector<Tally>(sides.size())});
-      groups[entry->second].sides[side].add(op, run);
-    }
-  }
-  std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return group.sides.front().time; });
-  return groups;
+std::vector<OperatorGroup> groups_of(const Sides& sides) {
+  return operator_groups(sides, last_rank_of(sides.front().result->outcome));
 }
 
-std::span<const Group> shown(const std::vector<Group>& groups) {
+// Of the resource that bounds it.
+std::string rate_of(const OperatorSum& sum, Bound bound) {
+  if (sum.time.count == 0 || bound == Bound::given) return "";
+  if (bound == Bound::matrix) return to_text(OpRate{sum.mma_ops / seconds(sum.time)});
+  const double bytes = sum.sent_bytes > 0 ? sum.sent_bytes : sum.hbm_bytes;
+  return bytes > 0 ? to_text(Bandwidth{bytes / seconds(sum.time)}) : "";
+}
+
+std::span<const OperatorGroup> shown(const std::vector<OperatorGroup>& groups) {
   return std::span(groups).first(std::min(groups.size(), most_rows));
 }
 
-std::string note_on_the_rest(const std::vector<Group>& groups) {
+std::string note_on_the_rest(const std::vector<OperatorGroup>& groups) {
   if (groups.size() <= most_rows) return "";
   Time time;
-  for (const Group& group : std::span(groups).subspan(most_rows)) time += group.sides.front().time;
+  for (const OperatorGroup& group : std::span(groups).subspan(most_rows)) time += group.sides.front().time;
   return paragraph(fmt::format("and {}, {} in all; --ops lists every one",
                                counted(std::ssize(groups) - std::ssize(shown(groups)), "shorter operator"),
                                to_text(time)));
@@ -99,30 +62,32 @@ std::string steps_table(const Outcome& outcome, const RankProgram& part) {
 }  // namespace
 
 std::string operator_table(const Result& result) {
-  const std::vector<Group> groups = groups_of(sides_of(result));
+  const std::vector<OperatorGroup> groups = groups_of(sides_of(result));
   Table table("llrrrrlrl");
   table.add({"Operator", "Kind", "Calls", "Each", "Total", "Share", "Bound", "Rate", "Estimator"});
-  for (const Group& group : shown(groups)) {
-    const Tally& tally = group.sides.front();
-    table.add({group.op->label(), std::string(group.op->kind_name()), with_commas(tally.calls),
+  for (const OperatorGroup& group : shown(groups)) {
+    const OperatorSum& tally = group.sides.front();
+    const Cost& cost = *group.longest.cost;
+    table.add({group.op().label(), std::string(group.op().kind_name()), with_commas(tally.calls),
                to_text(Time{tally.time.count / tally.calls}), to_text(tally.time),
-               percent(share(tally.time, result.makespan())), std::string(name_of(tally.longest->bound)), tally.rate(),
-               tally.longest->estimator});
+               percent(share(tally.time, result.makespan())), std::string(name_of(cost.bound)),
+               rate_of(tally, cost.bound), cost.estimator});
   }
   return table.text() + note_on_the_rest(groups);
 }
 
 std::string operator_table(const Comparison& comparison) {
-  const std::vector<Group> groups = groups_of(sides_of(comparison));
+  const std::vector<OperatorGroup> groups = groups_of(sides_of(comparison));
   Table table("llllrrrrr");
   table.add({"Operator", "Kind", "Bound", "Estimator", "Calls", "Single", "Calls", "Multi", "Change"});
-  for (const Group& group : shown(groups)) {
-    const Tally& single = group.sides.front();
-    const Tally& multi = group.sides.back();
-    const Cost& cost = single.longest ? *single.longest : *multi.longest;
+  for (const OperatorGroup& group : shown(groups)) {
+    const OperatorSum& single = group.sides.front();
+    const OperatorSum& multi = group.sides.back();
+    const Cost& cost = *group.longest.cost;
     const bool changed = single.time.count > 0 && single.time != multi.time;
-    table.add({group.op->label(), std::string(group.op->kind_name()), std::string(name_of(cost.bound)), cost.estimator,
-               with_commas(single.calls), to_text(single.time), with_commas(multi.calls), to_text(multi.time),
+    table.add({group.op().label(), std::string(group.op().kind_name()), std::string(name_of(cost.bound)),
+               cost.estimator, with_commas(single.calls), to_text(single.time), with_commas(multi.calls),
+               to_text(multi.time),
                changed ? fmt::format("{:+.1f}%", 100 * (share(multi.time, single.time) - 1)) : ""});
   }
   return table.text() + note_on_the_rest(groups);

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "report/explanation.h"
+#include "report/fusion.h"
 #include "report/heading.h"
 #include "report/layout.h"
 #include "report/operator_sections.h"
@@ -134,16 +135,6 @@ Page::Section stages_section(const Side& side) {
   return section;
 }
 
-Page::Section fusion_figures(const Scenario& scenario, const Totals& totals) {
-  if (fusion_of(scenario) == Fusion::none) return {};
-  return {
-      .heading = fmt::format("Fusion: {}", name_of(fusion_of(scenario))),
-      .figures = {
-          {"Kernels", with_commas(totals.kernels), "Unfused: " + with_commas(totals.kernels + totals.kernels_saved)},
-          {"Memory traffic", to_text(totals.hbm_bytes), "Unfused: " + to_text(totals.hbm_bytes + totals.bytes_saved)},
-          {"Loop reorders", with_commas(totals.loop_reorders)}}};
-}
-
 Page::Section candidates_section(const Result& result) {
   if (result.candidates.size() < 2) return {};
   std::vector<Candidate> ranked = result.candidates;
@@ -171,7 +162,7 @@ Page page_of(const Scenario& scenario, const Sides& sides, const std::string& an
   }
   sections.push_back(memory_section(sides));
   if (!last.lanes) sections.push_back(operators_section(sides, rank));
-  sections.push_back(fusion_figures(scenario, last.totals));
+  sections.push_back(fusion_page_section(scenario, last));
   sections.push_back(candidates_section(last));
   sections.push_back({.heading = "What was simulated", .listing = heading(scenario, sides)});
   std::erase_if(sections,

@@ -55,7 +55,7 @@ Page::Section load_of(const ServingResult& serving) {
   const std::size_t stride = ceil_div(std::ssize(served), most_points);
   Page::Series first_token{"Requests", Page::Mark::points};
   Page::Series later_tokens = first_token;
-  Page::Series in_flight = first_token;
+  Page::Series in_flight{"Requests", Page::Mark::steps};
   for (std::size_t index = 0; index < served.size(); index += stride) {
     const RequestRecord& request = served[index];
     const auto ended = std::ranges::upper_bound(ends, request.arrival) - ends.begin();
