@@ -28,7 +28,7 @@ std::string describe(const Tier& tier) {
 }
 
 std::string role_of(const KindInfo& kind) {
-  constexpr std::array names{"compute", "comm", "pack", "unpack"};
+  constexpr std::array names{"compute", "comm", "pack", "unpack", "host"};
   return names.at(static_cast<std::size_t>(kind.role));
 }
 

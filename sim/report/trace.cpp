@@ -31,7 +31,7 @@ class TraceWriter {
     for (const Run& run : kernels) streams.insert(run.span->stream);
     for (const StreamId stream : streams) add_name("thread", stream, outcome.program.streams[stream]);
     for (const Run& run : kernels) add_slice(*outcome.job.graph, run);
-    add_arrows(outcome.program, outcome.program.parts[simulated.part], kernels);
+    add_arrows(*outcome.job.graph, outcome.program, outcome.program.parts[simulated.part], kernels);
     add_memory(memory_on(outcome.job, outcome.timeline, rank));
   }
 
@@ -87,7 +87,8 @@ class TraceWriter {
   }
 
   // An event stands for the kernels that its stream last ran or has since waited for, so arrows pass through views.
-  void add_arrows(const Program& program, const RankProgram& part, const std::vector<Run>& kernels) {
+  void add_arrows(const TaskGraph& graph, const Program& program, const RankProgram& part,
+                  const std::vector<Run>& kernels) {
     using Kernels = std::set<const Run*>;
     std::vector<Kernels> behind_stream(program.streams.size());
     std::vector<Kernels> behind_event(program.events);
@@ -97,6 +98,7 @@ class TraceWriter {
       if (step.kind == Step::record) behind_event[step.target] = behind;
       if (step.kind == Step::wait) behind.insert(behind_event[step.target].begin(), behind_event[step.target].end());
       if (step.kind != Step::run) continue;
+      if (graph.op(step.target).kind == OpKind::host) behind.clear();  // or each launch would inherit every arrow
       const auto run = std::ranges::lower_bound(kernels, step.target, {}, &Run::task);
       if (run == kernels.end() || run->task != step.target) continue;
       for (const Run* earlier : behind)
