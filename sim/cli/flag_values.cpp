@@ -56,12 +56,16 @@ std::optional<std::string> output_path(const Arguments& arguments, std::string_v
 }
 
 void refuse_to_overwrite_inputs(const Document& document, const std::optional<std::string>& output) {
-  for (const char* key : {"workload.requests.file", "model", "cluster.device", "software"}) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (!output || !fs::exists(*output, ignored)) return;
+  for (const char* key : {"workload.requests.file", "model", "cluster.device", "software", "replay", "replay.file"}) {
     const Node* named = document.find(key);
-    std::error_code ignored;
-    if (output && named && named->is_scalar() &&
-        std::filesystem::equivalent(
-            *output, std::filesystem::path(named->source ? named->source->folder : "") / named->text, ignored))
+    if (named == nullptr || !named->is_scalar()) continue;
+    const fs::path input = fs::path(named->source ? named->source->folder : "") / named->text;
+    const bool may_be_read = output->ends_with(".json") || output->ends_with(".gz");
+    if (fs::equivalent(*output, input, ignored) ||
+        (may_be_read && fs::equivalent(fs::absolute(*output).parent_path(), input, ignored)))
       refuse(*named, fmt::format("writing '{}' would overwrite this input", *output));
   }
 }

@@ -165,9 +165,21 @@ class Engine {
     complete(index);
   }
 
-  void start(int leader, TaskId task, const Seat& seat) {
-    const Time duration = job_.solo_duration(task, seat);
+  // A lead runs from the end of the task's dependencies, so time that it has spent behind other work counts.
+  Time lead_left(int leader, TaskId task) const {
     const Time lead = graph_.call(task).lead;
+    if (lead == Time{}) return lead;
+    Time ready;
+    for (int member = leader; member != none; member = streams_[member].next)
+      for (const TaskId before : graph_.predecessors(task))
+        if (const int seat = job_.seat_of(before, streams_[member].rank); seat != none)
+          ready = std::max(ready, timeline_.spans[fleet_.instance(before, seat)].end);
+    return std::max(Time{}, ready + lead - now_);
+  }
+
+  void start(int leader, TaskId task, const Seat& seat) {
+    const Time lead = lead_left(leader, task);
+    const Time duration = job_.solo_duration(task, seat) - graph_.call(task).lead + lead;
     const Demand& demand = job_.cost(task, seat).demand;
     const bool contends = job_.rules.contention == Contention::shared && duration > Time{} && asks_for_anything(demand);
     for (int member = leader; member != none; member = streams_[member].next) {

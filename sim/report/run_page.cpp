@@ -199,7 +199,9 @@ Page run_page(const Scenario& scenario, const Comparison& comparison) {
   const bool has_lanes = comparison.multi.lanes.has_value();
   const Time single = comparison.single.makespan();
   const Time multi = comparison.multi.makespan();
-  const char* const with = has_lanes ? "As one persistent kernel the program" : "With more streams a step";
+  const char* const with = has_lanes ? "As one persistent kernel the program"
+                           : comparison.multi.outcome.policy == Policy::recorded ? "On its recorded streams the trace"
+                                                                                 : "With more streams a step";
   const char* const without = has_lanes ? "with a kernel for each stage" : "on one stream";
   const std::string answer = multi == single
                                  ? fmt::format("{} takes {}, the same as {}", with, to_text(multi), without)

@@ -32,6 +32,9 @@ std::string escaped(std::string_view text) {
   std::string result;
   for (const char each : printable(text))
     result += each == '<' ? "&lt;" : each == '>' ? "&gt;" : each == '&' ? "&amp;" : std::string(1, each);
+  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"})  // in XML
+    for (std::size_t at = 0; (at = result.find(forbidden, at)) != std::string::npos;)
+      result.replace(at, forbidden.size(), "\uFFFD");
   return result;
 }
 

@@ -48,8 +48,11 @@ constexpr auto columns = std::to_array<SweepColumn>({
     {"tokens_per_s", tokens_per_s, "Tokens/s", rounded},
     {"mfu", mfu, "MFU", percent},
     {"exposed_comm_s", exposed_comm},
-    {"peak_bytes", [](const Simulated& point) -> Figure { return point.result.memory.peak().real(); }, "Memory",
-     bytes_text},
+    {"peak_bytes",
+     [](const Simulated& point) -> Figure {
+       return point.result.replay ? Figure{} : point.result.memory.peak().real();
+     },
+     "Memory", bytes_text},
     {"price_per_hour", [](const Simulated& point) { return point.result.price_per_hour; }},
     {"ttft_p50_s", served<&ServingResult::ttft, &Percentiles::p50>},
     {"ttft_p99_s", served<&ServingResult::ttft, &Percentiles::p99>, "TTFT p99", time_text},

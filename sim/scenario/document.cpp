@@ -85,6 +85,7 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
 
 // The readers then find maps with nothing left to load.
 Node with_bases(Node root, Bases& bases) {
+  if (root.find("software") && !root.find("model")) return root;  // a mistake, to be shown at its own key
   Node* cluster = root.find("cluster");
   for (Node* node : {cluster ? cluster->find("device") : nullptr, root.find("model"), root.find("software")}) {
     try {

@@ -30,7 +30,8 @@ void visit_references(Node& node, const std::string& path, const Visitor& visit)
   if (!node.is_scalar()) return;
   const Words keys = split(path, '.');
   const bool extends = keys.back() == "extends";
-  const std::string& subject = keys[keys.size() - (extends ? 2 : 1)];
+  const std::string& key = keys[keys.size() - (extends ? 2 : 1)];
+  const std::string subject = key == "device_types" ? "device" : key;
   if (is_data(subject) || !preset_folder(subject).empty())
     visit(node, subject);
   else if (extends)

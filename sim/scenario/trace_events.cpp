@@ -117,13 +117,20 @@ class Scanner {
   }
 
   // The parser's own message would quote the file.
-  bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& /*error*/) const {
+  bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& error) const {
     if (input_.has_ended() && position <= 1) throw BadTrace("is empty");
     if (input_.has_ended() && depth_ > 0)
       throw BadTrace(fmt::format("is cut short: its JSON stops after {}; copy or export it again",
                                  counted(static_cast<std::int64_t>(position) - 1, "byte")));
-    throw BadTrace(fmt::format("is {}: its JSON is not valid at byte {}",
-                               has_events_ ? "damaged" : "not a profiler trace", with_commas(position)));
+    const auto says = [&](std::string_view words) {
+      return std::string_view(error.what()).find(words) != std::string_view::npos;
+    };
+    const char* cause = says("ill-formed UTF-8")    ? ", where a string is not UTF-8"
+                        : says("control character") ? ", where a string holds a raw control character"
+                        : says("invalid literal")   ? ", where a value is a bare word, such as NaN or Infinity"
+                                                    : "";
+    throw BadTrace(fmt::format("is {}: its JSON is not valid at byte {}{}",
+                               has_events_ ? "damaged" : "not a profiler trace", with_commas(position), cause));
   }
 
  private:

@@ -111,9 +111,8 @@ Choice choose_replay(const Scenario& scenario, int jobs, ReplayFacts& facts) {
   const ScheduleSpec& spec = scenario.schedule;
   const Problem problem(replay_job(scenario, facts), spec.streams);
   const Time serial = execute(problem.job, synchronise(problem.job, on_one_stream(problem))).makespan;
-  const bool is_capped =
-      spec.policy == Policy::roles || spec.policy == Policy::heft || (spec.streams && spec.policy != Policy::program);
-  const Time bound = lower_bound(problem, is_capped);
+  // The load of a capped stream would count pauses, which other work can fill.
+  const Time bound = lower_bound(problem, false);
   Contest contest;
   if (spec.policy == Policy::search) {
     search(contest, problem, spec, jobs, bound);

@@ -11,6 +11,7 @@
 #include "workload/replay_device.h"
 #include "workload/replay_measure.h"
 #include "workload/replay_meetings.h"
+#include "workload/replay_waits.h"
 
 namespace streamsim {
 namespace {
@@ -96,6 +97,7 @@ class Writer {
     const auto number = static_cast<std::uint32_t>(workload_.calls.size());
     Call call{
         .prefix = fmt::format("{}.", number), .recorded_stream = stream_of(step_of(members[0])), .lead = step.lead};
+    if (!spec_.host_gaps && step.lane == 0 && step.lead > longest_wait_latency) call.lead = {};
     Ranks ranks;
     for (const Attendee& member : members) {
       Queue& queue = queues_[member.device];

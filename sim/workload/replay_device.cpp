@@ -11,7 +11,6 @@ namespace streamsim {
 namespace {
 
 constexpr int none = StreamHistory::none;
-constexpr Time longest_handover = microseconds(10);  // of one kernel to the next on a stream, either way
 
 // A moment at which the host launched an event, began to wait for the device, or returned from that.
 struct HostMoment {
@@ -104,7 +103,7 @@ class Rebuilder {
     const Time start = events_[index].start;
     const std::optional<Time> launched = waits_.launch_time(index);
     const Time pause = start - std::max(ready_time(index), launched.value_or(origin_));
-    for (const int source : waits_.inferred(index, pause > longest_handover ? pause : Time{})) {
+    for (const int source : waits_.inferred(index, pause)) {
       if (std::ranges::count(step.follows, source) > 0) continue;
       step.follows.push_back(source);
       ++facts_.stream_waits.inferred;

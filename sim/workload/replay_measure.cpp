@@ -49,8 +49,10 @@ Words replay_caveats(const Recording& recording, const ReplayFacts& facts, bool 
                                     counted(facts.host_waits.inferred, "wait"),
                                     counted(facts.launches.inferred, "launch time")));
   if (facts.unexplained > facts.measured.makespan.scaled(0.01))
-    sentences.push_back(fmt::format("Streams pause for {} in all with no cause in the trace. Every what-if keeps that.",
-                                    to_text(facts.unexplained)));
+    sentences.push_back(
+        fmt::format("Streams pause for {} in all with no cause in the trace. Only host_gaps: false drops that.",
+                    to_text(facts.unexplained)));
+  if (facts.measured.makespan == Time{}) sentences.emplace_back("Every kernel in the trace has a duration of 0.");
   if (recording.is_renumbered)
     sentences.emplace_back("The traces do not give each device a rank, so the devices are numbered in order.");
   const auto of_all = [&](std::int64_t some) {

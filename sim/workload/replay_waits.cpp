@@ -96,10 +96,10 @@ std::vector<int> DeviceWaits::last_done_on_each_stream(Time launched, Time ended
 }
 
 std::vector<int> DeviceWaits::inferred(int index, Time pause) const {
-  const bool is_late = pause > Time{};
+  const bool is_late = pause > longest_handover;
   const DeviceEvent& event = events_[index];
   const bool is_comm_of_unknown_input = event.kind == OpKind::comm && device_.syncs.empty();
-  if (!is_late && !is_comm_of_unknown_input && !follows_wait_call_[index]) return {};
+  if (pause <= Time{} && !is_comm_of_unknown_input && !follows_wait_call_[index]) return {};
   std::vector<int> done =
       last_done_on_each_stream(launches_[index] ? launches_[index]->start : event.start, event.start);
   std::erase_if(done, [&](int other) { return other >= index || events_[other].stream == event.stream; });
@@ -108,7 +108,9 @@ std::vector<int> DeviceWaits::inferred(int index, Time pause) const {
   std::vector<int> sources;
   const auto end_of = [&](int other) { return events_[other].end; };
   const int latest = std::ranges::max(done, {}, end_of);
-  if (is_late && event.start - end_of(latest) <= std::max(longest_wait_latency, pause.scaled(0.1)))
+  // Among many kernels, some end within a short pause by chance. Comm kernels are too few for that.
+  const Time reach = is_late ? std::max(longest_wait_latency, pause.scaled(0.1)) : pause.scaled(0.5);
+  if ((is_late || (events_[latest].kind == OpKind::comm && pause > Time{})) && event.start - end_of(latest) <= reach)
     sources.push_back(latest);
   std::erase_if(done, [&](int other) { return events_[other].kind == OpKind::comm; });
   if (is_comm_of_unknown_input && !done.empty())

@@ -10,6 +10,8 @@
 
 namespace streamsim {
 
+constexpr Time longest_handover = microseconds(10);  // of one kernel to the next on a stream, either way
+
 // An event that ends longer than this before another starts is not what that waited for, unless the pause is long.
 constexpr Time longest_wait_latency = microseconds(50);
 

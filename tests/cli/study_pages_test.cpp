@@ -74,6 +74,21 @@ TEST(StudyPages, EachStudyWritesItsPage) {
               HasSubstr("Predicted against measured"));
 }
 
+TEST(StudyPages, APlansResolvedScenarioPlansAlike) {
+  const ScratchFolder folder;
+  const std::string original = shipped + "plans/decode.yaml";
+  EXPECT_EQ(invoke({"plan", folder.write("again.yaml", Document({original}).to_yaml())}).out,
+            invoke({"plan", original}).out);
+}
+
+TEST(StudyPages, NeverReplaceTheTraceThatTheyShow) {
+  const ScratchFolder folder;
+  const std::string trace = folder.write("rank0.json", "kept");
+  for (const std::string& input : {trace, folder.path("")})
+    EXPECT_THAT(invoke({"run", "--set", "replay=" + input, "--html", trace}).err, HasSubstr("would overwrite"));
+  EXPECT_EQ(folder.read("rank0.json"), "kept");
+}
+
 TEST(Svg, DrawsBothSidesOnOneScaleAndKeepsTextAsText) {
   Scenario scenario = graph_scenario(timed_graph("a:30; b:10=comm"));
   scenario.name = "<script>&";

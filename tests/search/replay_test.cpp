@@ -77,6 +77,20 @@ TEST(Replay, InfersWaitsAroundACollective) {
     EXPECT_EQ(span(text, {"schedule.policy=" + policy}), us(310)) << policy;
 }
 
+TEST(Replay, InfersAWaitForAShortCollective) {
+  EXPECT_EQ(
+      span(trace({kernel("a", 7, 0, 10), kernel("ncclAllReduce", 8, 10, 5), kernel("b", 7, 15, 10)}), {double_comm}),
+      us(30));
+}
+
+TEST(Replay, UnexplainedPausesDoNotAddUpOnOneStream) {
+  const std::string text = trace({launch(1, 0), launch(2, 0), launch(3, 0), kernel("a", 7, 0, 10, 1),
+                                  kernel("b", 8, 1000, 10, 2), kernel("c", 9, 1000, 10, 3)});
+  EXPECT_EQ(span(text), us(1010));
+  EXPECT_EQ(span(text, {"schedule.policy=serial"}), us(1020));
+  EXPECT_EQ(span(text, {no_host}), us(10));
+}
+
 TEST(Replay, OverlapsOnOneStreamAndGraphsKeepTheirSpan) {
   const std::string text = trace({call("cudaGraphLaunch", 1, 0), kernel("a", 7, 0, 100, 1), kernel("b", 7, 98, 102, 1),
                                   kernel("c", 7, 120, 30, 1), kernel("d", 7, 200, 0, 1), kernel("e", 7, 200, 10, 1)});
