@@ -25,17 +25,22 @@ include(report/page/embed.cmake)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(streamsim_library STATIC ${sources})
-target_include_directories(streamsim_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(streamsim_library
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.> PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# An installed library's users need neither the header-only libraries nor the parser of the command line.
+set(build_only Boost::headers Boost::program_options Eigen3::Eigen nlohmann_json::nlohmann_json)
 target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Boost::headers Boost::program_options Eigen3::Eigen Iconv::Iconv nlohmann_json::nlohmann_json
-          ZLIB::ZLIB ${CMAKE_DL_LIBS}
+  PRIVATE "$<BUILD_INTERFACE:${build_only}>" Iconv::Iconv ZLIB::ZLIB ${CMAKE_DL_LIBS}
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp report/page.cpp
   PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(streamsim cli/main.cpp)
 target_link_libraries(streamsim PRIVATE streamsim_library)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(streamsim PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(MPI_CXX_FOUND)
   add_library(streamsim_mpi MODULE study/mpi/transport.cpp)
