@@ -54,10 +54,7 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
     refuse_value(*version, "1, the only format that this program reads");
   if (const Node* type = root.find("model_type"))
     refuse(*type, "this is a model's config, not a scenario; give it as --model");
-  const Fields fields(
-      root,
-      "version name extends cluster model workload parallel precision software graph dataflow fusion timing schedule "
-      "replay sweep plan");
+  const Fields fields(root, keys::scenario);
   Scenario scenario{.timing = {.registry = std::move(registry)}};
   if (fields.find("replay")) {
     read_replay(fields, scenario);

@@ -18,19 +18,27 @@ bool has_word(std::string_view words, std::string_view word) {
   return false;
 }
 
-Fields::Fields(const Node& map, std::string_view keys) : map_(&map) {
+Fields::Fields(const Node& map, const Section& section, std::string_view more_keys) : map_(&map) {
   for (const Node& child : as_map(map)) {
-    if (has_word(keys, child.key)) continue;
+    if (section.find(child.key) != nullptr || has_word(more_keys, child.key)) continue;
+    Words known;
+    section.for_each_key([&](const Key& key) { known.emplace_back(key.name); });
+    for (std::string& key : split(more_keys, ' '))
+      if (!key.empty()) known.push_back(std::move(key));
     const bool lacks_space = child.is_null() && child.key.find(':') != std::string::npos;
-    throw InputError(
-        child.key_where(),
-        fmt::format("unknown key {}{}{}", quote(child.key), map.key.empty() ? "" : " in " + quote(map.key),
-                    lacks_space ? "; put a space after the ':'" : suggestion(child.key, split(trim(keys), ' '))));
+    throw InputError(child.key_where(),
+                     fmt::format("unknown key {}{}{}", quote(child.key), map.key.empty() ? "" : " in " + quote(map.key),
+                                 lacks_space ? "; put a space after the ':'" : suggestion(child.key, known)));
   }
 }
 
 const Node* Fields::find_any(std::string_view keys) const {
   const auto found = std::ranges::find_if(map_->children, [&](const Node& child) { return has_word(keys, child.key); });
+  return found == map_->children.end() ? nullptr : &*found;
+}
+
+const Node* Fields::find_any(const Section& section) const {
+  const auto found = std::ranges::find_if(map_->children, [&](const Node& child) { return section.find(child.key); });
   return found == map_->children.end() ? nullptr : &*found;
 }
 

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
-
 #include "scenario/extends.h"
 #include "scenario/quantities.h"
 #include "scenario/sections.h"
@@ -9,8 +7,6 @@
 
 namespace streamsim {
 namespace {
-
-constexpr auto topology_names = std::to_array<std::string_view>({"switch", "mesh"});
 
 ByDType<OpRate> read_peaks(const Node& node) {
   if (!node.is_map() || node.children.empty()) refuse_value(node, "peaks by dtype, such as {bf16: 989 TFLOP/s}");
@@ -39,7 +35,7 @@ std::vector<Tier> read_tiers(const Node& node) {
   if (std::ssize(as_list(node)) > limits::tiers) refuse_value(node, fmt::format("at most {} tiers", limits::tiers));
   std::vector<Tier> tiers;
   for (const Node& item : node.children) {
-    const Fields fields(item, "devices bandwidth latency topology");
+    const Fields fields(item, keys::tier);
     Tier tier{.bandwidth = as_bandwidth(fields.need("bandwidth")), .latency = as_time(fields.need("latency"))};
     fields.read("devices", tier.devices, as_device_count);
     fields.read("topology", tier.topology, one_of<Topology>(topology_names));
@@ -56,14 +52,14 @@ void resize_node(std::vector<Tier>& tiers, const Node& devices_per_node) {
 }
 
 void change_network(std::vector<Tier>& tiers, const Node& network) {
-  const Fields fields(network, "bandwidth latency");
+  const Fields fields(network, keys::network);
   const bool has_network = tiers.size() > 1 || (tiers.size() == 1 && tiers[0].devices == 0);
   if (!has_network) tiers.push_back({.bandwidth = as_bandwidth(fields.need("bandwidth")), .latency = microseconds(5)});
   fields.read("bandwidth", tiers.back().bandwidth, as_bandwidth);
   fields.read("latency", tiers.back().latency, as_time);
 }
 
-Fields cluster_fields(const Node& node) { return {node, "device devices devices_per_node network stragglers"}; }
+Fields cluster_fields(const Node& node) { return {node, keys::cluster}; }
 
 std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
   constexpr double slowest = 1000;
@@ -71,7 +67,7 @@ std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
   const Node* list = cluster.find("stragglers");
   if (!list) return stragglers;
   for (const Node& item : as_items(*list)) {
-    const Fields fields(item, "rank slowdown");
+    const Fields fields(item, keys::straggler);
     const auto rank = static_cast<int>(Count{0, devices - 1}(fields.need("rank")));
     const double slowdown = as_number(fields.need("slowdown"));
     if (slowdown < 1 || slowdown > slowest) refuse_value(fields.need("slowdown"), "a number from 1 to 1000");
@@ -85,11 +81,8 @@ std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
 
 Device read_device(const Node& node) {
   const Node map = expand(node);
-  const Fields fields(
-      map,
-      "extends name description matrix vector memory sms interconnect sync_overhead sustained price_per_hour "
-      "calibration timing");
-  const Fields memory(fields.need("memory"), "capacity bandwidth l2");
+  const Fields fields(map, keys::device);
+  const Fields memory(fields.need("memory"), keys::memory);
   Device device{.name = "device",
                 .matrix = read_peaks(fields.need("matrix")),
                 .vector = read_peaks(fields.need("vector")),
@@ -102,7 +95,7 @@ Device read_device(const Node& node) {
   fields.read("calibration", device.calibration, read_calibration);
   fields.read("name", device.name, as_text);
   if (const Node* sustained = fields.find("sustained")) {
-    const Fields shares(*sustained, "bf16 fp8");
+    const Fields shares(*sustained, keys::sustained);
     shares.read("bf16", device.sustained, as_share);
     shares.read("fp8", device.sustained_fp8, as_share);
   }

@@ -14,7 +14,7 @@ std::int64_t read_split(const Node& node) {
 }
 
 TaskCost read_cost(const Node& node) {
-  const Fields fields(node, "time read_bytes write_bytes update_bytes mma_ops vector_ops dtype");
+  const Fields fields(node, keys::task_cost);
   DType dtype = DType::bf16;
   fields.read("dtype", dtype, as_dtype);
   const Sizes sizes = read_work(fields, dtype);
@@ -26,8 +26,7 @@ TaskCost read_cost(const Node& node) {
 }
 
 Stage read_stage(const Node& node) {
-  const Fields fields(node,
-                      "kind name from range split input output per_task per_item placement shape shards via task_args");
+  const Fields fields(node, keys::stage);
   Stage stage{.kind = one_of<StageKind>(stage_kind_names)(fields.need("kind"))};
   fields.read("name", stage.name, as_text);
   fields.read("from", stage.from, as_text);
@@ -48,7 +47,7 @@ Stage read_stage(const Node& node) {
 ValueType read_type(const Node& node) {
   ValueType type;
   for (const Node& field : as_map(node)) {
-    const Fields fields(field, "shape dtype");
+    const Fields fields(field, keys::field);
     type[field.key].shape = list_of<std::int64_t>(as_size)(fields.need("shape"));
     fields.read("dtype", type[field.key].dtype, as_dtype);
   }
@@ -59,7 +58,7 @@ ValueType read_type(const Node& node) {
 
 DataflowSpec read_dataflow(const Node& node) {
   constexpr Count as_lanes{.most = limits::lanes};
-  const Fields fields(node, "tasks ranges types stages lanes cluster_size handoff");
+  const Fields fields(node, keys::dataflow);
   DataflowSpec program;
   for (const Node& axis : as_map(fields.need("tasks"))) program.tasks.push_back({axis.key, as_size(axis)});
   if (const Node* ranges = fields.find("ranges"))

@@ -64,7 +64,7 @@ class Vars {
 };
 
 InputSpec read_input(const Node& node) {
-  const Fields fields(node, "shape strides dtype weight");
+  const Fields fields(node, keys::input);
   const Shape shape = list_of<std::int64_t>(as_size)(fields.need("shape"));
   if (shape.empty() || std::ssize(shape) > limits::axes)
     refuse_value(fields.need("shape"), fmt::format("a list of 1 to {} sizes", limits::axes));
@@ -84,7 +84,7 @@ InputSpec read_input(const Node& node) {
 }
 
 void read_repeat(const Node& node, GraphSpec& graph) {
-  const Fields fields(node, "count carry");
+  const Fields fields(node, keys::repeat);
   graph.repeats = static_cast<int>(as_size(fields.need("count")));
   if (graph.repeats * std::ssize(graph.ops) > limits::tasks)
     refuse(fields.need("count"),
@@ -107,7 +107,7 @@ void check_groups(const GraphSpec& graph, const Node& ops, int devices) {
 }  // namespace
 
 GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& new_kinds) {
-  const Fields fields(node, "vars inputs ops outputs repeat");
+  const Fields fields(node, keys::graph);
   Vars vars(fields.find("vars"));
   GraphSpec graph;
   if (const Node* inputs = fields.find("inputs"))

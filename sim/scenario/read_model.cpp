@@ -12,8 +12,8 @@ namespace streamsim {
 namespace {
 
 // A null unsets what a base gave. Its key must still be a known one.
-Fields without_nulls(Node& map, std::string_view keys) {
-  const Fields fields(map, keys);
+Fields without_nulls(Node& map, const Section& section) {
+  const Fields fields(map, section);
   std::erase_if(map.children, [](const Node& child) { return child.is_null(); });
   return fields;
 }
@@ -27,7 +27,7 @@ void need_multiple(const Fields& fields, std::string_view whole, std::string_vie
 }
 
 LatentSpec read_latent(Node node) {
-  const Fields fields = without_nulls(node, "q_rank kv_rank nope_dim rope_dim v_dim index_heads index_dim index_top_k");
+  const Fields fields = without_nulls(node, keys::latent);
   LatentSpec latent;
   fields.read("q_rank", latent.q_rank, as_size_or_zero);
   fields.read("kv_rank", latent.kv_rank, as_size);
@@ -44,7 +44,7 @@ LatentSpec read_latent(Node node) {
 }
 
 LinearSpec read_linear(Node node) {
-  const Fields fields = without_nulls(node, "key_heads value_heads key_dim value_dim conv");
+  const Fields fields = without_nulls(node, keys::linear);
   LinearSpec linear{.key_heads = as_size(fields.need("key_heads")),
                     .value_heads = as_size(fields.need("value_heads")),
                     .key_dim = as_size(fields.need("key_dim")),
@@ -55,7 +55,7 @@ LinearSpec read_linear(Node node) {
 }
 
 MambaSpec read_mamba(Node node) {
-  const Fields fields = without_nulls(node, "heads head_dim state groups conv conv_bias");
+  const Fields fields = without_nulls(node, keys::mamba);
   MambaSpec mamba{.heads = as_size(fields.need("heads")),
                   .head_dim = as_size(fields.need("head_dim")),
                   .state = as_size(fields.need("state"))};
@@ -67,7 +67,7 @@ MambaSpec read_mamba(Node node) {
 }
 
 ExpertsSpec read_experts(Node node) {
-  const Fields fields = without_nulls(node, "count top_k ffn shared_ffn groups top_groups shared_gate bias");
+  const Fields fields = without_nulls(node, keys::experts);
   ExpertsSpec experts{.count = Count{.most = limits::experts}(fields.need("count"))};
   experts.top_k = Count{.most = experts.count}(fields.need("top_k"));
   experts.ffn = as_size(fields.need("ffn"));
@@ -197,11 +197,7 @@ ModelSpec read_model(const Node& node, const Node* scenario_precision) {
     if (!states_weights(scenario_precision) && !states_weights(map.find("precision")))
       refuse(cause, cause.text + "; state the formats in the scenario, as in precision: {weights: int4}");
   }
-  const Fields fields = without_nulls(
-      map,
-      "extends name hub_ids layers hidden heads kv_heads head_dim ffn vocab max_positions mixers feed_forwards "
-      "dense_layers window chunk latent linear mamba experts precision gated_mlp tied_embeddings qk_norm qkv_bias "
-      "out_bias mlp_bias layer_norm post_norms learned_positions attention_sinks output_gate");
+  const Fields fields = without_nulls(map, keys::model);
   const std::vector<Mixer> mixers = read_mixers(fields);
   ModelSpec model{.name = "model",
                   .layers = read_layers(fields, mixers),

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "scenario/presets.h"
 #include "scenario/read_serving.h"
@@ -11,13 +10,9 @@
 namespace streamsim {
 namespace {
 
-constexpr std::string_view step_keys = "batch tokens context scope layer micro_batch draft recompute token_budget";
-constexpr auto scope_choices = std::to_array<std::string_view>({"model", "layer"});
-constexpr auto exchange_choices = std::to_array<std::string_view>({"ring", "all_to_all"});
-
 DraftSpec read_draft(const Node& node) {
   constexpr int deepest = 15;
-  const Fields fields(node, "depth acceptance layers");
+  const Fields fields(node, keys::draft);
   DraftSpec draft{.depth = static_cast<int>(Count{.most = deepest}(fields.need("depth"))),
                   .acceptance = as_number(fields.need("acceptance"))};
   if (draft.acceptance < 0 || draft.acceptance > 1) refuse_value(fields.need("acceptance"), "a number from 0 to 1");
@@ -54,19 +49,19 @@ void check_phase(const Fields& fields, const WorkloadSpec& workload) {
 Fields workload_fields(const Fields& scenario) {
   const Node* node = scenario.find("workload");
   if (!node) refuse(scenario.node(), "a model needs a 'workload', such as {phase: prefill, batch: 1, tokens: 4096}");
-  return {*node, fmt::format("phase routing {} {}", step_keys, serving_keys)};
+  return {*node, keys::workload};
 }
 
 WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
   WorkloadSpec workload{.phase = one_of<Phase>(phase_names)(fields.need("phase"))};
   const bool serves = workload.phase == Phase::serve;
-  if (const Node* stray = fields.find_any(serves ? step_keys : serving_keys))
+  if (const Node* stray = fields.find_any(serves ? keys::step : keys::serving))
     refuse(*stray, fmt::format("{} {} 'phase: serve'", quote(stray->key), serves ? "cannot go with" : "needs"));
   if (workload.phase != Phase::decode && !serves) fields.need("tokens");
   fields.read("batch", workload.batch, as_size);
   fields.read("tokens", workload.tokens, as_size);
   fields.read("context", workload.context, as_size_or_zero);
-  fields.read("scope", workload.scope, one_of<Scope>(scope_choices));
+  fields.read("scope", workload.scope, one_of<Scope>(scope_names));
   fields.read("layer", workload.layer, Count{0, std::ssize(model.layers) - 1});
   fields.read("routing", workload.routing, read_routing);
   fields.read("micro_batch", workload.micro_batch, as_size);
@@ -148,15 +143,13 @@ bool asks_for_training(const Fields& scenario) {
 }  // namespace
 
 ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> devices) {
-  const Fields fields(node,
-                      "tp cp dp pp ep moe_tp mlp_tp lm_head_tp sequence_parallel cp_exchange stage_layers vpp pipeline "
-                      "sharding shard_group");
+  const Fields fields(node, keys::parallel);
   ParallelSpec parallel;
   fields.read("tp", parallel.tp, as_device_count);
   fields.read("cp", parallel.cp, as_device_count);
   fields.read("pp", parallel.pp, as_device_count);
   fields.read("sequence_parallel", parallel.sequence_parallel, as_flag);
-  fields.read("cp_exchange", parallel.cp_exchange, one_of<CpExchange>(exchange_choices));
+  fields.read("cp_exchange", parallel.cp_exchange, one_of<CpExchange>(exchange_names));
   const int fewest_layers = phase == Phase::train ? 0 : 1;  // the embedding or the loss may have a chunk to itself
   fields.read("stage_layers", parallel.stage_layers, list_of<int>(Count{fewest_layers, limits::layers}));
   read_regroupings(fields, parallel);

@@ -10,7 +10,7 @@ namespace streamsim {
 namespace {
 
 GroupSpec read_group(const Node& node) {
-  const Fields fields(node, "size stride");
+  const Fields fields(node, keys::group);
   GroupSpec group{.size = static_cast<int>(as_device_count(fields.need("size")))};
   fields.read("stride", group.stride, Count{.most = limits::devices / group.size});
   return group;
@@ -55,8 +55,8 @@ OperatorSpec read_operator(const Node& node, std::optional<int> devices, const W
     refuse(*node.find("op"),
            "'fusion' cannot be written: write its operators, and set 'fusion: basic' for the scenario");
   if (kind.kind == OpKind::host) refuse(*node.find("op"), "'host' cannot be written: only a replay has it");
-  const Fields fields(node, fmt::format("name op inputs after in_place time stream ranks {}{}",
-                                        kind.meets_other_ranks() ? "group " : "", kind.keys));
+  const Fields fields(node, keys::any_operator,
+                      std::string(kind.meets_other_ranks() ? "group " : "").append(kind.keys));
   OperatorSpec op{.name = as_text(fields.need("name")), .kind = kind.kind};
   if (const std::string word = canonical(fields.need("op").text); word != kind.name) op.new_kind = word;
   fields.read("inputs", op.inputs, as_names);

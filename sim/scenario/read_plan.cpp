@@ -23,7 +23,7 @@ Phase read_phase(const Document& document) {
 }
 
 std::vector<Limit> read_limits(const Node& node, bool serves) {
-  const Fields fields(node, join({metric_names.begin(), metric_names.end()}, " "));
+  const Fields fields(node, keys::plan_limits);
   std::vector<Limit> limits;
   for (Metric metric = 0; metric < metric_names.size(); ++metric) {
     const Node* value = fields.find(metric_names.at(metric));
@@ -65,7 +65,7 @@ void read_choices(const Fields& fields, const Document& document, PlanSpec& spec
 PlanSpec read_plan(const Document& document) {
   const Node nothing;
   const Node* section = document.find("plan");
-  const Fields fields(section ? *section : nothing, "device_types max_devices limits minimize vary");
+  const Fields fields(section ? *section : nothing, keys::plan);
   PlanSpec spec{.phase = read_phase(document)};
   const bool serves = spec.phase == Phase::serve;
   if (const Node* devices = document.find("cluster.devices")) spec.devices = as_device_count(*devices);

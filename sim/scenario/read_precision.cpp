@@ -6,9 +6,7 @@
 namespace streamsim {
 namespace {
 
-DType as_format(const Node& node) {
-  return one_of<DType>(std::span(dtype_names).first<dtype_names.size() - 1>())(node);
-}
+DType as_format(const Node& node) { return one_of<DType>(format_names)(node); }
 
 Precision from_word(DType format, const Precision& checkpoint) {
   const DType sixteen_bits = checkpoint.base() == DType::fp16 ? DType::fp16 : DType::bf16;
@@ -45,7 +43,7 @@ Precision read_training_precision(const Node& node) {
 
 Precision read_precision(const Node& node, const ModelSpec& model) {
   if (!node.is_map()) return from_word(as_format(node), model.precision);
-  const Fields fields(node, "weights activations kv_cache experts_only scale_group");
+  const Fields fields(node, keys::precision);
   const Precision precision = from_map(fields, model.precision);
   if (precision.activations == DType::int4)
     refuse(fields.need("activations"), "int4 only stores weights; give 'activations' a wider format");

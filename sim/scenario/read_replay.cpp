@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "scenario/read_recording.h"
 #include "scenario/sections.h"
@@ -13,14 +12,13 @@ namespace streamsim {
 namespace {
 
 ReplaySpec read_options(const Node& node, bool has_cluster) {
-  constexpr auto sources = std::to_array<std::string_view>({"recorded", "priced"});
   ReplaySpec spec{.prices_collectives = has_cluster};
   const Node* file = &node;
   if (node.is_map()) {
-    const Fields fields(node, "file host_gaps collectives");
+    const Fields fields(node, keys::replay);
     file = &fields.need("file");
     fields.read("host_gaps", spec.host_gaps, as_flag);
-    fields.read("collectives", spec.prices_collectives, one_of<bool>(sources));
+    fields.read("collectives", spec.prices_collectives, one_of<bool>(collective_source_names));
     if (spec.prices_collectives && !has_cluster)
       refuse(fields.need("collectives"), "'priced' needs a cluster; write 'cluster: {device: h100-sxm}'");
   }

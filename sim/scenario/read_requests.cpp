@@ -109,7 +109,7 @@ std::vector<ServedRequest> read_trace(const Node& file) {
 
 Lengths read_lengths(const Node& node) {
   if (!node.is_map()) return {as_size(node), as_size(node)};
-  const Fields fields(node, "min max mean deviation");
+  const Fields fields(node, keys::lengths);
   Lengths lengths{.most = limits::size};
   if (fields.find_any("mean deviation")) {
     lengths.mean = static_cast<double>(as_size(fields.need("mean")));
@@ -131,7 +131,7 @@ double as_scale(const Node& node) {
 }  // namespace
 
 RequestsSpec read_requests(const Node& node) {
-  const Fields fields(node, "count input_tokens output_tokens shared_prefix rate concurrency seed file rate_scale");
+  const Fields fields(node, keys::requests);
   RequestsSpec spec;
   fields.read("concurrency", spec.concurrency, as_size);
   if (const Node* paced = fields.find_any("rate rate_scale"); paced != nullptr && spec.concurrency)

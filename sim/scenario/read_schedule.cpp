@@ -11,7 +11,7 @@ namespace {
 
 StreamCaps read_streams(const Node& node) {
   constexpr Count as_stream_count{.most = limits::streams};
-  const Fields fields(node, "compute comm");
+  const Fields fields(node, keys::streams);
   StreamCaps caps;
   fields.read("compute", caps.compute, as_stream_count);
   fields.read("comm", caps.comm, as_stream_count);
@@ -20,7 +20,7 @@ StreamCaps read_streams(const Node& node) {
 
 Rewrites read_rewrites(const Node& node) {
   constexpr Count as_parts{.most = 64};
-  const Fields fields(node, "split_batch chunks fused_collectives comm_sms gradient_buckets weight_gradients prefetch");
+  const Fields fields(node, keys::rewrites);
   Rewrites rewrites;
   fields.read("split_batch", rewrites.split_batch, as_parts);
   fields.read("chunks", rewrites.chunks, as_parts);
@@ -38,7 +38,7 @@ StepSpec read_step(const Node& node, int devices) {
     if (canonical(node.text) != "barrier") refuse_value(node, wanted);
     return {};
   }
-  const Fields fields(node, node.find("barrier") ? "barrier ranks" : "run record wait stream ranks");
+  const Fields fields(node, node.find("barrier") ? keys::barrier_step : keys::stream_step);
   StepSpec step;
   int verbs = 0;
   for (const Step::Kind kind : {Step::run, Step::record, Step::wait, Step::barrier}) {
@@ -59,7 +59,7 @@ void read_program(const Node& node, int devices, ScheduleSpec& schedule) {
   for (std::size_t index = 0; index < as_list(node).size(); ++index) {
     const Node& item = node.children[index];
     if (index == 0 && item.find("rewrites")) {
-      Fields(item, "rewrites").read("rewrites", schedule.rewrites, read_rewrites);
+      Fields(item, keys::rewrites_step).read("rewrites", schedule.rewrites, read_rewrites);
       continue;
     }
     schedule.program.push_back(read_step(item, devices));
@@ -80,8 +80,7 @@ std::vector<Rewrite> read_overlap(const Node& node) {
 }
 
 ScheduleSpec read_schedule(const Node& node, int devices) {
-  const Fields fields(node,
-                      "policy streams sync_overhead overlap rewrites pack_collectives effort seed memory_cap program");
+  const Fields fields(node, keys::schedule);
   ScheduleSpec schedule;
   fields.read("policy", schedule.policy, one_of<Policy>(policy_names));
   fields.read("streams", schedule.streams, read_streams);

@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "scenario/quantities.h"
 #include "scenario/sections.h"
 #include "scenario/values.h"
 
 namespace streamsim {
 namespace {
-
-constexpr auto router_names = std::to_array<std::string_view>({"least_loaded", "round_robin"});
 
 // `pool` holds the defaults.
 PoolSpec read_pool(const Fields& fields, PoolSpec pool, Node cluster) {
@@ -36,10 +32,8 @@ std::vector<PoolSpec> read_pools(const Fields& workload, const ModelStep& step, 
   if (!workload.find("pools")) return {usual};
   if (const Node* replicas = workload.find("replicas"))
     refuse(*replicas, "with 'pools', each pool has its own 'replicas'");
-  const Fields pools(workload.need("pools"), "prefill decode");
-  const auto pool = [&](std::string_view name) {
-    return read_pool({pools.need(name), "device parallel replicas max_batch max_batch_tokens"}, usual, cluster);
-  };
+  const Fields pools(workload.need("pools"), keys::pools);
+  const auto pool = [&](std::string_view name) { return read_pool({pools.need(name), keys::pool}, usual, cluster); };
   return {pool("prefill"), pool("decode")};
 }
 
@@ -79,7 +73,7 @@ ServingSpec read_serving(const Fields& scenario, const Fields& workload, const M
   workload.read("prefix_cache", spec.prefix_cache, as_flag);
   workload.read("router", spec.router, one_of<Router>(router_names));
   if (const Node* node = workload.find("goals")) {
-    const Fields goals(*node, "ttft tpot");
+    const Fields goals(*node, keys::goals);
     goals.read("ttft", spec.ttft_goal, as_time);
     goals.read("tpot", spec.tpot_goal, as_time);
   }

@@ -7,9 +7,6 @@
 
 namespace streamsim {
 
-constexpr std::string_view serving_keys =
-    "requests replicas max_batch max_batch_tokens memory_fraction prefix_cache router goals pools";
-
 RequestsSpec read_requests(const Node& node);
 ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> devices);
 std::int64_t as_batch_limit(const Node& node);

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "scenario/extends.h"
 #include "scenario/quantities.h"
 #include "scenario/read_serving.h"
@@ -9,15 +7,9 @@
 namespace streamsim {
 namespace {
 
-bool as_fused(const Node& node) {
-  constexpr auto names = std::to_array<std::string_view>({"fused", "unfused"});
-  return as_choice(node, names) == 0;
-}
+bool as_fused(const Node& node) { return as_choice(node, attention_names) == 0; }
 
-DType as_gradient_format(const Node& node) {
-  constexpr auto names = std::to_array<std::string_view>({"fp32", "bf16"});
-  return as_choice(node, names) == 0 ? DType::fp32 : DType::bf16;
-}
+DType as_gradient_format(const Node& node) { return as_choice(node, gradient_names) == 0 ? DType::fp32 : DType::bf16; }
 
 double as_speed(const Node& node) {
   const double speed = as_number(node);
@@ -35,10 +27,7 @@ double as_passes(const Node& node) {
 
 Software read_software(const Node& node, const Software& usual) {
   const Node map = expand(node);
-  const Fields fields(map,
-                      "extends name description attention fusion all_reduce overlap gradients host_time "
-                      "collective_speed attention_speed pointwise_passes sequence_time launch_time "
-                      "request_time max_batch max_batch_tokens memory_fraction preempts keeps_activation");
+  const Fields fields(map, keys::software);
   // Presets and files always have a name.
   Software software = fields.find("name") ? Software{} : usual;
   fields.read("name", software.name, as_text);

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "cost/registry.h"
 #include "scenario/quantities.h"
@@ -13,7 +12,7 @@ namespace {
 
 // What the map leaves out stays as it was, so that a scenario adds to what its device says.
 void read_operator_timing(const Node& node, TimingSpec& timing) {
-  const Fields fields(node, "new time scale read_bytes write_bytes update_bytes mma_ops vector_ops dtype");
+  const Fields fields(node, keys::operator_timing);
   const std::string kind = canonical(node.key);
   const bool defines = fields.find("new") != nullptr && as_flag(fields.need("new"));
   Node name = node.derived(Node::Kind::scalar, node.key);
@@ -46,11 +45,9 @@ Words new_kinds(const TimingSpec& timing) {
 }
 
 void read_timing(const Node& node, TimingSpec& timing) {
-  constexpr auto estimators = std::to_array<std::string_view>({"calibrated", "ideal"});
-  constexpr auto contentions = std::to_array<std::string_view>({"shared", "none"});
-  const Fields fields(node, "estimator contention operators");
-  fields.read("estimator", timing.estimator, one_of<CostModel>(estimators));
-  fields.read("contention", timing.contention, one_of<Contention>(contentions));
+  const Fields fields(node, keys::timing);
+  fields.read("estimator", timing.estimator, one_of<CostModel>(estimator_names));
+  fields.read("contention", timing.contention, one_of<Contention>(contention_names));
   if (const Node* operators = fields.find("operators"))
     for (const Node& entry : as_map(*operators)) read_operator_timing(entry, timing);
 }
