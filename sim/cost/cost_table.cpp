@@ -89,8 +89,8 @@ class Pricer {
 
   Cost by_registry(const Estimator& estimator, const Operator& op, const Graph& block, const Footprint& group) {
     const std::string name = estimator.name.empty() ? "registered" : estimator.name;
-    const std::optional<Work> work =
-        estimator.work ? estimator.work(op, block) : work_of(op, group.ranks).value_or(op.operand_traffic);
+    const Work own = work_of(op, group.ranks).value_or(op.operand_traffic).scaled(op.passes);
+    const std::optional<Work> work = estimator.work ? estimator.work({op, own, device_, group, options_}, block) : own;
     if (work && !estimator.estimate) return by_work(op, *work, group, name);
     const std::optional<Estimate> estimate =
         work ? estimator.estimate({op, *work, device_, group, options_}, block) : std::nullopt;

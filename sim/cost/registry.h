@@ -13,8 +13,8 @@ namespace streamsim {
 // How a C++ program prices one kind of operator. Either function may be left out, and either may decline by returning
 // nothing; the operator is then timed by the bytes of its operands, with a warning. `block` has their types.
 struct Estimator {
-  std::string name;  // for reports
-  std::function<std::optional<Work>(const Operator& op, const Graph& block)> work;
+  std::string name;                                                                 // for reports
+  std::function<std::optional<Work>(const Query& query, const Graph& block)> work;  // replaces the query's own
   std::function<std::optional<Estimate>(const Query& query, const Graph& block)> estimate;
   double scale = 1;
 };

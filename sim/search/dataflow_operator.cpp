@@ -52,7 +52,7 @@ std::shared_ptr<const Registry> with_kernels(const Scenario& scenario, std::map<
   const auto kernels = std::make_shared<const std::map<std::string, Kernel>>(std::move(by_name));
   auto registry = std::make_shared<Registry>(scenario.timing.registry ? *scenario.timing.registry : Registry{});
   registry->add(std::string(section),
-                {"lanes", [kernels](const Operator& op, const Graph&) { return kernels->at(op.label()).work; },
+                {"lanes", [kernels](const Query& query, const Graph&) { return kernels->at(query.op.label()).work; },
                  [kernels](const Query& query, const Graph&) { return kernels->at(query.op.label()).estimate; }, scale},
                 {scenario.cluster.device.name, /*replace=*/true});
   return registry;

@@ -76,9 +76,9 @@ TEST(Registry, RegisteringTwiceMustBeAskedFor) {
 
 TEST(Registry, ADeclinedOperatorFallsBackAndOthersDoNot) {
   Registry registry;
-  registry.define("masked", {.name = "mask", .work = [](const Operator& op, const Graph& block) -> std::optional<Work> {
-                               if (op.inputs.size() < 2) return {};
-                               return Work{.read = block.type(op.inputs[1]).bytes().times(10)};
+  registry.define("masked", {.name = "mask", .work = [](const Query& query, const Graph& block) -> std::optional<Work> {
+                               if (query.op.inputs.size() < 2) return {};
+                               return Work{.read = block.type(query.op.inputs[1]).bytes().times(10)};
                              }});
   const Result result = run_with(registry,
                                  "{inputs: {x: {shape: [1000000]}}, ops: [{name: a, op: masked, inputs: [x]}, {name: "
