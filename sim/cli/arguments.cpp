@@ -15,13 +15,6 @@ namespace {
 
 namespace po = boost::program_options;
 
-struct Flag {
-  std::string_view name;
-  std::string_view value;  // empty for a switch
-  std::string_view help;
-  bool repeats = false;
-};
-
 constexpr auto all_flags = std::to_array<Flag>({
     {"set", "KEY=VALUE", "Change one scenario key, such as parallel.tp=4. The value is YAML. Repeats.", true},
     {"model", "MODEL", "A preset, a Hugging Face config.json or its folder, or a model file."},
@@ -89,6 +82,8 @@ Arguments parse_arguments(const Words& words) {
   }
   return arguments;
 }
+
+std::span<const Flag> flags() { return all_flags; }
 
 Words flag_names() {
   Words names;

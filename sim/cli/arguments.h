@@ -3,12 +3,20 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "core/text.h"
 
 namespace streamsim {
+
+struct Flag {
+  std::string_view name;
+  std::string_view value;  // empty for a switch
+  std::string_view help;
+  bool repeats = false;
+};
 
 struct Arguments {
   std::optional<std::string> command;
@@ -25,6 +33,7 @@ struct Arguments {
 // Throws InputError for a flag that is unknown, repeated or lacks its value.
 Arguments parse_arguments(const Words& words);
 
+std::span<const Flag> flags();
 Words flag_names();
 std::string describe_flags(const Words& names);
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/calibrate_command.h"
+#include "cli/completion.h"
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
 #include "cli/plan_command.h"
@@ -185,6 +186,10 @@ constexpr auto table = std::to_array<Command>({
     {"show", "NAME", "", show_named, "What are the figures of a device, a model, a software profile or an operator?",
      "NAME may also be the path of a device, model or software file, or a Hugging Face config.json or its folder.",
      "streamsim show h100-sxm\nstreamsim show path/to/config.json"},
+    {"completion", "bash|zsh|fish", "", completion_script, "How does my shell complete these commands?",
+     "Prints a script that completes commands, flags, preset names and files. An installed streamsim has these "
+     "already.",
+     "streamsim completion bash"},
 });
 
 }  // namespace
