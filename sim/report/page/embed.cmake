@@ -3,7 +3,8 @@
 find_file(CHART_JS chart.min.js PATHS /usr/share /usr/local/share PATH_SUFFIXES javascript/chart.js
   DOC "chart.min.js of Chart.js 3" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT CHART_JS)
-  message(FATAL_ERROR "Chart.js 3 is missing: install libjs-chart.js, or give -DCHART_JS=path/to/chart.min.js")
+  message(WARNING "Chart.js 3 is missing, so report pages will have no plots. "
+                  "Install libjs-chart.js, or give -DCHART_JS=path/to/chart.min.js")
 endif()
 
 function(read_files variable)
@@ -19,7 +20,10 @@ endfunction()
 
 read_files(page_template page.html)
 read_files(page_style page.css)
-read_files(page_library chart-licence.txt ${CHART_JS})
+set(page_library "")
+if(CHART_JS)
+  read_files(page_library chart-licence.txt ${CHART_JS})
+endif()
 
 # The modules become one, each after those that it imports. So no two may declare the same name.
 read_files(page_script dom.js units.js theme.js tooltip.js table.js bars.js plot.js

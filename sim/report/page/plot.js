@@ -125,6 +125,11 @@ function configurationOf(plot) {
  * @param {HTMLElement} parent @param {Plot} plot
  */
 export function addPlot(parent, plot) {
+  if (typeof Chart === "undefined") {
+    const missing = element("p", "", "This plot is missing: streamsim was built without Chart.js.");
+    parent.append(element("figure", "", element("figcaption", "", plot.title), missing));
+    return;
+  }
   const canvas = element("canvas");
   canvas.setAttribute("role", "img");
   canvas.setAttribute("aria-label", `${plot.y.title} against ${plot.x.title}`);
