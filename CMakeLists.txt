@@ -42,6 +42,11 @@ endif()
 
 add_subdirectory(sim)
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(scripts/cmake/install.cmake)
+  include(scripts/cmake/package.cmake)
+endif()
+
 if(STREAMSIM_TESTS)
   find_package(GTest)
   if(GTest_FOUND)

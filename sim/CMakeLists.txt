@@ -33,8 +33,18 @@ target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE "$<BUILD_INTERFACE:${build_only}>" Iconv::Iconv ZLIB::ZLIB ${CMAKE_DL_LIBS}
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp report/page.cpp
+set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp report/page.cpp streamsim/streamsim.cpp
   PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
+
+# What other projects link. It shows them the one public header, and none of the others.
+add_library(streamsim_api INTERFACE)
+add_library(streamsim::streamsim ALIAS streamsim_api)
+configure_file(streamsim/streamsim.h include/streamsim/streamsim.h COPYONLY)
+target_include_directories(streamsim_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)
+target_compile_features(streamsim_api INTERFACE cxx_std_20)
+target_link_libraries(streamsim_api INTERFACE $<LINK_ONLY:streamsim_library>)
+set_target_properties(streamsim_api PROPERTIES EXPORT_NAME streamsim)
+set_target_properties(streamsim_library PROPERTIES EXPORT_NAME internals OUTPUT_NAME streamsim)
 
 add_executable(streamsim cli/main.cpp)
 target_link_libraries(streamsim PRIVATE streamsim_library)

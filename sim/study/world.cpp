@@ -24,12 +24,17 @@ long launched_ranks() {
 }
 
 std::unique_ptr<Transport> open_transport() {
-  void* module = dlopen("$ORIGIN/streamsim_mpi.so", RTLD_NOW | RTLD_GLOBAL);  // MPI's own plugins need its symbols
-  void* open = module ? dlsym(module, "streamsim_open_transport") : nullptr;
-  if (!open)
-    throw InputError(fmt::format(
-        "several ranks need streamsim_mpi.so beside the program; install Open MPI and build again ({})", dlerror()));
-  return std::unique_ptr<Transport>(reinterpret_cast<decltype(&streamsim_open_transport)>(open)());
+  Words causes;
+  // In a build folder, and once installed.
+  for (const char* path : {"$ORIGIN/streamsim_mpi.so", "$ORIGIN/../lib/streamsim/streamsim_mpi.so"}) {
+    void* module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);  // MPI's own plugins need its symbols
+    if (void* open = module ? dlsym(module, "streamsim_open_transport") : nullptr)
+      return std::unique_ptr<Transport>(reinterpret_cast<decltype(&streamsim_open_transport)>(open)());
+    causes.emplace_back(dlerror());
+  }
+  throw InputError(fmt::format(
+      "several ranks need streamsim_mpi.so; install the package streamsim-mpi, or Open MPI and build again ({})",
+      join(causes, "; ")));
 }
 // NOLINTEND(concurrency-mt-unsafe)
 

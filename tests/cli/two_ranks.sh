@@ -3,7 +3,8 @@
 set -euo pipefail
 streamsim=$1
 mpiexec=${2:-}
-[[ -x $mpiexec && -f $(dirname "$streamsim")/streamsim_mpi.so ]] || exit 77
+folder=$(dirname "$streamsim")
+[[ -x $mpiexec && (-f $folder/streamsim_mpi.so || -f $folder/../lib/streamsim/streamsim_mpi.so) ]] || exit 77
 [[ $("$mpiexec" --version) =~ Open\ ?(MPI|RTE) ]] || exit 77
 
 scenarios=$(cd "$(dirname "$0")/../../scenarios" && pwd)
