@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "passes/walks.h"
+
 namespace streamsim {
 namespace {
 

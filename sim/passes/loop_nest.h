@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "graph/graph.h"
@@ -39,19 +38,5 @@ struct LoopNest {
 // Each in its own best order. An operator that treats its inputs apart, such as rope, has a nest for each.
 // Empty for one that is neither pointwise nor a reduction, or whose tensors have no shapes.
 std::vector<LoopNest> loop_nests(const Operator& op, const Graph& graph);
-
-// The coarsest loops that both can be cut into, and the same walk over finer loops. Empty where there is none.
-std::optional<Shape> common_loops(const Shape& a, const Shape& b);
-std::optional<Terms> cut_into(const Terms& terms, const Shape& loops);
-
-// Contiguous loops as one.
-Terms merged(const Terms& terms);
-
-// The two visit the same elements in the same order. In a kernel that folds `reduced` steps into each result, an access
-// that stands still for those steps counts as one without them.
-bool same_walk(const Access& a, const Access& b, std::int64_t reduced);
-
-// The order of its loops in which `moved` would walk as `fixed` does, if one may exist.
-std::optional<Permutation> order_to_match(const Access& moved, const Access& fixed, std::int64_t reduced);
 
 }  // namespace streamsim

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "graph/sizes.h"
 #include "report/json_writer.h"
 #include "report/views.h"
 #include "study/compare.h"
@@ -14,8 +13,7 @@ std::string json_report(const Scenario& scenario, const Comparison& comparison, 
 
 std::string json_report(const Verdict& verdict);
 
-// For documents that hold results or operators of their own.
+// For documents that hold results of their own.
 void write_result(JsonWriter& json, const Scenario& scenario, const Result& result, Detail detail);
-void write_work_keys(JsonWriter& json, const Work& work);
 
 }  // namespace streamsim

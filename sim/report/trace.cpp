@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "report/json.h"
+#include "report/json_operators.h"
 
 namespace streamsim {
 namespace {

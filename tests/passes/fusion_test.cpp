@@ -5,7 +5,7 @@
 #include <random>
 
 #include "core/text.h"
-#include "passes/loop_nest.h"
+#include "passes/walks.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {
