@@ -26,7 +26,7 @@ AttentionShape shape_of(const Attention& sizes) {
           .kv_dtype = sizes.kv_dtype,
           .causal = sizes.causal,
           .window = sizes.window,
-          .replayed = sizes.with_rope_and_cache_write};
+          .is_warm = sizes.with_rope_and_cache_write};
 }
 
 // Libraries change kernels somewhere between a few draft tokens and a full tile. A blend leaves no cliff there.

@@ -92,7 +92,7 @@ Load load_of(const AttentionKernel& kernel, const AttentionShape& shape, const D
         (kernel.block + blocks.rows * kernel.row + (blocks.mean_keys + kernel.padding) * blocks.key_seconds);
     load.bytes += sequences * (queries * shape.query_bytes + distinct * shape.key_bytes);
     load.regathered_bytes += sequences * (fetched - distinct) * shape.key_bytes;
-    if (!shape.replayed) load.evicted_bytes += sequences * std::max(0.0, distinct - queries) * shape.key_bytes;
+    if (!shape.is_warm) load.evicted_bytes += sequences * std::max(0.0, distinct - queries) * shape.key_bytes;
   }
   return load;
 }

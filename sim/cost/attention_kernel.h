@@ -20,7 +20,7 @@ struct AttentionShape {
   bool causal = true;
   std::int64_t window = 0;  // the most keys that a query sees; 0 for all
   bool gathered = false;    // each query picks its own, so queries share no tile
-  bool replayed = false;    // again and again, as in a benchmark, so that earlier tokens may still be in L2
+  bool is_warm = false;     // run again and again, as in a benchmark, so that earlier tokens may still be in L2
 };
 
 // How one kernel performs on one device. Times are in seconds, and rates are shares of the data sheet.

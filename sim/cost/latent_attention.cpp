@@ -43,7 +43,7 @@ AttentionShape shape_of(const LatentAttention& sizes) {
           .kv_dtype = layout.dtype,
           .window = layout.top_k,
           .gathered = layout.top_k > 0,
-          .replayed = sizes.with_rope_and_cache_write};
+          .is_warm = sizes.with_rope_and_cache_write};
 }
 
 Estimate estimate_absorbed(const Query& query, const Fit& fit) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/figures.h"
+#include "report/tables.h"
 
 namespace streamsim {
 namespace {
@@ -57,15 +58,20 @@ std::string lane_figures(const Sides& sides) {
   return figures.text();
 }
 
-std::string stage_section(const Side& side) {
-  Table table("lllrrrrr");
-  table.add({"Stage", "Kind", "Cut", "Tasks", "Start", "End", "Lane time", "In handoffs"});
+Page::Section stages_section(const Side& side) {
+  Page::Table table{{"Stage", "Kind", "Cut", "Tasks", "Start", "End", "Lane time", "In handoffs"}};
   for (const StageUse& use : side.result->lanes->stages) {
-    const auto time = [&](Time value) { return use.tasks > 0 ? to_text(value) : ""; };
-    table.add({use.stage.name, std::string(name_of(use.stage.kind)), cut_of(use.stage), with_commas(use.tasks),
-               time(use.start), time(use.end), time(use.busy), time(use.handoffs)});
+    const auto time = [&](Time value) { return use.tasks > 0 ? cell_of(value) : Page::Cell{}; };
+    table.rows.push_back({{use.stage.name},
+                          {std::string(name_of(use.stage.kind))},
+                          {cut_of(use.stage)},
+                          {with_commas(use.tasks), use.tasks},
+                          time(use.start),
+                          time(use.end),
+                          time(use.busy),
+                          time(use.handoffs)});
   }
-  return section(side.label.empty() ? "Stages" : fmt::format("Stages: {}", side.label), table.text());
+  return {.heading = side.label.empty() ? "Stages" : fmt::format("Stages: {}", side.label), .table = std::move(table)};
 }
 
 std::string lane_verdict(const Comparison& comparison) {

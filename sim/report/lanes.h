@@ -3,13 +3,14 @@
 #include <string>
 
 #include "report/json_writer.h"
+#include "report/page.h"
 #include "report/views.h"
 
 // The parts of a report that only a dataflow program has.
 namespace streamsim {
 
 std::string lane_figures(const Sides& sides);
-std::string stage_section(const Side& side);
+Page::Section stages_section(const Side& side);
 std::string lane_verdict(const Comparison& comparison);
 void write_lanes(JsonWriter& json, const LaneUse& use);
 

@@ -7,7 +7,8 @@
 
 #include "report/layout.h"
 #include "report/operator_groups.h"
-#include "report/timeline_data.h"
+#include "report/shape.h"
+#include "report/tables.h"
 
 namespace streamsim {
 namespace {
@@ -15,8 +16,6 @@ namespace {
 constexpr std::size_t most_groups = 2000;
 constexpr std::size_t longest_label = 160;
 constexpr double tera = 1e12;
-
-Page::Cell cell_of(Time time) { return {to_text(time), seconds(time)}; }
 
 std::vector<Page::Cell> row_of(const OperatorGroup& group, const Sides& sides) {
   std::vector<Page::Cell> row{{clipped(group.op().label(), longest_label)},

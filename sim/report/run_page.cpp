@@ -8,14 +8,14 @@
 #include "report/explanation.h"
 #include "report/fusion.h"
 #include "report/heading.h"
+#include "report/lanes.h"
 #include "report/layout.h"
 #include "report/operator_sections.h"
+#include "report/tables.h"
 #include "report/timeline_data.h"
 
 namespace streamsim {
 namespace {
-
-Page::Cell cell_of(Time time) { return {to_text(time), seconds(time)}; }
 
 std::string name_of(const Side& side, std::string_view alone) {
   return std::string(side.label.empty() ? alone : side.label);
@@ -121,34 +121,6 @@ Page::Section memory_section(const Sides& sides) {
   return section;
 }
 
-Page::Section stages_section(const Side& side) {
-  Page::Section section{.heading = side.label.empty() ? "Stages" : fmt::format("Stages: {}", side.label),
-                        .table = {.columns = {"Stage", "Kind", "Tasks", "Start", "End", "Lane time", "In handoffs"}}};
-  for (const StageUse& use : side.result->lanes->stages)
-    section.table.rows.push_back({{use.stage.name},
-                                  {std::string(name_of(use.stage.kind))},
-                                  {with_commas(use.tasks), static_cast<double>(use.tasks)},
-                                  cell_of(use.start),
-                                  cell_of(use.end),
-                                  cell_of(use.busy),
-                                  cell_of(use.handoffs)});
-  return section;
-}
-
-Page::Section candidates_section(const Result& result) {
-  if (result.candidates.size() < 2) return {};
-  std::vector<Candidate> ranked = result.candidates;
-  std::ranges::stable_sort(ranked, {}, &Candidate::makespan);
-  Page::Section section{.heading = "Schedules tried", .table = {.columns = {"Schedule", "Time", "Speedup", "Outcome"}}};
-  for (const auto& [name, makespan, fits, chosen] : ranked) {
-    const double speedup = makespan.count == 0 ? 1 : share(result.serial_makespan, makespan);
-    const char* const loss = fits ? "" : "needs too much memory";
-    section.table.rows.push_back(
-        {{name}, cell_of(makespan), {fmt::format("{:.3f}x", speedup), speedup}, {chosen ? "chosen" : loss}});
-  }
-  return section;
-}
-
 Page page_of(const Scenario& scenario, const Sides& sides, const std::string& answer, std::string explanation) {
   const Result& last = *sides.back().result;
   const Rank rank = last_rank_of(last.outcome);
@@ -163,7 +135,8 @@ Page page_of(const Scenario& scenario, const Sides& sides, const std::string& an
   sections.push_back(memory_section(sides));
   if (!last.lanes) sections.push_back(operators_section(sides, rank));
   sections.push_back(fusion_page_section(scenario, last));
-  sections.push_back(candidates_section(last));
+  if (last.candidates.size() > 1)
+    sections.push_back({.heading = "Schedules tried", .table = candidates_table(last, last.serial_makespan)});
   sections.push_back({.heading = "What was simulated", .listing = heading(scenario, sides)});
   std::erase_if(sections,
                 [](const Page::Section& section) { return section.heading.empty() && section.figures.empty(); });

@@ -14,6 +14,7 @@
 #include "report/pipeline_picture.h"
 #include "report/replay.h"
 #include "report/serving.h"
+#include "report/tables.h"
 #include "report/timelines.h"
 #include "report/training.h"
 
@@ -129,18 +130,7 @@ std::string verdict(const Comparison& comparison) {
 }
 
 std::string candidates(const Result& result, Time baseline) {
-  std::vector<Candidate> ranked = result.candidates;
-  std::ranges::stable_sort(ranked, {}, &Candidate::makespan);
-  Table table("lrrl");
-  table.add({"Schedule", "Step time", "Speedup"});
-  for (const auto& [name, makespan, fits, chosen] : ranked) {
-    const double speedup = makespan.count == 0 ? 1 : share(baseline, makespan);
-    table.add({name, to_text(makespan), fmt::format("{:.3f}x", speedup),
-               chosen ? "chosen"
-               : fits ? ""
-                      : "needs too much memory"});
-  }
-  return section("Candidates", table.text());
+  return section("Candidates", as_text(candidates_table(result, baseline)));
 }
 
 std::string bullets(const Words& sentences) {
@@ -162,7 +152,10 @@ std::string closing(const Sides& sides, Detail detail) {
 std::string dataflow_text(const Scenario& scenario, const Sides& sides, std::string_view title, Detail detail) {
   const Result& last = *sides.back().result;
   std::string text = heading(scenario, sides) + section(title, lane_figures(sides));
-  for (const Side& side : sides) text += stage_section(side);
+  for (const Side& side : sides) {
+    const Page::Section stages = stages_section(side);
+    text += section(stages.heading, as_text(stages.table));
+  }
   if (sides.size() > 1) text += text_timelines(sides);
   text += candidates(last, last.serial_makespan) + critical_path_section(sides.back(), detail) +
           section("Warnings", bullets(warnings_of(sides)));

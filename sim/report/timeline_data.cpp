@@ -6,9 +6,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "core/overloaded.h"
 #include "report/json_writer.h"
 #include "report/layout.h"
+#include "report/shape.h"
 
 namespace streamsim {
 namespace {
@@ -39,16 +39,6 @@ Category category_of(const Operator& op) {
     case Family::fused: return Category::fused;
     default: return Category::other;
   }
-}
-
-std::string shape_of(const Matmul& product) {
-  return fmt::format("{}m {}, n {}, k {}, {}", product.batch > 1 ? fmt::format("batch {}, ", product.batch) : "",
-                     product.m, product.n, product.k, name_of(product.dtype));
-}
-
-std::string shape_of(const std::vector<Sequences>& sequences) {
-  if (sequences.size() != 1) return counted(query_tokens(sequences), "query token");
-  return fmt::format("batch {}, q {}, kv {}", sequences[0].count, sequences[0].q_len, sequences[0].kv_len);
 }
 
 std::string work_of(const Work& work) {
@@ -181,34 +171,6 @@ std::vector<int> ranks_within(const Sides& sides, std::size_t most_operators) {
 }
 
 }  // namespace
-
-std::string shape_of(const TaskGraph& graph, TaskId task) {
-  const Operator& op = graph.op(task);
-  const auto of_output = [&](const auto&) -> std::string {
-    if (op.outputs.empty()) return "";
-    const TensorType& type = graph.workload().blocks[graph.call(task).block].type(op.outputs.front());
-    return type.opaque() ? "" : fmt::format("{}, {}", describe(type.shape), name_of(type.dtype));
-  };
-  return std::visit(
-      Overloaded{
-          [](const Matmul& product) { return shape_of(product); },
-          [](const Attention& attention) {
-            return fmt::format("{}, heads {}/{} of {}, {}", shape_of(attention.sequences), attention.heads,
-                               attention.kv_heads, attention.head_dim, name_of(attention.dtype));
-          },
-          [](const LatentAttention& attention) {
-            return fmt::format("{}, heads {}, {}", shape_of(attention.sequences), attention.heads,
-                               name_of(attention.dtype));
-          },
-          [](const Experts& experts) {
-            return fmt::format("{} to {} of {} experts, {} x {}, {}", counted(experts.tokens, "token"), experts.top_k,
-                               experts.experts, experts.hidden, experts.intermediate, name_of(experts.dtype));
-          },
-          [](const Transfer& transfer) { return to_text(transfer.bytes); },
-          [](const FusedMatmul& fused) { return shape_of(fused.matmul) + ", then " + to_text(fused.transfer.bytes); },
-          of_output},
-      op.sizes);
-}
 
 TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
   const Outcome& last = sides.back().result->outcome;

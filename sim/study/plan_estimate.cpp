@@ -6,6 +6,7 @@
 #include <set>
 
 #include "simulation/simulate.h"
+#include "workload/data_parallel.h"
 #include "workload/layout.h"
 #include "workload/pipeline.h"
 
@@ -34,7 +35,7 @@ PartCost measured(Scenario& scenario, std::vector<Layer> layers) {
   step.workload.batch *= 2;
   const double micro_batch_s = seconds(simulate(scenario).makespan() - one.makespan());
   return {micro_batch_s, seconds(one.makespan()) - micro_batch_s, (one.memory.peak() - one.memory.activations).real(),
-          one.memory.activations.real(), one.memory.optimizer.real() / 3};  // of its three fp32 numbers
+          one.memory.activations.real(), one.memory.optimizer.real() / optimizer_numbers(step)};
 }
 
 std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile, int chunks) {

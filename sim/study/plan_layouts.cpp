@@ -6,6 +6,8 @@
 
 #include "scenario/names.h"
 #include "scenario/values.h"
+#include "search/search.h"
+#include "workload/data_parallel.h"
 
 namespace streamsim {
 namespace {
@@ -242,9 +244,15 @@ Bytes least_state(const ModelStep& step, const ModelFacts& facts) {
   if (step.workload.phase != Phase::train) return {checked_round(held * bits_of(step.precision.weights) / 8)};
   const auto kept = [&](Sharding from) { return parallel.sharding >= from ? all / parallel.devices() : held; };
   const double weight = bits_of(step.precision.base()) / 8.0;
-  const double optimizer = step.precision.base() == DType::fp32 ? 8 : 12;
-  return {checked_round(weight * kept(Sharding::fsdp) + bits_of(step.software.gradients) / 8.0 * kept(Sharding::zero2) +
+  const double optimizer = 4 * optimizer_numbers(step);
+  return {checked_round(weight * kept(Sharding::fsdp) + bits_of(gradient_dtype(step)) / 8.0 * kept(Sharding::zero2) +
                         optimizer * kept(Sharding::zero1))};
+}
+
+std::optional<std::string> why_weights_overflow(const Scenario& scenario, const ModelFacts& facts) {
+  const Bytes weights = least_state(std::get<ModelStep>(scenario.source), facts);
+  if (weights <= memory_cap(scenario)) return {};
+  return "its weights need at least " + to_text(weights) + " of a device's " + to_text(memory_cap(scenario));
 }
 
 }  // namespace streamsim

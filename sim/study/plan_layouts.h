@@ -34,4 +34,6 @@ std::vector<Variant> training_variants_of(const Document& document, const ModelS
 // The least that the fullest device holds of weights and, in training, of gradients and the optimiser's state.
 Bytes least_state(const ModelStep& step, const ModelFacts& facts);
 
+std::optional<std::string> why_weights_overflow(const Scenario& scenario, const ModelFacts& facts);
+
 }  // namespace streamsim

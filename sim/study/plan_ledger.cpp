@@ -125,20 +125,28 @@ void Ledger::reject(Combination settings, Loss loss, std::string reason) {
   tried_.push_back({std::move(settings), loss, std::move(reason)});
 }
 
-// '-' and why it cannot run; or '+', the reading, the result, and each warning after a zero.
-std::string Ledger::simulated(const Combination& settings) const {
+std::string attempt(const std::function<std::string()>& work) {
   try {
-    const Scenario scenario = scenario_of(with(settings));
-    const Result result = answer(scenario);
-    std::string text = "+" + packed(std::vector{reading_of(scenario, result)});
-    if (options_.describe) text += options_.describe(scenario, result);
-    for (const std::string& warning : result.warnings) text += '\0' + warning;
-    return text;
+    return "+" + work();
   } catch (const InputError& error) {
     return "-" + cause_of(error);
   } catch (const ScenarioError& error) {
     return fmt::format("-{}", error.what());
   }
+}
+
+Attempted outcome_of(std::string_view text) { return {text.front() == '-', text.substr(1)}; }
+
+// An attempt at the reading, the result, and each warning after a zero.
+std::string Ledger::simulated(const Combination& settings) const {
+  return attempt([&] {
+    const Scenario scenario = scenario_of(with(settings));
+    const Result result = answer(scenario);
+    std::string text = packed(std::vector{reading_of(scenario, result)});
+    if (options_.describe) text += options_.describe(scenario, result);
+    for (const std::string& warning : result.warnings) text += '\0' + warning;
+    return text;
+  });
 }
 
 void Ledger::judge(Option& option) const {
@@ -165,8 +173,8 @@ std::vector<Option> Ledger::confirm(const std::vector<Combination>& candidates) 
   std::vector<Option> options;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     Option& option = options.emplace_back(Option{candidates[i]});
-    const std::string_view body = std::string_view(texts[i]).substr(1);
-    if (texts[i].front() == '-') {
+    const auto [failed, body] = outcome_of(texts[i]);
+    if (failed) {
       option.loss = Loss::impossible;
       option.reason = body;
     } else {

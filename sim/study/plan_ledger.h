@@ -72,4 +72,13 @@ class Ledger {
 void search_steps(Ledger& ledger);  // training, prefill and decode
 void search_serving(Ledger& ledger);
 
+// What `work` gives, or why the scenario would not let it, as one text that can pass between processes.
+std::string attempt(const std::function<std::string()>& work);
+
+struct Attempted {
+  bool failed;
+  std::string_view body;  // the reason, or else what the work gave
+};
+Attempted outcome_of(std::string_view text);
+
 }  // namespace streamsim

@@ -98,15 +98,12 @@ void BlueprintFinder::add_blueprints(Duty duty, std::size_t start, const Combina
     const PoolSpec& pool = std::get<ModelStep>(scenario->source).serving->pools[index];
     const double cost = ledger_.cost_of(pool.cluster.device, pool.parallel.devices());
     Scenario replica = one_replica(*scenario, pool);
-    const Bytes weights = least_state(std::get<ModelStep>(replica.source), facts);
-    if (weights <= pool.cluster.device.capacity) {
-      blueprints.push_back({start, std::move(layout), pool, traffic, {}, cost});
-      replicas.push_back(std::move(replica));
-    } else {
-      ledger_.reject(joined(settings, layout), Loss::memory,
-                     fmt::format("its weights need at least {} of a device's {}", to_text(weights),
-                                 to_text(pool.cluster.device.capacity)));
+    if (const auto reason = why_weights_overflow(replica, facts)) {
+      ledger_.reject(joined(settings, layout), Loss::memory, *reason);
+      continue;
     }
+    blueprints.push_back({start, std::move(layout), pool, traffic, {}, cost});
+    replicas.push_back(std::move(replica));
   }
 }
 
@@ -124,22 +121,19 @@ std::vector<Blueprint> BlueprintFinder::blueprints_for(Duty duty) {
   };
   const Words paces = spread(blueprints.size(), ledger_.jobs(), [&](std::size_t i) {
     if (const auto known = paces_.find(key_of(blueprints[i])); known != paces_.end()) return known->second;
-    try {
-      return "+" + packed(std::vector{pace_of(replicas[i], blueprints[i])});
-    } catch (const ScenarioError& error) {
-      return fmt::format("-{}", error.what());
-    }
+    return attempt([&] { return packed(std::vector{pace_of(replicas[i], blueprints[i])}); });
   });
 
   std::vector<Blueprint> able;
   for (std::size_t i = 0; i < blueprints.size(); ++i) {
     Blueprint& blueprint = blueprints[i];
     paces_[key_of(blueprint)] = paces[i];
-    if (paces[i].front() == '-') {
-      ledger_.reject(joined(starts[blueprint.start], blueprint.settings), Loss::impossible, paces[i].substr(1));
+    const auto [failed, body] = outcome_of(paces[i]);
+    if (failed) {
+      ledger_.reject(joined(starts[blueprint.start], blueprint.settings), Loss::impossible, std::string(body));
       continue;
     }
-    blueprint.pace = unpacked<Pace>(paces[i].substr(1)).front();
+    blueprint.pace = unpacked<Pace>(body).front();
     able.push_back(std::move(blueprint));
   }
   return able;

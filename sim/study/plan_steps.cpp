@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "search/search.h"
 #include "study/plan_training.h"
 #include "workload/layout.h"
 
@@ -117,12 +116,8 @@ class StepSearch {
   void confirm(const std::vector<Loaded>& layouts) {
     std::vector<Combination> candidates;
     for (const Loaded& layout : layouts) {
-      const Bytes weights = least_state(layout.step(), layout.facts);
-      const Bytes capacity = memory_cap(layout.scenario);
-      if (weights > capacity)
-        ledger_.reject(
-            layout.settings, Loss::memory,
-            fmt::format("its weights need at least {} of a device's {}", to_text(weights), to_text(capacity)));
+      if (const auto reason = why_weights_overflow(layout.scenario, layout.facts))
+        ledger_.reject(layout.settings, Loss::memory, *reason);
       else
         candidates.push_back(layout.settings);
     }

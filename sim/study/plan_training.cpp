@@ -64,19 +64,15 @@ void TrainingSieve::estimate(std::span<Entry*> entries, bool replicas) {
   }
   Words found = spread(missing.size(), ledger_.jobs(), [&](std::size_t i) {
     const Entry& entry = *missing[i].first;
-    try {
-      return "+" + packed(profile_of(entry.layout->scenario, one_stage(entry.step(), replicas)));
-    } catch (const ScenarioError& error) {
-      return fmt::format("-{}", error.what());
-    }
+    return attempt([&] { return packed(profile_of(entry.layout->scenario, one_stage(entry.step(), replicas))); });
   });
   for (std::size_t i = 0; i < missing.size(); ++i) *missing[i].second = std::move(found[i]);
 
   for (std::size_t i = 0; i < entries.size(); ++i) {
     Entry& entry = *entries[i];
-    const std::string_view body = std::string_view(*profiles[i]).substr(1);
+    const auto [failed, body] = outcome_of(*profiles[i]);
     entry.is_refined = replicas;
-    if (profiles[i]->front() == '-') {
+    if (failed) {
       entry.flaw = body;
       continue;
     }

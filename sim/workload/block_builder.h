@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "graph/graph.h"
-#include "workload/layout.h"
+#include "workload/placements.h"
 
 namespace streamsim {
 

@@ -43,6 +43,8 @@ DType gradient_dtype(const ModelStep& step) {
   return step.precision.base() == DType::bf16 ? step.software.gradients : step.precision.base();
 }
 
+int optimizer_numbers(const ModelStep& step) { return step.precision.base() == DType::fp32 ? 2 : 3; }
+
 Parameters parameters_of(const Graph& block, std::string_view shared) {
   Parameters parameters;
   for (const Buffer& buffer : block.buffers)
@@ -75,21 +77,22 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
   const DType dtype = gradient_dtype(block.step());
   Tensors done;
   for (const Replicated& each : replicated(parameters, block.parallel())) {
-    const bool scatters = how.within_shards && each.shards.size > 1;
+    const bool scatters = each.shards.size > 1;
     const bool sums = how.across_shards && each.copies.size > 1;
     if (each.count == 0 || (!scatters && !sums)) continue;
     const TensorType whole = TensorType::dense({each.count}, dtype);
     const Bytes own = bytes_of(each.own(), dtype);
     Tensors last;
     const auto stage = [&](const std::string& name, OpKind kind) {
-      return Operator{.name = each.prefix + name, .kind = kind, .inputs = last, .turn = how.turn};
+      return Operator{
+          .name = each.prefix + name, .kind = kind, .inputs = last, .turn = how.is_bucket ? Turn::waits : Turn::holds};
     };
     const auto copy = [&](const std::string& name, OpKind kind, Bytes bytes) {
       Operator op = stage(name, kind);
       if (kind == OpKind::unpack) op.turn = Turn::free;
       last = block.add(std::move(op), {.sizes = Work{bytes, bytes}, .outputs = {TensorType{}}});
     };
-    if (how.is_packed) copy("gradients_pack", OpKind::pack, whole.bytes());
+    if (how.is_bucket) copy("gradients_pack", OpKind::pack, whole.bytes());
     // Where a rank keeps only its shard of the gradients, the whole of them needs room until it is scattered.
     const TensorType room = block.parallel().sharding >= Sharding::zero2 ? whole : TensorType{};
     if (scatters)
@@ -97,7 +100,7 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
           exchange(block, stage("gradients_scatter", OpKind::reduce_scatter), each.shards, whole.bytes(), {{}, room})
               .front()};
     if (sums) last = exchange(block, stage("gradients_reduce", OpKind::all_reduce), each.copies, own, {TensorType{}});
-    if (how.is_packed) copy("gradients_unpack", OpKind::unpack, own);
+    if (how.is_bucket) copy("gradients_unpack", OpKind::unpack, own);
     done.push_back(last.front());
   }
   return done;
@@ -124,8 +127,7 @@ Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters) {
   const DType base = step.precision.base();
   const TensorId gradients = block.declare("gradients", {sharding >= Sharding::zero2 ? own : parameters.total()},
                                            gradient_dtype(step), Storage::gradient);
-  const TensorId state =
-      block.declare("optimizer", {base == DType::fp32 ? 2 : 3, own}, DType::fp32, Storage::optimizer);
+  const TensorId state = block.declare("optimizer", {optimizer_numbers(step), own}, DType::fp32, Storage::optimizer);
   Tensors inputs{gradients, state};
   Work work{.read = bytes_of(2 * own, gradient_dtype(step)),
             .write = bytes_of(own, base) + block.type(gradients).bytes(),

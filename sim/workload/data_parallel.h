@@ -17,6 +17,9 @@ struct Parameters {
 // Only bf16 is too coarse to accumulate in. An fp16 run scales its loss, and keeps its gradients in fp16.
 DType gradient_dtype(const ModelStep& step);
 
+// In fp32, for each parameter: Adam's two moments, and a master weight unless the weight is one already.
+int optimizer_numbers(const ModelStep& step);
+
 // Leaves out the weight named `shared`, which another block on the same ranks has counted.
 Parameters parameters_of(const Graph& block, std::string_view shared = "");
 
@@ -27,9 +30,7 @@ void shard_weights(Graph& block, const ParallelSpec& parallel);
 Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, Turn turn);
 
 struct Reduction {
-  Turn turn = Turn::holds;
-  bool is_packed = false;
-  bool within_shards = true;
+  bool is_bucket = false;     // packed, and sent while the backward pass goes on
   bool across_shards = true;  // over the replicas of each shard, which is needed only once in a step
 };
 Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how);

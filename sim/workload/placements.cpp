@@ -1,4 +1,4 @@
-#include "workload/layout.h"
+#include "workload/placements.h"
 
 namespace streamsim {
 

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "core/error.h"
+#include "workload/replay_caveats.h"
 #include "workload/replay_device.h"
 #include "workload/replay_measure.h"
 #include "workload/replay_meetings.h"

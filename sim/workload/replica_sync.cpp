@@ -19,8 +19,7 @@ std::vector<Need> ReplicaSync::gather(const Site& site, const Parameters& parame
 
 void ReplicaSync::reduce(const Site& site, const Parameters& parameters, const Reduction& how) {
   std::vector<Need>& reductions = stages_[site].reductions;
-  const Shape sizes{parameters.dense, parameters.routed, static_cast<int>(how.turn), how.within_shards ? 1 : 0,
-                    how.across_shards ? 1 : 0};
+  const Shape sizes{parameters.dense, parameters.routed, how.is_bucket ? 1 : 0, how.across_shards ? 1 : 0};
   std::ranges::copy(
       assembler_.call_alone(site, "reduce", sizes, fmt::format("bucket{}.", reductions.size()),
                             [&](BlockBuilder& block) { return reduce_gradients_block(block, parameters, how); }),
@@ -54,8 +53,7 @@ void ReplicaSync::add_gradients(const Site& site, const Parameters& unit, bool e
   Parameters& bucket = stages_[site].bucket;
   bucket += unit;
   if (!ends_chunk && bytes_of(bucket.total(), gradient_dtype(step_)) < rewrites_.gradient_buckets) return;
-  reduce(site, std::exchange(bucket, {}),
-         {has_buckets ? Turn::waits : Turn::holds, has_buckets, true, ends_accumulation});
+  reduce(site, std::exchange(bucket, {}), {.is_bucket = has_buckets, .across_shards = ends_accumulation});
 }
 
 // DualPipe's mirrored stages have the same weights, and the two ends of any pipeline share a tied embedding.

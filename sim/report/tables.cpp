@@ -1,0 +1,41 @@
+#include "report/tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/layout.h"
+
+namespace streamsim {
+
+Page::Cell cell_of(Time time) { return {to_text(time), seconds(time)}; }
+
+std::string as_text(const Page::Table& table) {
+  std::string alignment(table.columns.size(), 'l');
+  for (const std::vector<Page::Cell>& row : table.rows)
+    for (std::size_t column = 0; column < row.size(); ++column)
+      if (row[column].number) alignment[column] = 'r';
+  Table text(alignment);
+  text.add(table.columns);
+  for (const std::vector<Page::Cell>& row : table.rows) {
+    Words cells;
+    for (const Page::Cell& cell : row) cells.push_back(cell.text);
+    text.add(std::move(cells));
+  }
+  return text.text();
+}
+
+Page::Table candidates_table(const Result& result, Time single) {
+  std::vector<Candidate> ranked = result.candidates;
+  std::ranges::stable_sort(ranked, {}, &Candidate::makespan);
+  Page::Table table{{"Schedule", "Step time", "Speedup", "Outcome"}};
+  for (const auto& [name, makespan, fits, chosen] : ranked) {
+    const double speedup = makespan.count == 0 ? 1 : share(single, makespan);
+    const char* const loss = fits ? "" : "needs too much memory";
+    table.rows.push_back(
+        {{name}, cell_of(makespan), {fmt::format("{:.3f}x", speedup), speedup}, {chosen ? "chosen" : loss}});
+  }
+  return table;
+}
+
+}  // namespace streamsim
