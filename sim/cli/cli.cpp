@@ -27,7 +27,9 @@ const Command& command_named(const std::string& name) {
                                is_file ? fmt::format("; did you mean 'run {}'?", name) : suggestion(name, names)));
 }
 
-std::string usage_of(const Command& command) { return fmt::format("{} {}", command.name, command.operand); }
+std::string usage_of(const Command& command) {
+  return std::string(trim(fmt::format("{} {}", command.name, command.operand)));
+}
 
 std::string general_help() {
   Table rows("lw");
@@ -40,7 +42,8 @@ std::string general_help() {
          "Usage: streamsim COMMAND [ARGUMENT] [FLAGS]\n" +
          section("Commands", rows.text()) + section("Flags", describe_flags(flag_names())) +
          section("Examples", examples) +
-         "\nExit status: 0 done, 1 the answer is no (it does not fit, or is unsafe), 2 bad input or usage.\n"
+         "\nExit status: 0 done, 1 the answer is no (it does not fit, is overloaded or unsafe, or has no plan),\n"
+         "2 bad input or usage.\n"
          "'streamsim COMMAND --help' says more of one command.\n";
 }
 
@@ -57,10 +60,11 @@ void check_usage(const Command& command, const Arguments& arguments) {
   for (const auto& [flag, values] : arguments.flags)
     if (std::ranges::find(accepted, flag) == accepted.end())
       throw InputError(fmt::format("--{0} does not apply to '{1}'; see 'streamsim {1} --help'", flag, command.name));
-  if (arguments.operands.size() > 1 && !command.operand.ends_with("..."))
-    throw InputError(
-        fmt::format("unexpected argument '{}'; the usage is 'streamsim {}'", arguments.operands[1], usage_of(command)));
-  if (arguments.operands.empty() && !command.operand.starts_with('['))
+  const std::size_t most = command.operand.empty() ? 0 : 1;
+  if (arguments.operands.size() > most && !command.operand.ends_with("..."))
+    throw InputError(fmt::format("unexpected argument '{}'; the usage is 'streamsim {}'", arguments.operands[most],
+                                 usage_of(command)));
+  if (arguments.operands.size() < most && !command.operand.starts_with('['))
     throw InputError(fmt::format("an argument is missing; the usage is 'streamsim {}'", usage_of(command)));
 }
 

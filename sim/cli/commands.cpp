@@ -22,6 +22,7 @@
 #include "report/trace.h"
 #include "scenario/document.h"
 #include "scenario/presets.h"
+#include "scenario/schema.h"
 #include "study/answer.h"
 
 namespace streamsim {
@@ -144,6 +145,8 @@ Answer show_named(const Arguments& arguments) {
                                hint.empty() ? "; see 'streamsim list devices|models|software|operators'" : hint));
 }
 
+Answer schema(const Arguments& /*arguments*/) { return {scenario_schema()}; }
+
 constexpr std::string_view study_flags = "set model device json ops trace html svg no-fold jobs";
 
 constexpr auto table = std::to_array<Command>({
@@ -177,8 +180,7 @@ constexpr auto table = std::to_array<Command>({
     {"calibrate", "FILE...", "device output check op rows csv html json jobs", calibrate_device,
      "How well does a device match my measurements, and which fits them?",
      "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "
-     "a "
-     "small device file that extends --device.",
+     "a small device file that extends --device.",
      "streamsim calibrate --device h100-sxm gemm.csv all_reduce.log --output my-h100.yaml\n"
      "streamsim calibrate --device my-h100.yaml attention.csv --check"},
     {"list", "devices|models|software|operators", "", list, "What ships with streamsim?",
@@ -186,6 +188,10 @@ constexpr auto table = std::to_array<Command>({
     {"show", "NAME", "", show_named, "What are the figures of a device, a model, a software profile or an operator?",
      "NAME may also be the path of a device, model or software file, or a Hugging Face config.json or its folder.",
      "streamsim show h100-sxm\nstreamsim show path/to/config.json"},
+    {"schema", "", "", schema, "Which keys may a scenario have?",
+     "Prints a JSON Schema, with which an editor completes and checks scenarios. Save it, and start a scenario with "
+     "the line '# yaml-language-server: $schema=streamsim.schema.json'.",
+     "streamsim schema > streamsim.schema.json"},
     {"completion", "bash|zsh|fish", "", completion_script, "How does my shell complete these commands?",
      "Prints a script that completes commands, flags, preset names and files. An installed streamsim has these "
      "already.",

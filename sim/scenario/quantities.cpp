@@ -82,7 +82,7 @@ double as_quantity(const Node& node, const Dimension& dimension) {
 Time as_time(const Node& node) { return from_seconds(as_quantity(node, times)); }
 
 Bytes as_bytes(const Node& node) {
-  if ((node.key == "bytes" || node.key.ends_with("_bytes")) && parse_number(node.text))
+  if (takes_bare_count(node.key) && parse_number(node.text))
     return {Count{0, static_cast<std::int64_t>(sizes.most)}(node)};
   return {checked_round(as_quantity(node, sizes))};
 }
@@ -90,5 +90,18 @@ Bytes as_bytes(const Node& node) {
 Bandwidth as_bandwidth(const Node& node) { return {as_quantity(node, bandwidths)}; }
 double as_frequency(const Node& node) { return as_quantity(node, frequencies); }
 OpRate as_op_rate(const Node& node) { return {as_quantity(node, op_rates)}; }
+
+std::string unit_pattern(Quantity quantity) {
+  const auto any_of = [](std::span<const Factor> factors) {
+    Words all;
+    for (const Factor& factor : factors) all.push_back(join(split(factor.spellings, ' '), "|"));
+    return join(all, "|");
+  };
+  const Dimension* dimension =
+      std::array{&times, &sizes, &bandwidths, &frequencies, &op_rates}.at(static_cast<std::size_t>(quantity));
+  return fmt::format("({})?({})", any_of(dimension->prefixes), any_of(dimension->units));
+}
+
+bool takes_bare_count(std::string_view key) { return key == "bytes" || key.ends_with("_bytes"); }
 
 }  // namespace streamsim

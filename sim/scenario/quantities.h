@@ -12,4 +12,9 @@ Bandwidth as_bandwidth(const Node& node);
 double as_frequency(const Node& node);  // a second
 OpRate as_op_rate(const Node& node);
 
+// What a schema needs to know of them.
+enum class Quantity : std::uint8_t { time, size, bandwidth, frequency, op_rate };
+std::string unit_pattern(Quantity quantity);  // a regular expression
+bool takes_bare_count(std::string_view key);
+
 }  // namespace streamsim
