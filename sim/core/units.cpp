@@ -24,7 +24,10 @@ void throw_overflow() {
 
 std::int64_t checked_round(double value) {
   if (std::isnan(value) || std::abs(value) >= 9.2e18) throw_overflow();
-  return std::llround(value);
+  // As std::llround, which is several times slower.
+  const auto whole = static_cast<std::int64_t>(value);
+  const double rest = value - static_cast<double>(whole);
+  return whole + static_cast<int>(rest >= 0.5) - static_cast<int>(rest <= -0.5);
 }
 
 std::string to_text(Time time) {

@@ -22,6 +22,21 @@ bool asks_for_anything(const Demand& demand) {
 }
 
 void ContentionModel::solve(std::span<const Demand* const> running) {
+  if (running.size() != 2) return solve_anew(running);
+  constexpr unsigned slot_bits = 7;
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  std::uint64_t hash = 0;
+  for (const Demand* demand : running) hash = (hash + reinterpret_cast<std::uintptr_t>(demand)) * golden_ratio;
+  pairs_.resize(1U << slot_bits);
+  SolvedPair& pair = pairs_[hash >> (64 - slot_bits)];
+  if (pair.running[0] != running[0] || pair.running[1] != running[1]) {
+    solve_anew(running);
+    pair = {{running[0], running[1]}, {rate(0), rate(1)}};
+  }
+  for (std::size_t i = 0; i < 2; ++i) claims_[i].rate = pair.rates[i];
+}
+
+void ContentionModel::solve_anew(std::span<const Demand* const> running) {
   double free_sms = 1;
   int transfers = 0;
   for (const Demand* demand : running) {
@@ -30,7 +45,7 @@ void ContentionModel::solve(std::span<const Demand* const> running) {
   }
   free_sms = std::max(free_sms, least_free_sms);
 
-  claims_.resize(running.size());
+  claims_.resize(std::max(claims_.size(), running.size()));
   for (std::size_t i = 0; i < running.size(); ++i) {
     claims_[i] = {{running[i]->sms, running[i]->memory}, wave_limit(running[i]->blocks, free_sms)};
     std::ranges::copy(running[i]->links, claims_[i].demand.begin() + 2);
@@ -38,7 +53,7 @@ void ContentionModel::solve(std::span<const Demand* const> running) {
   std::array<double, resources> capacity{};
   capacity.fill(1);
   capacity[0] = free_sms;
-  share_fairly<resources>(claims_, capacity);
+  share_fairly<resources>(std::span(claims_).first(running.size()), capacity);
 
   if (transfers == 0 || transfers == std::ssize(running)) return;
   for (std::size_t i = 0; i < running.size(); ++i)

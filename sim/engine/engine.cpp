@@ -1,33 +1,41 @@
 #include "engine/engine.h"
 
 #include <algorithm>
-#include <queue>
+#include <utility>
 
 #include "engine/contention.h"
 #include "engine/deadlock.h"
+#include "engine/event_queue.h"
+#include "engine/large_array.h"
 #include "engine/stream_code.h"
 
 namespace streamsim {
 namespace {
 
 constexpr int none = -1;
+constexpr int delivered = -2;
+
+// Whether the order of events can matter: to streams that share a device, or to which one a barrier blames on a tie.
+bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
+  return (rules.contention == Contention::shared && code.streams.size() > 1) ||
+         std::ranges::any_of(code.signals, [](const StreamCode::Signal& signal) { return signal.signallers > 1; });
+}
 
 // All state is in flat arrays sized at the start. Whoever waits is chained through Stream::next.
+//
+// Where no clock is needed, an operator's end is known at its start. Each stream then runs as far ahead as it can, and
+// the queue stays empty.
 class Engine {
  public:
   Engine(const Job& job, const Program& program)
       : job_(job), graph_(*job.graph), fleet_(*job.fleet), program_(program), contention_(job.rules) {
     for (const RankProgram& part : program.parts) code_.push_back(lower(graph_, program, part));
+    has_clock_ = std::ranges::any_of(code_, [&](const StreamCode& code) { return needs_a_clock(code, job.rules); });
     devices_.resize(fleet_.ranks().size());
-    for (int rank = 0; rank < std::ssize(devices_); ++rank) {
-      const StreamCode& code = code_[fleet_.ranks()[rank].part];
-      for (const StreamCode::Stream& stream : code.streams)
-        streams_.push_back(
-            {.at = stream.instructions.data(), .code = &stream, .rank = rank, .first_signal = signals_.size()});
-      for (const StreamCode::Signal& signal : code.signals) signals_.push_back({.missing = signal.signallers});
-    }
-    timeline_.spans.resize(fleet_.instances());
-    meetings_.resize(fleet_.instances());
+    lay_out_streams();
+    timeline_.spans = large_array<Span>(fleet_.instances());
+    waiters_ = large_array(fleet_.instances(), none);
+    queue_ = EventQueue(streams_.size());
   }
 
   Timeline run() && {
@@ -38,17 +46,16 @@ class Engine {
         unblocked_.pop_back();
         advance(stream);
       }
+      if (fired_ != none) queue_.cancel(fired_);
       // Rates are set once the instant is over, so that they do not depend on the order of its events.
-      if (queue_.empty() || queue_.top().time > now_) rebalance();
+      if (!changed_.empty() && (queue_.empty() || queue_.first_time() > now_)) rebalance();
       if (queue_.empty()) break;
-      const Event event = queue_.top();
-      queue_.pop();
-      if (event.ticket != streams_[event.stream].ticket) continue;
-      now_ = event.time;
-      if (streams_[event.stream].leader == none)
-        advance(event.stream);
+      now_ = queue_.first_time();
+      fired_ = queue_.first_owner();
+      if (streams_[fired_].leader == none)
+        advance(fired_);
       else
-        finish(event.stream);
+        finish(fired_);
     }
     throw_if_stuck();
     note_last_rank();
@@ -56,23 +63,24 @@ class Engine {
   }
 
  private:
-  struct Event {
+  struct Signal {
+    int signallers = 0;  // that have come
+    int waiters = none;
     Time time;
-    std::uint64_t ticket;  // the sequence number; the event is void once its stream has a newer one
-    int stream;
-
-    bool operator<(const Event& other) const { return std::tie(other.time, other.ticket) < std::tie(time, ticket); }
+    InstanceId cause = no_instance;
   };
 
   struct Stream {
     const Instruction* at;
     const StreamCode::Stream* code;
+    const StreamCode::Signal* signal_code;
+    Signal* signals;
+    std::size_t signal_stride;
     int rank;
-    std::size_t first_signal;
     Time ready;
     InstanceId cause = no_instance;
-    std::uint64_t ticket = 0;
     int next = none;
+    int arrivals = 0;  // at a collective, up to its own
 
     // While it runs an operator:
     InstanceId instance = no_instance;
@@ -84,25 +92,33 @@ class Engine {
     Time end;
   };
 
-  struct Signal {
-    int missing;
-    int waiters = none;
-    Time time;
-    InstanceId cause = no_instance;
-  };
-
-  // For a collective, who has arrived. For a send, whether it has ended, and who receives.
-  struct Meeting {
-    int count = 0;
-    int waiters = none;
-  };
-
   struct DeviceState {
     std::vector<int> running;
     bool changed = false;
   };
 
-  void post(int stream, Time time) { queue_.push({time, streams_[stream].ticket = ++tickets_, stream}); }
+  // The ranks of a part reach a signal at about the same time, so their copies of it lie side by side.
+  void lay_out_streams() {
+    std::vector<std::size_t> ranks_in(code_.size());
+    for (const SimulatedRank& rank : fleet_.ranks()) ++ranks_in[rank.part];
+    std::vector<std::size_t> next{0};  // by part, where its next rank's signals start
+    for (std::size_t part = 0; part < code_.size(); ++part)
+      next.push_back(next.back() + ranks_in[part] * code_[part].signals.size());
+    signals_ = large_array<Signal>(next.back() + fleet_.ranks().size());
+    for (int rank = 0; const SimulatedRank& each : fleet_.ranks()) {
+      const StreamCode& code = code_[each.part];
+      Signal* signals = &signals_[next[each.part]++];
+      for (const StreamCode::Stream& stream : code.streams)
+        streams_.push_back(
+            {stream.instructions.data(), &stream, code.signals.data(), signals, ranks_in[each.part], rank});
+      ++rank;
+    }
+  }
+
+  void post(int stream, Time time) {
+    queue_.post(stream, time);
+    if (stream == fired_) fired_ = none;
+  }
 
   void enqueue(int stream, int& waiters) { streams_[stream].next = std::exchange(waiters, stream); }
 
@@ -115,11 +131,12 @@ class Engine {
     Stream& stream = streams_[index];
     for (; stream.at->kind != Instruction::run; ++stream.at) {
       if (stream.at->kind == Instruction::stop) return;
-      Signal& signal = signals_[stream.first_signal + stream.at->target];
+      Signal& signal = stream.signals[stream.at->target * stream.signal_stride];
+      const int signallers = stream.signal_code[stream.at->target].signallers;
       if (stream.at->kind == Instruction::signal) {
         if (stream.ready >= signal.time) std::tie(signal.time, signal.cause) = std::tie(stream.ready, stream.cause);
-        if (--signal.missing == 0) release(signal.waiters);
-      } else if (signal.missing > 0) {
+        if (++signal.signallers == signallers) release(signal.waiters);
+      } else if (signal.signallers < signallers) {
         enqueue(index, signal.waiters);
         return;
       } else if (const Time seen =
@@ -129,7 +146,7 @@ class Engine {
         stream.cause = signal.cause;
       }
     }
-    if (stream.ready > now_)
+    if (has_clock_ && stream.ready > now_)
       post(index, stream.ready);
     else
       arrive(index);
@@ -142,31 +159,32 @@ class Engine {
     const Seat& seat = job_.seats(task)[seat_index];
     stream.instance = fleet_.instance(task, seat_index);
     stream.next = none;
-    timeline_.spans[stream.instance] = {stream.ready, now_, now_, stream.cause, stream.code->id};
+    timeline_.spans[stream.instance] = {stream.ready, {}, {}, stream.cause, stream.code->id};
 
     if (const TaskId sender = graph_[task].sender; sender != no_task) {
       receive(index, fleet_.instance(sender, job_.seat_of(sender, seat.host)));
     } else if (seat.members == 1) {
       start(index, task, seat);
     } else {
-      Meeting& meeting = meetings_[fleet_.instance(task, job_.seat_of(task, seat.host))];
-      enqueue(index, meeting.waiters);
-      if (++meeting.count == seat.members) start(index, task, seat);
+      int& arrived = waiters_[fleet_.instance(task, job_.seat_of(task, seat.host))];
+      stream.arrivals = arrived == none ? 1 : streams_[arrived].arrivals + 1;
+      enqueue(index, arrived);
+      if (stream.arrivals == seat.members) start(index, task, seat);
     }
   }
 
   void receive(int index, InstanceId send) {
-    if (meetings_[send].count == 0) {
-      enqueue(index, meetings_[send].waiters);
+    if (waiters_[send] != delivered) {
+      enqueue(index, waiters_[send]);
       return;
     }
     Stream& stream = streams_[index];
     timeline_.spans[stream.instance].start = std::max(stream.ready, timeline_.spans[send].start);
-    complete(index);
+    complete(index, std::max(stream.ready, timeline_.spans[send].end));
   }
 
   // A lead runs from the end of the task's dependencies, so time that it has spent behind other work counts.
-  Time lead_left(int leader, TaskId task) const {
+  Time lead_left(int leader, TaskId task, Time now) const {
     const Time lead = graph_.call(task).lead;
     if (lead == Time{}) return lead;
     Time ready;
@@ -174,17 +192,21 @@ class Engine {
       for (const TaskId before : graph_.predecessors(task))
         if (const int seat = job_.seat_of(before, streams_[member].rank); seat != none)
           ready = std::max(ready, timeline_.spans[fleet_.instance(before, seat)].end);
-    return std::max(Time{}, ready + lead - now_);
+    return std::max(Time{}, ready + lead - now);
   }
 
   void start(int leader, TaskId task, const Seat& seat) {
-    const Time lead = lead_left(leader, task);
+    Time now;
+    for (int member = leader; member != none; member = streams_[member].next)
+      now = std::max(now, streams_[member].ready);
+    const Time lead = lead_left(leader, task, now);
     const Time duration = job_.solo_duration(task, seat) - graph_.call(task).lead + lead;
     const Demand& demand = job_.cost(task, seat).demand;
-    const bool contends = job_.rules.contention == Contention::shared && duration > Time{} && asks_for_anything(demand);
+    const bool contends =
+        has_clock_ && job_.rules.contention == Contention::shared && duration > Time{} && asks_for_anything(demand);
     for (int member = leader; member != none; member = streams_[member].next) {
       Stream& stream = streams_[member];
-      timeline_.spans[stream.instance].start = now_ + lead;
+      timeline_.spans[stream.instance].start = now + lead;
       timeline_.spans[stream.instance].ready += lead;
       stream.leader = leader;
       if (!contends) continue;
@@ -196,14 +218,15 @@ class Engine {
     Stream& stream = streams_[leader];
     stream.pace = 1;
     stream.members_at_pace = seat.members;
-    post(leader, stream.end = now_ + duration);
+    stream.end = now + duration;
+    has_clock_ ? post(leader, stream.end) : finish(leader);
   }
 
   void finish(int leader) {
     if (graph_.op(streams_[leader].at->target).kind == OpKind::send) {
-      Meeting& delivery = meetings_[streams_[leader].instance];
-      delivery.count = 1;
-      release(delivery.waiters);
+      int& receivers = waiters_[streams_[leader].instance];
+      release(receivers);
+      receivers = delivered;
     }
     for (int member = leader; member != none; member = streams_[member].next) {
       Stream& stream = streams_[member];
@@ -212,17 +235,17 @@ class Engine {
         if (!devices_[stream.rank].running.empty()) touch(stream.rank);
       }
       stream.leader = none;
-      complete(member);
+      complete(member, streams_[leader].end);
     }
   }
 
-  void complete(int index) {
+  void complete(int index, Time end) {
     Stream& stream = streams_[index];
-    timeline_.spans[stream.instance].end = stream.ready = now_;
+    timeline_.spans[stream.instance].end = stream.ready = end;
     stream.cause = stream.instance;
     ++stream.at;
     unblocked_.push_back(index);
-    timeline_.makespan = now_;
+    timeline_.makespan = std::max(timeline_.makespan, end);
   }
 
   void touch(int rank) {
@@ -288,13 +311,14 @@ class Engine {
   std::vector<StreamCode> code_;
   std::vector<Stream> streams_;
   std::vector<Signal> signals_;
-  std::vector<Meeting> meetings_;
+  std::vector<int> waiters_;  // by instance: who has arrived at a collective, or who receives a send not yet delivered
   std::vector<DeviceState> devices_;
-  std::priority_queue<Event> queue_;
+  bool has_clock_ = true;
+  EventQueue queue_;
+  int fired_ = none;  // its event is spent but still queued, since most streams replace theirs at once
   std::vector<int> unblocked_;
   std::vector<int> changed_;
   std::vector<const Demand*> demands_;
-  std::uint64_t tickets_ = 0;
   Time now_;
   Timeline timeline_;
 };
