@@ -5,14 +5,36 @@
 namespace streamsim {
 namespace {
 
+struct Busy {
+  Time start;
+  Time end;
+  Channel channel;
+  bool computes;
+  bool communicates;
+};
+
+std::vector<Busy> busy_by_start(const Job& job, const Timeline& timeline, int rank) {
+  const std::vector<Run> runs = runs_on(job, timeline, rank);
+  std::vector<Busy> all;
+  all.reserve(runs.size());
+  for (const Run& run : runs) {
+    const Operator& op = job.graph->op(run.task);
+    const KindInfo& kind = op.about();
+    if (op.kind != OpKind::host)
+      all.push_back({run.span->start, run.span->end, op.channel, kind.role != Role::comm, kind.communicates()});
+  }
+  if (!std::ranges::is_sorted(all, {}, &Busy::start)) std::ranges::stable_sort(all, {}, &Busy::start);
+  return all;
+}
+
 template <class Filter>
-Time busy_time(const std::vector<Run>& by_start, Filter counts) {
+Time busy_time(const std::vector<Busy>& by_start, Filter counts) {
   Time busy;
   Time covered;
-  for (const Run& run : by_start) {
-    if (!counts(run) || run.span->end <= covered) continue;
-    busy += run.span->end - std::max(covered, run.span->start);
-    covered = run.span->end;
+  for (const Busy& each : by_start) {
+    if (!counts(each) || each.end <= covered) continue;
+    busy += each.end - std::max(covered, each.start);
+    covered = each.end;
   }
   return busy;
 }
@@ -20,22 +42,16 @@ Time busy_time(const std::vector<Run>& by_start, Filter counts) {
 }  // namespace
 
 Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank) {
-  std::vector<Run> runs = runs_on(job, timeline, rank);
-  std::erase_if(runs, [&](const Run& run) { return job.graph->op(run.task).kind == OpKind::host; });
-  std::ranges::sort(runs, {}, [](const Run& run) { return run.span->start; });
-  const auto kind = [&](const Run& run) -> const KindInfo& { return job.graph->op(run.task).about(); };
-  const Time compute = busy_time(runs, [&](const Run& run) { return kind(run).role != Role::comm; });
-  const Time comm = busy_time(runs, [&](const Run& run) { return kind(run).communicates(); });
-  const Time either = busy_time(runs, [](const Run&) { return true; });
+  const std::vector<Busy> all = busy_by_start(job, timeline, rank);
+  const Time compute = busy_time(all, [](const Busy& each) { return each.computes; });
+  const Time comm = busy_time(all, [](const Busy& each) { return each.communicates; });
+  const Time either = busy_time(all, [](const Busy&) { return true; });
   Breakdown breakdown{compute, comm, comm - (either - compute), either - compute, timeline.makespan - either};
-  for (const Run& run : runs)
-    if (kind(run).role == Role::comm) breakdown.exposed_by_channel[job.graph->op(run.task).channel];
+  for (const Busy& each : all)
+    if (!each.computes) breakdown.exposed_by_channel[each.channel];
   for (auto& entry : breakdown.exposed_by_channel)
-    entry.second = busy_time(runs,
-                             [&](const Run& run) {
-                               return kind(run).role != Role::comm || job.graph->op(run.task).channel == entry.first;
-                             }) -
-                   compute;
+    entry.second =
+        busy_time(all, [&](const Busy& each) { return each.computes || each.channel == entry.first; }) - compute;
   return breakdown;
 }
 

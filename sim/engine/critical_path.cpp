@@ -5,6 +5,13 @@
 namespace streamsim {
 namespace {
 
+// A cause is most often the task just before, which spares the search.
+TaskId task_of(const Fleet& fleet, InstanceId instance, TaskId effect) {
+  const bool is_previous =
+      effect > 0 && fleet.instance(effect - 1, 0) <= instance && instance < fleet.instance(effect, 0);
+  return is_previous ? effect - 1 : fleet.task_of(instance);
+}
+
 struct Blame {
   InstanceId cause;
   Holdup holdup;
@@ -30,7 +37,7 @@ Blame blame(const Job& job, const Timeline& timeline, TaskId task, const Seat& s
     }
   }
   if (span.cause == no_instance) return {no_instance, Holdup::start};
-  return {span.cause, needs(*job.graph, task, job.fleet->task_of(span.cause)) ? Holdup::data : Holdup::stream};
+  return {span.cause, needs(*job.graph, task, task_of(*job.fleet, span.cause, task)) ? Holdup::data : Holdup::stream};
 }
 
 }  // namespace
@@ -41,7 +48,7 @@ std::vector<PathStep> critical_path(const Job& job, const Timeline& timeline) {
     if (run.span->end == timeline.makespan) instance = run.span - timeline.spans.data();
   std::vector<PathStep> path;
   while (instance != no_instance) {
-    const TaskId task = job.fleet->task_of(instance);
+    const TaskId task = task_of(*job.fleet, instance, path.empty() ? 0 : path.back().task);
     const Seat& seat = job.seats(task)[instance - job.fleet->instance(task, 0)];
     const Blame found = blame(job, timeline, task, seat, timeline.spans[instance]);
     path.push_back({task, job.fleet->ranks()[seat.rank].rank, timeline.spans[instance], found.holdup});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "core/error.h"
@@ -20,12 +21,19 @@ class Colouring {
   int operator[](Rank rank) const { return colour_[rank]; }
 
   // Until the next call of fresh_marks, ranks stay together only if they get the same mark.
-  void fresh_marks() { recoloured_.clear(); }
+  void fresh_marks() {
+    recoloured_.clear();
+    latest_.reset();
+  }
   void mark(std::span<const Rank> ranks, int mark) {
     for (const Rank rank : ranks) {
-      const auto [entry, is_new] = recoloured_.try_emplace({colour_[rank], mark}, next_);
-      next_ += is_new ? 1 : 0;
-      colour_[rank] = entry->second;
+      const std::pair key(colour_[rank], mark);
+      if (!latest_ || latest_->first != key) {
+        const auto [entry, is_new] = recoloured_.try_emplace(key, next_);
+        next_ += is_new ? 1 : 0;
+        latest_ = *entry;
+      }
+      colour_[rank] = latest_->second;
     }
   }
 
@@ -44,19 +52,23 @@ class Colouring {
   std::vector<int> colour_;
   int next_ = 1;
   std::map<std::pair<int, int>, int> recoloured_;
+  std::optional<std::pair<std::pair<int, int>, int>> latest_;  // of those: neighbours mostly fare alike
 };
 
+void sort_and_drop_repeats(std::vector<int>& values) {
+  values.erase(std::ranges::unique(values).begin(), values.end());  // often all that there is to do
+  if (values.size() == 1) return;
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
+
 // What a rank can tell about its group: how it lies, and which kinds of rank are in it.
-std::vector<int> outlook(const Placement& placement, std::size_t group, const Colouring& colours) {
-  std::vector<int> seen;
+void find_outlook(const Placement& placement, std::size_t group, const Colouring& colours, std::vector<int>& seen) {
+  seen.clear();
   if (placement.mode() != Placement::Mode::apart)
     for (const Rank rank : placement.groups()[group]) seen.push_back(colours[rank]);
-  if (placement.mode() == Placement::Mode::together) {
-    std::ranges::sort(seen);
-    seen.erase(std::ranges::unique(seen).begin(), seen.end());
-  }
+  if (placement.mode() == Placement::Mode::together) sort_and_drop_repeats(seen);
   seen.push_back(placement.footprint_index(group));
-  return seen;
 }
 
 // Colour refinement: parts ranks whose groups look different, until none do.
@@ -65,8 +77,13 @@ void part_by_outlook(Colouring& colours, const std::vector<Placement>& placement
     for (const Placement& placement : placements) {
       std::map<std::vector<int>, int> outlooks;
       std::vector<int> marks(placement.groups().size());
-      for (std::size_t group = 0; group < marks.size(); ++group)
-        marks[group] = outlooks.try_emplace(outlook(placement, group, colours), outlooks.size()).first->second;
+      std::vector<int> seen;
+      std::vector<int> seen_before;
+      for (std::size_t group = 0; group < marks.size(); ++group, seen.swap(seen_before)) {
+        find_outlook(placement, group, colours, seen);
+        marks[group] =
+            seen == seen_before ? marks[group - 1] : outlooks.try_emplace(seen, outlooks.size()).first->second;
+      }
       if (outlooks.size() == 1) continue;
       colours.fresh_marks();
       for (std::size_t group = 0; group < marks.size(); ++group)
@@ -147,19 +164,19 @@ void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_a
   const std::span<int> seat_of = std::span(seat_of_).last(ranks_.size());
   std::vector<int> met;
   for (std::size_t group = 0; group < placement.groups().size(); ++group) {
+    const auto is_simulated = [&](Rank rank) { return ranks_[simulated_as[rank]].rank == rank; };
+    if (std::ranges::none_of(placement.runners_of(group), is_simulated)) continue;
     met.clear();
     for (const Rank rank : placement.groups()[group]) met.push_back(simulated_as[rank]);
-    if (placement.mode() == Placement::Mode::together) {
-      std::ranges::sort(met);
-      met.erase(std::ranges::unique(met).begin(), met.end());
-    } else {
+    if (placement.mode() == Placement::Mode::together)
+      sort_and_drop_repeats(met);
+    else
       met.resize(1);
-    }
     double slowest = 1;
     for (const int rank : met) slowest = std::max(slowest, ranks_[rank].slowdown);
     for (const Rank runner : placement.runners_of(group)) {
+      if (!is_simulated(runner)) continue;
       const int rank = simulated_as[runner];
-      if (ranks_[rank].rank != runner) continue;
       const bool is_alone = placement.mode() == Placement::Mode::apart;
       seat_of[rank] = static_cast<int>(seats.size());
       seats.push_back({rank, placement.footprint_index(group), is_alone ? rank : met.front(),

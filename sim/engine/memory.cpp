@@ -5,12 +5,37 @@
 namespace streamsim {
 namespace {
 
-struct Lifetime {
-  Time start{std::numeric_limits<std::int64_t>::max()};
-  Time end{-1};
+constexpr std::uint32_t unused = -1;
 
-  bool used() const { return end >= start; }
+// Which of a rank's runs starts first among those that use a buffer, and which ends last.
+struct Lifetime {
+  std::uint32_t first = unused;
+  std::uint32_t last = unused;
 };
+
+using Changes = std::vector<std::pair<Time, Bytes>>;
+
+// Runs are nearly in order, where a stable sort is the quicker one.
+void put_in_order(Changes& changes) {
+  const auto earlier = [](const auto& a, const auto& b) { return a.first < b.first; };
+  std::erase_if(changes, [](const auto& change) { return change.second == Bytes{}; });
+  if (!std::ranges::is_sorted(changes, earlier)) std::ranges::stable_sort(changes, earlier);
+}
+
+// What is live after each instant that changes it.
+Changes levels(Bytes live, Changes claims, Changes releases) {
+  put_in_order(claims);
+  put_in_order(releases);
+  Changes levels{{Time{}, live}};
+  levels.reserve(claims.size() + releases.size() + 1);
+  for (auto claim = claims.begin(), release = releases.begin(); claim != claims.end() || release != releases.end();) {
+    const bool frees = claim == claims.end() || (release != releases.end() && release->first <= claim->first);
+    const auto [time, bytes] = frees ? *release++ : *claim++;
+    if (levels.back().first != time) levels.emplace_back(time, live);
+    levels.back().second = live = frees ? live - bytes : live + bytes;
+  }
+  return levels;
+}
 
 Bytes& account_for(Storage storage, MemoryUse& memory) {
   switch (storage) {
@@ -28,7 +53,7 @@ class Ledger {
   // An input that nothing reads is on every rank.
   Ledger(const Job& job, const Timeline& timeline)
       : job_(job), timeline_(timeline), allocations_(job.graph->allocations()), lifetimes_(allocations_.size()) {
-    std::vector<bool> is_used(allocations_.size());
+    std::vector<char> is_used(allocations_.size());
     for (TaskId task = 0; task < job.graph->size(); ++task)
       for (const BufferUse& use : job.graph->uses(task)) is_used[use.buffer] = true;
     for (BufferId buffer = 0; buffer < allocations_.size(); ++buffer)
@@ -39,38 +64,40 @@ class Ledger {
   MemoryProfile profile_on(int rank) {
     MemoryUse memory = everywhere_;
     memory.rank = job_.fleet->ranks()[rank].rank;
-    std::vector<std::pair<Time, Bytes>> changes;  // sorted, a release comes before a claim of the same instant
-    for (const BufferId buffer : buffers_used_on(rank)) {
+    const std::vector<Run> runs = runs_on(job_, timeline_, rank);
+    Changes claims(runs.size());
+    Changes releases(runs.size());
+    for (const BufferId buffer : buffers_used_by(runs)) {
       const Allocation& allocation = allocations_[buffer];
       const Lifetime life = std::exchange(lifetimes_[buffer], {});
       memory.workspace = job_.graph->workload().workspace;
       if (allocation.storage != Storage::activation) {
         account_for(allocation.storage, memory) += allocation.bytes;
-      } else if (allocation.bytes > Bytes{}) {
-        changes.emplace_back(life.start, allocation.bytes);
-        if (!allocation.is_result) changes.emplace_back(life.end, Bytes{} - allocation.bytes);
+        continue;
       }
+      claims[life.first] = {runs[life.first].span->start, claims[life.first].second + allocation.bytes};
+      if (!allocation.is_result)
+        releases[life.last] = {runs[life.last].span->end, releases[life.last].second + allocation.bytes};
     }
-    std::ranges::stable_sort(changes);  // quicker than sort on what is nearly in order
-    Bytes live = memory.activations;
-    MemoryProfile profile{.activations = {{Time{}, live}}};
-    for (const auto& [time, bytes] : changes) {
-      if (profile.activations.back().first != time) profile.activations.emplace_back(time, live);
-      profile.activations.back().second = live += bytes;
-      memory.activations = std::max(memory.activations, live);
-    }
+    MemoryProfile profile{.activations = levels(memory.activations, std::move(claims), std::move(releases))};
+    for (const auto& [time, live] : profile.activations) memory.activations = std::max(memory.activations, live);
     profile.use = memory;
     return profile;
   }
 
  private:
-  std::vector<BufferId> buffers_used_on(int rank) {
+  std::vector<BufferId> buffers_used_by(const std::vector<Run>& runs) {
     std::vector<BufferId> buffers;
-    for (const Run& run : runs_on(job_, timeline_, rank)) {
-      for (const BufferUse& use : job_.graph->uses(run.task)) {
+    for (std::uint32_t run = 0; run < runs.size(); ++run) {
+      for (const BufferUse& use : job_.graph->uses(runs[run].task)) {
         Lifetime& life = lifetimes_[use.buffer];
-        if (!life.used()) buffers.push_back(use.buffer);
-        life = {std::min(life.start, run.span->start), std::max(life.end, run.span->end)};
+        if (life.first == unused) {
+          buffers.push_back(use.buffer);
+          life = {run, run};
+          continue;
+        }
+        if (runs[run].span->start < runs[life.first].span->start) life.first = run;
+        if (runs[run].span->end > runs[life.last].span->end) life.last = run;
       }
     }
     return buffers;

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <memory_resource>
 #include <tuple>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -23,7 +26,10 @@ class TaskGraph::Unroller {
       for (const Operator& op : block.operators) graph_.operators_.push_back(&op);
     }
     check_size();
+    number_lasting_buffers();
+    reserve();
     for (std::uint32_t call = 0; call < workload_.calls.size(); ++call) unroll(call);
+    history_of_.resize(graph_.allocations_.size());
     for (TaskId task = 0; task < graph_.size() && !histories_.empty(); ++task) order_around_overwrites(task);
     const auto late = std::ranges::is_sorted_until(edges_, {}, by_consumer);
     std::ranges::sort(late, edges_.end(), {}, by_consumer);
@@ -39,9 +45,11 @@ class TaskGraph::Unroller {
   };
 
   struct History {
-    std::vector<TaskId> writers;
-    std::vector<TaskId> readers;
-    std::map<PlacementId, std::size_t> readers_passed;  // by the writes so far on each placement
+    explicit History(std::pmr::memory_resource* arena) : writers(arena), readers(arena), readers_passed(arena) {}
+
+    std::pmr::vector<TaskId> writers;
+    std::pmr::vector<TaskId> readers;
+    std::pmr::map<PlacementId, std::size_t> readers_passed;  // by the writes so far on each placement
   };
 
   static std::pair<TaskId, TaskId> by_consumer(const Dag::Edge& edge) { return {edge.second, edge.first}; }
@@ -53,14 +61,46 @@ class TaskGraph::Unroller {
     if (tasks > limits::tasks)
       throw ScenarioError("", fmt::format("the step has {} operators; the limit is {}", with_commas(tasks),
                                           with_commas(limits::tasks)));
-    graph_.tasks_.reserve(tasks);
   }
 
-  BufferId allocate(const Buffer& buffer, const Call& call) {
+  // Buffers that outlast a call get one number if they are of one name, size and storage.
+  void number_lasting_buffers() {
+    std::map<std::tuple<Storage, Bytes, std::string_view>, std::uint32_t> numbers;
+    for (const Graph& block : workload_.blocks) {
+      std::vector<std::uint32_t>& of_block = numbers_.emplace_back(block.buffers.size());
+      for (BufferId local = 0; local < block.buffers.size(); ++local)
+        if (const Buffer& buffer = block.buffers[local]; buffer.storage != Storage::activation)
+          of_block[local] =
+              numbers.try_emplace({buffer.storage, buffer.bytes, buffer.name}, numbers.size()).first->second;
+    }
+  }
+
+  void reserve() {
+    std::vector<std::size_t> uses_in;  // by block, at most
+    for (const Graph& block : workload_.blocks) {
+      std::size_t& uses = uses_in.emplace_back();
+      for (const Operator& op : block.operators) uses += op.inputs.size() + op.outputs.size();
+    }
+    std::size_t tasks = 0;
+    std::size_t tensors = 0;
+    std::size_t uses = 0;
+    for (const Call& call : workload_.calls) {
+      tasks += workload_.blocks[call.block].operators.size();
+      tensors += workload_.blocks[call.block].tensors.size();
+      uses += uses_in[call.block] + call.needs.size();
+    }
+    graph_.tasks_.reserve(tasks);
+    graph_.first_use_.reserve(tasks + 1);
+    graph_.uses_.reserve(uses);
+    values_.reserve(tensors);
+  }
+
+  BufferId allocate(const Call& call, BufferId local) {
+    const Buffer& buffer = workload_.blocks[call.block].buffers[local];
     const auto next = static_cast<BufferId>(graph_.allocations_.size());
     if (buffer.storage != Storage::activation) {
-      const int owner = buffer.storage == Storage::input ? call.part : call.repeat;
-      const auto [entry, is_new] = shared_.try_emplace({owner, buffer.storage, buffer.bytes, buffer.name}, next);
+      const auto owner = static_cast<std::uint64_t>(buffer.storage == Storage::input ? call.part : call.repeat);
+      const auto [entry, is_new] = shared_.try_emplace(owner << 32U | numbers_[call.block][local], next);
       if (!is_new) return entry->second;
     }
     graph_.allocations_.push_back({buffer.bytes, buffer.storage});
@@ -74,16 +114,16 @@ class TaskGraph::Unroller {
     values_.resize(values_.size() + block.tensors.size());
     const std::span<Value> values = std::span(values_).last(block.tensors.size());
 
-    std::vector<BufferId> buffers(block.buffers.size(), unassigned);
+    buffers_.assign(block.buffers.size(), unassigned);
     for (const Binding& binding : call.bindings) {
       const Value& fed = values[binding.input] = values_[first_value_[binding.call] + binding.output];
-      buffers[block.tensors[binding.input].buffer] = fed.buffer;
+      buffers_[block.tensors[binding.input].buffer] = fed.buffer;
       graph_.allocations_[fed.buffer].is_result = false;
     }
-    for (BufferId local = 0; local < buffers.size(); ++local)
-      if (buffers[local] == unassigned) buffers[local] = allocate(block.buffers[local], call);
+    for (BufferId local = 0; local < buffers_.size(); ++local)
+      if (buffers_[local] == unassigned) buffers_[local] = allocate(call, local);
     for (TensorId tensor = 0; tensor < values.size(); ++tensor)
-      values[tensor].buffer = buffers[block.tensors[tensor].buffer];
+      values[tensor].buffer = buffers_[block.tensors[tensor].buffer];
 
     needed_.clear();
     std::uint32_t op_index = first_operator_[call.block];
@@ -95,7 +135,7 @@ class TaskGraph::Unroller {
         for (const Need& need : call.needs)
           graph_.uses_.push_back({values_[first_value_[need.call] + need.tensor].buffer, BufferUse::read});
       add_task({op_index++, index, op.placement}, op, values);
-      std::ranges::sort(edges_.begin() + first_edge, edges_.end());
+      if (edges_.size() > first_edge + 1) std::ranges::sort(edges_.begin() + first_edge, edges_.end());
     }
     for (const TensorId output : block.outputs)
       graph_.allocations_[values[output].buffer].is_result = workload_.keeps_results;
@@ -106,7 +146,8 @@ class TaskGraph::Unroller {
     if (op.kind == OpKind::recv) task.sender = values[op.inputs[0]].producer;
     graph_.tasks_.push_back(task);
     for (const TaskId producer : needed_) link(producer, id);
-    if (op.about().role == Role::compute) needed_.clear();
+    const KindInfo& kind = op.about();
+    if (kind.role == Role::compute) needed_.clear();
     if (op.turn != Turn::free) take_turn(id, op.turn);
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);
@@ -115,13 +156,18 @@ class TaskGraph::Unroller {
     for (const TensorId earlier : op.after) link(values[earlier].producer, id);
     for (const TensorId output : op.outputs) {
       values[output].producer = id;
-      if (op.about().family == Family::view) continue;
+      if (kind.family == Family::view) continue;
       const auto is_under_it = [&](TensorId input) { return values[input].buffer == values[output].buffer; };
       const bool overwrites = op.in_place && std::ranges::any_of(op.inputs, is_under_it);
       graph_.uses_.push_back({values[output].buffer, overwrites ? BufferUse::overwrite : BufferUse::write});
-      if (overwrites) histories_.try_emplace(values[output].buffer);
+      if (overwrites) keep_history_of(values[output].buffer);
     }
     graph_.first_use_.push_back(graph_.uses_.size());
+  }
+
+  void keep_history_of(BufferId buffer) {
+    history_of_.resize(graph_.allocations_.size());
+    if (!history_of_[buffer]) history_of_[buffer] = &histories_.emplace_back(&arena_);
   }
 
   // Nearly every task is within one stage, but one that joins two takes the turn of both.
@@ -136,11 +182,9 @@ class TaskGraph::Unroller {
   }
 
   void order_around_overwrites(TaskId task) {
-    if (graph_.op(task).about().family == Family::view) return;
     for (const BufferUse& use : graph_.uses(task)) {
-      const auto found = histories_.find(use.buffer);
-      if (found == histories_.end()) continue;
-      History& history = found->second;
+      if (!history_of_[use.buffer] || graph_.op(task).about().family == Family::view) continue;
+      History& history = *history_of_[use.buffer];
       for (const TaskId writer : history.writers) link(writer, task);
       if (use.access == BufferUse::read) history.readers.push_back(task);
       if (use.access != BufferUse::overwrite) continue;
@@ -162,7 +206,7 @@ class TaskGraph::Unroller {
 
   bool share_a_rank(PlacementId a, PlacementId b) {
     if (a == b) return true;
-    const auto [entry, is_new] = meetings_.try_emplace({a, b});
+    const auto [entry, is_new] = meetings_.try_emplace(std::uint64_t{a} << 32U | b);
     if (is_new) entry->second = workload_.placements[a].meets(workload_.placements[b]);
     return entry->second;
   }
@@ -173,11 +217,15 @@ class TaskGraph::Unroller {
   std::vector<std::size_t> first_value_;       // by call
   std::vector<Value> values_;
   std::vector<Dag::Edge> edges_;
-  std::map<std::tuple<int, Storage, Bytes, std::string_view>, BufferId> shared_;
-  std::map<BufferId, History> histories_;
-  std::vector<TaskId> needed_;    // by the call's tasks, up to its first kernel
-  std::map<Rank, TaskId> turns_;  // who holds it, by the first of the ranks
-  std::map<std::pair<PlacementId, PlacementId>, bool> meetings_;
+  std::vector<std::vector<std::uint32_t>> numbers_;  // by block and buffer
+  std::vector<BufferId> buffers_;                    // of the call being unrolled
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::uint64_t, BufferId> shared_{&arena_};  // by owner and number
+  std::deque<History> histories_;
+  std::vector<History*> history_of_;                  // by buffer; null unless something overwrites it
+  std::vector<TaskId> needed_;                        // by the call's tasks, up to its first kernel
+  std::map<Rank, TaskId> turns_;                      // who holds it, by the first of the ranks
+  std::unordered_map<std::uint64_t, bool> meetings_;  // by pair of placements
 };
 
 TaskGraph::TaskGraph(Workload workload) : workload_(std::move(workload)) { Unroller(*this).run(); }

@@ -173,12 +173,14 @@ ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
       read_parallel(parallel ? *parallel : Node{}, step.workload.phase, devices_of_a_replica(workload, devices));
   if (trains) {
     step.precision = read_training_precision(*precision);
-    step.software = load_software("megatron");
+    static const Software usual = load_software("megatron");  // parsed once, and not at every point of a sweep
+    step.software = usual;
   } else {
     if (step.workload.micro_batch && step.parallel.pp == 1)
       refuse(workload.need("micro_batch"), "'micro_batch' needs a pipeline; give parallel.pp above 1");
     step.precision = precision ? read_precision(*precision, step.model) : step.model.precision;
-    step.software = load_software("trtllm");
+    static const Software usual = load_software("trtllm");
+    step.software = usual;
   }
   if (const Node* software = scenario.find("software")) step.software = read_software(*software, step.software);
   scenario.read("fusion", step.software.fusion, one_of<Fusion>(fusion_names));

@@ -7,17 +7,23 @@
 namespace streamsim {
 namespace {
 
+const std::vector<TaskId>& tasks_of(const Fleet& fleet, Rank rank) {
+  const auto holds_it = [&](const Ranks& ranks) { return std::ranges::binary_search(ranks, rank); };
+  return fleet.tasks_of(static_cast<int>(std::ranges::find_if(fleet.classes(), holds_it) - fleet.classes().begin()));
+}
+
 // A task's tick is the index of its step, from 1.
 class Auditor {
  public:
-  Auditor(const TaskGraph& graph, const Program& program, const RankProgram& part, bool find_spare)
-      : graph_(graph),
+  Auditor(const Job& job, const Program& program, const RankProgram& part, bool find_spare)
+      : graph_(*job.graph),
         steps_(part.steps),
+        tasks_(tasks_of(*job.fleet, part.ranks.front())),
         find_spare_(find_spare),
-        runs_here_(graph.placements_holding(part.ranks.front())),
+        runs_here_(graph_.placements_holding(part.ranks.front())),
         clocks_(program.streams.size(), Clock(program.streams.size())),
         events_(program.events),
-        tick_of_(graph.size()),
+        tick_of_(graph_.size()),
         is_needed_(steps_.size()) {}
 
   Audit run() && {
@@ -31,9 +37,8 @@ class Auditor {
         case Step::barrier: barrier(index); break;
       }
     }
-    for (TaskId task = 0; task < graph_.size(); ++task)
-      if (runs_here_[graph_[task].placement] && tick_of_[task] == 0)
-        found_.faults.push_back({.kind = Fault::never_run, .task = task});
+    for (const TaskId task : tasks_)
+      if (tick_of_[task] == 0) found_.faults.push_back({.kind = Fault::never_run, .task = task});
     std::erase_if(found_.faults,
                   [&](const Fault& fault) { return fault.kind == Fault::launched_early && tick_of_[fault.task] == 0; });
     if (find_spare_ && found_.faults.empty())
@@ -73,8 +78,13 @@ class Auditor {
 
   void record(std::size_t index) {
     Event& event = events_[steps_[index].target];
-    if (event.waits_left > 0) event.clock = clocks_[steps_[index].stream];
     event.record = index;
+    if (event.waits_left == 0) return;
+    if (event.clock.empty() && !spent_.empty()) {
+      event.clock = std::move(spent_.back());
+      spent_.pop_back();
+    }
+    event.clock = clocks_[steps_[index].stream];
   }
 
   void wait(std::size_t index) {
@@ -85,7 +95,7 @@ class Auditor {
       clocks_[steps_[index].stream].learn(event.clock, tracked(index));
       is_needed_[event.record] = true;
     }
-    if (--event.waits_left == 0) event.clock = Clock();
+    if (--event.waits_left == 0) spent_.push_back(std::exchange(event.clock, Clock()));
   }
 
   void barrier(std::size_t index) {
@@ -97,9 +107,11 @@ class Auditor {
 
   const TaskGraph& graph_;
   const std::vector<Step>& steps_;
+  const std::vector<TaskId>& tasks_;
   bool find_spare_;
   std::vector<bool> runs_here_;  // by placement
   std::vector<Clock> clocks_;    // by stream
+  std::vector<Clock> spent_;     // whose storage the next records take
   std::vector<Event> events_;
   std::vector<Clock::Tick> tick_of_;
   std::vector<bool> is_needed_;
@@ -115,17 +127,17 @@ RankProgram without(const RankProgram& part, std::span<const std::size_t> droppe
 
 }  // namespace
 
-Audit audit(const TaskGraph& graph, const Program& program, const RankProgram& part, bool find_spare) {
-  return Auditor(graph, program, part, find_spare).run();
+Audit audit(const Job& job, const Program& program, const RankProgram& part, bool find_spare) {
+  return Auditor(job, program, part, find_spare).run();
 }
 
-void prune(const TaskGraph& graph, Program& program) {
+void prune(const Job& job, Program& program) {
   for (RankProgram& part : program.parts) {
-    std::vector<std::size_t> spare = audit(graph, program, part, true).spare;
+    std::vector<std::size_t> spare = audit(job, program, part, true).spare;
     while (!spare.empty()) {
       // Two steps may each be spare only thanks to the other. One alone can always go.
       RankProgram rest = without(part, spare);
-      Audit found = audit(graph, program, rest, true);
+      Audit found = audit(job, program, rest, true);
       if (found.faults.empty()) {
         part = std::move(rest);
         spare = std::move(found.spare);

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/job.h"
 #include "graph/program.h"
-#include "graph/task_graph.h"
 
 namespace streamsim {
 
@@ -23,9 +23,9 @@ struct Audit {
 };
 
 // Proves each dependency from stream order, events and barriers, in time linear in the program.
-Audit audit(const TaskGraph& graph, const Program& program, const RankProgram& part, bool find_spare);
+Audit audit(const Job& job, const Program& program, const RankProgram& part, bool find_spare);
 
 // Takes out events and barriers until none is spare.
-void prune(const TaskGraph& graph, Program& program);
+void prune(const Job& job, Program& program);
 
 }  // namespace streamsim

@@ -17,6 +17,10 @@ void Clock::learn(const Clock& other, StepIndex through) {
     Entry& own = entries_[stream];
     const Entry& heard = other.entries_[stream];
     const bool is_news = heard.tick > own.tick;
+    if (own.without.empty() && heard.without.empty() && through == untracked) {
+      own.tick = std::max(own.tick, heard.tick);
+      continue;
+    }
     Entry merged{std::max(own.tick, heard.tick)};
     for (const Without& each : (is_news ? heard : own).without) {
       const Tick tick = std::max(each.tick, tick_without(is_news ? own : heard, each.step));

@@ -30,7 +30,10 @@ class Clock {
 
   const Entry& operator[](std::size_t stream) const { return entries_[stream]; }
   bool empty() const { return entries_.empty(); }
-  void advance(std::size_t stream, Tick tick) { entries_[stream] = {tick}; }
+  void advance(std::size_t stream, Tick tick) {
+    entries_[stream].tick = tick;
+    entries_[stream].without.clear();
+  }
 
   // Learns all that `other` knows, by way of the step `through`.
   void learn(const Clock& other, StepIndex through);

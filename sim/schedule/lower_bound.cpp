@@ -23,6 +23,7 @@ void across_edge(const Job& job, TaskId task, const Seat& seat, TaskId other, Vi
 
 // The members of a collective start and end together.
 void level_members(const Job& job, TaskId task, std::vector<Window>& windows, Time Window::* side) {
+  if (job.seats(task).size() == 1) return;
   for (int pass = 0; pass < 2; ++pass) {
     InstanceId instance = job.fleet->instance(task, 0);
     for (const Seat& seat : job.seats(task)) {

@@ -42,6 +42,7 @@ class Synchroniser {
   // Only now is it known which tasks need a record. It leaves all ready for other ranks.
   std::vector<Step> finish(EventId& events) {
     std::vector<Step> steps;
+    steps.reserve(steps_.size() + std::ranges::count(steps_, Step::wait, &Step::kind));
     EventId next = 0;
     for (const Step& step : steps_) {
       steps.push_back(step);
@@ -50,8 +51,9 @@ class Synchroniser {
         steps.push_back({Step::record, step.stream, launched_[step.target].event = next++});
     }
     events = std::max(events, next);
-    for (const Step& step : std::exchange(steps_, {}))
+    for (const Step& step : steps_)
       if (step.kind == Step::run) launched_[step.target] = {};
+    steps_.clear();
     clocks_.assign(streams_, 0);
     std::ranges::fill(clock_of_stream_, 0);
     return steps;
@@ -123,7 +125,7 @@ Program synchronise(const Job& job, const Schedule& schedule) {
     for (const TaskId task : orders[part]) task == no_task ? synchroniser.barrier() : synchroniser.launch(task);
     program.parts.push_back({classes[part], synchroniser.finish(program.events)});
   }
-  if (!schedule.barriers.empty()) prune(*job.graph, program);  // lanes that share streams may not need them all
+  if (!schedule.barriers.empty()) prune(job, program);  // lanes that share streams may not need them all
   return program;
 }
 

@@ -95,7 +95,7 @@ Verdict verify(const Job& job, const Program& program) {
   std::size_t spares = 0;
   bool can_run = true;
   for (const RankProgram& part : program.parts) {
-    const Audit found = audit(*job.graph, program, part, true);
+    const Audit found = audit(job, program, part, true);
     const Narrator narrator(*job.graph, program, part);
     for (const Fault& fault : found.faults) {
       if (faults++ < most_sentences) verdict.hazards.push_back(narrator.hazard(fault));
@@ -117,7 +117,7 @@ Verdict verify(const Job& job, const Program& program) {
 
 Timeline verify_and_execute(const Job& job, const Program& program) {
   for (const RankProgram& part : program.parts)
-    if (!audit(*job.graph, program, part, false).faults.empty()) throw UnsafeProgram(verify(job, program));
+    if (!audit(job, program, part, false).faults.empty()) throw UnsafeProgram(verify(job, program));
   try {
     return execute(job, program);
   } catch (const Deadlock&) {

@@ -53,7 +53,7 @@ Result under(Scenario scenario, Policy policy) {
 
 bool is_safe_without(const Outcome& outcome, RankProgram part, std::size_t step) {
   part.steps.erase(part.steps.begin() + step);
-  return audit(*outcome.job.graph, outcome.program, part, false).faults.empty();
+  return audit(outcome.job, outcome.program, part, false).faults.empty();
 }
 
 // From the times alone, trusting no verifier.
@@ -95,7 +95,7 @@ TEST_P(RandomGraph, TheOnePassVerifierAgreesWithRemovingEachStep) {
                       {draw(5) == 0 ? Step::barrier : Step::wait, StreamId(draw(streams)), event});
     part.steps.insert(part.steps.begin() + first, {Step::record, StreamId(draw(streams)), event});
   }
-  const std::vector<std::size_t> spare = audit(*outcome.job.graph, outcome.program, part, true).spare;
+  const std::vector<std::size_t> spare = audit(outcome.job, outcome.program, part, true).spare;
   for (std::size_t step = 0; step < part.steps.size(); ++step)
     EXPECT_EQ(std::ranges::count(spare, step) == 1, is_safe_without(outcome, part, step)) << "step " << step;
 }
