@@ -2,4 +2,14 @@
 
 #include "cli/cli.h"
 
-int main(int argc, char** argv) { return streamsim::run_cli({argv + 1, argv + argc}, std::cout, std::cerr); }
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  // Each simulation frees thousands of small blocks among large ones, so the fast bins only put off their merging.
+  mallopt(M_MXFAST, 0);
+#endif
+  return streamsim::run_cli({argv + 1, argv + argc}, std::cout, std::cerr);
+}

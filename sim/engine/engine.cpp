@@ -7,6 +7,7 @@
 #include "engine/deadlock.h"
 #include "engine/event_queue.h"
 #include "engine/large_array.h"
+#include "engine/signal_board.h"
 #include "engine/stream_code.h"
 
 namespace streamsim {
@@ -21,6 +22,12 @@ bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
          std::ranges::any_of(code.signals, [](const StreamCode::Signal& signal) { return signal.signallers > 1; });
 }
 
+std::vector<StreamCode> lower_all(const TaskGraph& graph, const Program& program) {
+  std::vector<StreamCode> code;
+  for (const RankProgram& part : program.parts) code.push_back(lower(graph, program, part));
+  return code;
+}
+
 // All state is in flat arrays sized at the start. Whoever waits is chained through Stream::next.
 //
 // Where no clock is needed, an operator's end is known at its start. Each stream then runs as far ahead as it can, and
@@ -28,13 +35,20 @@ bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
 class Engine {
  public:
   Engine(const Job& job, const Program& program)
-      : job_(job), graph_(*job.graph), fleet_(*job.fleet), program_(program), contention_(job.rules) {
-    for (const RankProgram& part : program.parts) code_.push_back(lower(graph_, program, part));
-    has_clock_ = std::ranges::any_of(code_, [&](const StreamCode& code) { return needs_a_clock(code, job.rules); });
-    devices_.resize(fleet_.ranks().size());
-    lay_out_streams();
+      : job_(job),
+        graph_(*job.graph),
+        fleet_(*job.fleet),
+        program_(program),
+        contention_(job.rules),
+        code_(lower_all(graph_, program)),
+        signals_(fleet_, code_),
+        waiters_(large_array(fleet_.instances(), none)),
+        devices_(fleet_.ranks().size()),
+        has_clock_(std::ranges::any_of(code_, [&](const StreamCode& code) { return needs_a_clock(code, job.rules); })) {
+    for (int rank = 0; rank < std::ssize(devices_); ++rank)
+      for (const StreamCode::Stream& stream : code_[fleet_.ranks()[rank].part].streams)
+        streams_.push_back({stream.instructions.data(), &stream, signals_.of(rank), rank});
     timeline_.spans = large_array<Span>(fleet_.instances());
-    waiters_ = large_array(fleet_.instances(), none);
     queue_ = EventQueue(streams_.size());
   }
 
@@ -63,19 +77,10 @@ class Engine {
   }
 
  private:
-  struct Signal {
-    int signallers = 0;  // that have come
-    int waiters = none;
-    Time time;
-    InstanceId cause = no_instance;
-  };
-
   struct Stream {
     const Instruction* at;
     const StreamCode::Stream* code;
-    const StreamCode::Signal* signal_code;
-    Signal* signals;
-    std::size_t signal_stride;
+    SignalBoard::OfRank signals;
     int rank;
     Time ready;
     InstanceId cause = no_instance;
@@ -97,24 +102,6 @@ class Engine {
     bool changed = false;
   };
 
-  // The ranks of a part reach a signal at about the same time, so their copies of it lie side by side.
-  void lay_out_streams() {
-    std::vector<std::size_t> ranks_in(code_.size());
-    for (const SimulatedRank& rank : fleet_.ranks()) ++ranks_in[rank.part];
-    std::vector<std::size_t> next{0};  // by part, where its next rank's signals start
-    for (std::size_t part = 0; part < code_.size(); ++part)
-      next.push_back(next.back() + ranks_in[part] * code_[part].signals.size());
-    signals_ = large_array<Signal>(next.back() + fleet_.ranks().size());
-    for (int rank = 0; const SimulatedRank& each : fleet_.ranks()) {
-      const StreamCode& code = code_[each.part];
-      Signal* signals = &signals_[next[each.part]++];
-      for (const StreamCode::Stream& stream : code.streams)
-        streams_.push_back(
-            {stream.instructions.data(), &stream, code.signals.data(), signals, ranks_in[each.part], rank});
-      ++rank;
-    }
-  }
-
   void post(int stream, Time time) {
     queue_.post(stream, time);
     if (stream == fired_) fired_ = none;
@@ -129,16 +116,25 @@ class Engine {
 
   void advance(int index) {
     Stream& stream = streams_[index];
+    while (reach_an_operator(index)) {
+      if (has_clock_ && stream.ready > now_) return post(index, stream.ready);
+      if (has_clock_ || !run_alone(stream)) return arrive(index);
+    }
+  }
+
+  // False where the stream has ended, or must wait.
+  bool reach_an_operator(int index) {
+    Stream& stream = streams_[index];
     for (; stream.at->kind != Instruction::run; ++stream.at) {
-      if (stream.at->kind == Instruction::stop) return;
-      Signal& signal = stream.signals[stream.at->target * stream.signal_stride];
-      const int signallers = stream.signal_code[stream.at->target].signallers;
+      if (stream.at->kind == Instruction::stop) return false;
+      Signal& signal = stream.signals[stream.at->target];
       if (stream.at->kind == Instruction::signal) {
         if (stream.ready >= signal.time) std::tie(signal.time, signal.cause) = std::tie(stream.ready, stream.cause);
-        if (++signal.signallers == signallers) release(signal.waiters);
-      } else if (signal.signallers < signallers) {
+        ++signal.signallers;
+        if (stream.signals.has_fired(stream.at->target)) release(signal.waiters);
+      } else if (!stream.signals.has_fired(stream.at->target)) {
         enqueue(index, signal.waiters);
-        return;
+        return false;
       } else if (const Time seen =
                      signal.time + (stream.at->kind == Instruction::wait ? job_.rules.sync_overhead : Time{});
                  seen > stream.ready) {
@@ -146,10 +142,21 @@ class Engine {
         stream.cause = signal.cause;
       }
     }
-    if (has_clock_ && stream.ready > now_)
-      post(index, stream.ready);
-    else
-      arrive(index);
+    return true;
+  }
+
+  // The short way through arrive, start and finish, for an operator that involves no other stream. False for the rest.
+  bool run_alone(Stream& stream) {
+    const TaskId task = stream.at->target;
+    const int seat_index = job_.seat_of(task, stream.rank);
+    const Seat& seat = job_.seats(task)[seat_index];
+    const OpKind kind = graph_.op(task).kind;
+    if (seat.members > 1 || kind == OpKind::send || kind == OpKind::recv || graph_.call(task).lead != Time{})
+      return false;
+    stream.instance = fleet_.instance(task, seat_index);
+    timeline_.spans[stream.instance] = {stream.ready, stream.ready, {}, stream.cause, stream.code->id};
+    end_operator(stream, stream.ready + job_.solo_duration(task, seat));
+    return true;
   }
 
   void arrive(int index) {
@@ -240,11 +247,14 @@ class Engine {
   }
 
   void complete(int index, Time end) {
-    Stream& stream = streams_[index];
+    end_operator(streams_[index], end);
+    unblocked_.push_back(index);
+  }
+
+  void end_operator(Stream& stream, Time end) {
     timeline_.spans[stream.instance].end = stream.ready = end;
     stream.cause = stream.instance;
     ++stream.at;
-    unblocked_.push_back(index);
     timeline_.makespan = std::max(timeline_.makespan, end);
   }
 
@@ -310,7 +320,7 @@ class Engine {
   ContentionModel contention_;
   std::vector<StreamCode> code_;
   std::vector<Stream> streams_;
-  std::vector<Signal> signals_;
+  SignalBoard signals_;
   std::vector<int> waiters_;  // by instance: who has arrived at a collective, or who receives a send not yet delivered
   std::vector<DeviceState> devices_;
   bool has_clock_ = true;

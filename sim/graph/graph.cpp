@@ -53,6 +53,7 @@ std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
                     .in_place = op.in_place,
                     .input_bytes = distinct_bytes(op.inputs),
                     .ops_per_element = op.about().ops_per_element};
+  operands.inputs.reserve(op.inputs.size());
   for (const TensorId input : op.inputs) operands.inputs.push_back(type(input));
   Inferred inferred = infer_or_leave_opaque(op, operands);
 

@@ -84,7 +84,7 @@ class Auditor {
       event.clock = std::move(spent_.back());
       spent_.pop_back();
     }
-    event.clock = clocks_[steps_[index].stream];
+    event.clock.become(clocks_[steps_[index].stream]);
   }
 
   void wait(std::size_t index) {

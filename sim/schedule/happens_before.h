@@ -35,6 +35,15 @@ class Clock {
     entries_[stream].without.clear();
   }
 
+  // As assignment, but quicker where no step is tracked.
+  void become(const Clock& other) {
+    entries_.resize(other.entries_.size());
+    for (std::size_t stream = 0; stream < entries_.size(); ++stream) {
+      advance(stream, other[stream].tick);
+      if (!other[stream].without.empty()) entries_[stream].without = other[stream].without;
+    }
+  }
+
   // Learns all that `other` knows, by way of the step `through`.
   void learn(const Clock& other, StepIndex through);
 

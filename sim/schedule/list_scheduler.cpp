@@ -51,6 +51,7 @@ Time ListScheduler::place(std::span<const TaskId> order) {
 
 Schedule ListScheduler::schedule(std::vector<TaskId> order) const {
   Schedule schedule{.order = std::move(order), .streams = problem_.streams};
+  schedule.stream_of.reserve(slots_.size());
   for (const Slot& slot : slots_) schedule.stream_of.push_back(slot.stream);
   return schedule;
 }

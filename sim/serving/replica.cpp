@@ -74,7 +74,7 @@ void Replica::preempt_newest(std::vector<Sequence>& running, Time now) {
 StepShape Replica::fill(std::vector<Sequence>& running, Time now) {
   bool is_short_of_cache = false;
   for (std::size_t next = 0; next < running.size();) {
-    if (make_room(running[next], running[next].length())) {
+    if (running[next].length() <= running[next].room || make_room(running[next], running[next].length())) {
       ++next;
     } else {
       preempt_newest(running, now);
@@ -133,7 +133,7 @@ void Replica::end_step(std::size_t batch, Time now, std::vector<Sequence>& leavi
   std::vector<Sequence>& running = batches_[batch].running;
   for (Sequence& sequence : running) {
     sequence.cached += sequence.in_step;
-    share_prefix(sequence);
+    if (sequence.pinned < sequence.prefix.size()) share_prefix(sequence);
     if (sequence.cached < sequence.length()) continue;
     if (++sequence.made == 1) sequence.record->first_token = now;
     if (sequence.made < sequence.record->output_tokens && !rules_->only_prefills) continue;

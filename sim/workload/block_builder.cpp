@@ -19,6 +19,9 @@ double scale_bytes(const Precision& precision) {
 BlockBuilder::BlockBuilder(const Setting& setting, const Site& site, const Batch& batch,
                            const std::vector<TensorType>& carried)
     : setting_(setting), site_(site), batch_(batch) {
+  constexpr std::size_t usual_operators = 16;  // these are large, and slow to move
+  graph_.operators.reserve(usual_operators);
+  graph_.tensors.reserve(2 * usual_operators);
   for (const TensorType& each : carried)
     carried_.push_back(graph_.declare("carried" + std::to_string(carried_.size()), each, Storage::input));
 }
