@@ -11,9 +11,10 @@ namespace streamsim {
 
 std::vector<Stop> layer_stops(const ModelStep& step, int first, int end) {
   std::vector<Stop> stops;
-  for (int layer = first; layer < end; ++layer)
-    for (const BuildBlock build : blocks_of(step.model.layers[layer], step))
-      stops.push_back({build, layer, fmt::format("layer{}.", layer)});
+  for (int layer = first; layer < end; ++layer) {
+    const std::string prefix = fmt::format("layer{}.", layer);
+    for (const BuildBlock build : blocks_of(step.model.layers[layer], step)) stops.push_back({build, layer, prefix});
+  }
   return stops;
 }
 
@@ -32,6 +33,7 @@ std::vector<TensorType> Assembler::carried_by(const Strand& strand) const {
 
 std::size_t Assembler::built_once(Key key, const Strand& strand, const Build& build) {
   const Sequences& sequences = strand.batch.sequences;
+  key.sizes.reserve(8);  // enough for most, in one allocation
   key.sizes.insert(key.sizes.end(), {sequences.count, sequences.q_len, sequences.kv_len});
   if (strand.last_call) {
     const Graph& before = workload_.blocks[workload_.calls[*strand.last_call].block];

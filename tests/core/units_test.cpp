@@ -2,11 +2,18 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "core/dtype.h"
 #include "core/error.h"
 
 namespace streamsim {
 namespace {
+
+TEST(Units, HalvesRoundAwayFromZero) {
+  for (const double value : {0.0, 0.49999999999999994, 0.5, 2.5, -0.5, -2.4, 4503599627370497.0, 9e18, -9e18})
+    EXPECT_EQ(checked_round(value), std::llround(value)) << value;
+}
 
 TEST(Units, TimeIsExactOverDays) {
   const Time day = from_seconds(86'400);

@@ -67,6 +67,24 @@ void expect_dependencies_hold(const Outcome& outcome) {
         }
 }
 
+// Operators that demand nothing cannot contend, but the engine keeps its clock for them.
+TEST_P(RandomGraph, StreamsThatRunAheadEndAsTheyDoByTheClock) {
+  const Outcome outcome = under(scenario(24, true), Policy::heft).outcome;
+  std::vector<Cost> costs;
+  for (TaskId task = 0; task < outcome.job.graph->size(); ++task)
+    costs.push_back({outcome.job.cost(task, outcome.job.seats(task).front()).duration});
+  Job job = outcome.job;
+  job.costs = std::make_shared<const CostTable>(costs);
+  const auto spans_with = [&](Contention contention) {
+    job.rules.contention = contention;
+    std::vector<std::tuple<Time, Time, Time, InstanceId>> spans;
+    for (const Span& span : execute(job, outcome.program).spans)
+      spans.emplace_back(span.ready, span.start, span.end, span.cause);
+    return spans;
+  };
+  EXPECT_EQ(spans_with(Contention::none), spans_with(Contention::shared));
+}
+
 TEST_P(RandomGraph, EveryPolicyIsSafeAndNeedsEachOfItsEvents) {
   Scenario random = scenario(18, true);
   if (draw(2) == 0) random.schedule.streams.reset();
