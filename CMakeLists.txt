@@ -6,6 +6,7 @@ option(STREAMSIM_TESTS "Build the tests where GoogleTest is installed" ${PROJECT
 option(STREAMSIM_MPI "Build the MPI module where MPI is installed" ${PROJECT_IS_TOP_LEVEL})
 option(STREAMSIM_WERROR "Treat warnings as errors" OFF)
 option(STREAMSIM_BENCHMARK "Build the benchmark, which needs Google Benchmark and SimGrid" OFF)
+option(STREAMSIM_SANITIZE "Stop at the first finding of AddressSanitizer or UBSan (g++)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -36,6 +37,14 @@ if(STREAMSIM_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(STREAMSIM_SANITIZE)
+  # The checks left out are the dearest to compile, and AddressSanitizer finds most of what they would.
+  add_compile_options(-Og -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    -fno-sanitize=vptr,null,alignment,object-size,pointer-overflow --param=asan-instrumentation-with-call-threshold=0)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 if(STREAMSIM_MPI)
   set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "")
   find_package(MPI QUIET COMPONENTS CXX)
@@ -58,4 +67,14 @@ endif()
 
 if(STREAMSIM_BENCHMARK)
   add_subdirectory(tests/benchmark)
+endif()
+
+if(STREAMSIM_SANITIZE)
+  # This build is the second in CI, and with little to optimise, half of its time would go to these headers.
+  set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set> <span>
+    <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+  target_precompile_headers(streamsim_library PRIVATE ${common_headers})
+  if(TARGET streamsim_tests)
+    target_precompile_headers(streamsim_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
+  endif()
 endif()
