@@ -1,4 +1,4 @@
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp fuzz/readers.cpp)
 add_executable(streamsim_tests ${test_sources})
 target_include_directories(streamsim_tests PRIVATE .)
 target_compile_definitions(streamsim_tests PRIVATE STREAMSIM_ROOT="${PROJECT_SOURCE_DIR}")
@@ -9,6 +9,8 @@ target_link_libraries(streamsim_tests PRIVATE streamsim_library GTest::gmock GTe
 
 include(GoogleTest)
 gtest_discover_tests(streamsim_tests DISCOVERY_MODE PRE_TEST)
+
+add_test(NAME Cli.AFailedWriteIsAnError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/failed_writes.sh $<TARGET_FILE:streamsim>)
 
 add_test(NAME Mpi.TwoRanksGiveTheBytesOfOne
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/two_ranks.sh $<TARGET_FILE:streamsim> "${MPIEXEC_EXECUTABLE}")

@@ -38,17 +38,30 @@ RowFile::RowFile(std::string path, std::string header)
 void RowFile::read_rows() {
   std::ifstream in(path_, std::ios::binary);
   if (!in) fail();
-  std::string line(header_.size(), '\0');
-  line.resize(in.read(line.data(), std::ssize(line)).gcount());
-  if (!header_.starts_with(line)) refuse(1, "these are not the columns of this sweep");
-  if (line != header_) return;
-  whole_bytes_ = line.size();
-  while (std::getline(in, line) && !in.eof()) whole_bytes_ += rows_.emplace_back(line + '\n').size();
+  // An editor may have added a byte-order mark, carriage returns and empty lines.
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  std::string start(mark.size() + header_.size(), '\0');
+  start.resize(in.read(start.data(), std::ssize(start)).gcount());
+  const std::size_t skipped = start.starts_with(mark) ? mark.size() : 0;
+  if (!header_.starts_with(start.substr(skipped, start.find_first_of("\r\n") - skipped))) refuse_header();
+  in.clear();
+  in.seekg(static_cast<std::streamoff>(skipped));
+  std::string line;
+  for (std::size_t end = skipped; std::getline(in, line) && !in.eof(); whole_bytes_ = end) {
+    end += line.size() + 1;
+    if (line.ends_with('\r')) line.pop_back();
+    if (whole_bytes_ == 0 && line + '\n' != header_) refuse_header();
+    if (whole_bytes_ > 0 && !line.empty()) rows_.push_back(line + '\n');
+  }
   if (in.bad()) fail();
 }
 
 void RowFile::refuse(std::size_t line, std::string_view cause) const {
   throw InputError(fmt::format("{}:{}: {}; give --csv another file, or remove this one", path_, line, cause));
+}
+
+void RowFile::refuse_header() const {
+  refuse(1, "these are not the columns of this sweep, in UTF-8 and parted by commas");
 }
 
 void RowFile::fail() const {

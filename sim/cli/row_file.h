@@ -24,6 +24,7 @@ class RowFile {
 
  private:
   void read_rows();
+  [[noreturn]] void refuse_header() const;
   [[noreturn]] void fail() const;
 
   std::string path_;

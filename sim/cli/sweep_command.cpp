@@ -29,7 +29,9 @@ Words rows_in(const RowFile& file, const Sweep& sweep, const std::string& id) {
   for (const std::string& row : file.rows()) {
     ++line;
     const std::optional<std::size_t> point = point_of_row(sweep.axes(), row, id);
-    if (!point) file.refuse(line, "this row is not of this sweep: the scenario or a file that it names has changed");
+    if (!point)
+      file.refuse(line,
+                  "this row is not of this sweep: it was edited, or the scenario or a file that it names has changed");
     if (!rows[*point].empty()) file.refuse(line, "this row repeats a point");
     rows[*point] = row;
   }

@@ -1,12 +1,26 @@
 #include "report/csv.h"
 
+#include <charconv>
+
 namespace streamsim {
 namespace {
 
+bool is_number(const std::string& text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  return text.find_first_of("iInN") == std::string::npos && std::from_chars(text.data(), end, value).ptr == end;
+}
+
+bool starts_formula(std::string_view text) { return text.find_first_of("=+-@") == 0; }
+
 std::string csv_cell(std::string text) {
   text = printable(text);
-  const bool is_number = text.find_first_not_of("0123456789.e+-") == std::string::npos;
-  if (!is_number && trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (starts_formula(trim(text)) && !is_number(text)) text.insert(0, "'");
+  // Where the spreadsheet parts cells at semicolons, one starts after each of these, whatever our quotes say.
+  Words parts = split(text, ';');
+  for (std::size_t part = 1; part < parts.size(); ++part)
+    if (starts_formula(parts[part]) || parts[part].starts_with('"')) parts[part].insert(0, "'");
+  text = join(parts, ";");
   if (text.find_first_of(",;\"") == std::string::npos) return text;
   return '"' + join(split(text, '"'), "\"\"") + '"';
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "report/csv.h"
@@ -52,7 +53,10 @@ std::string sweep_row(const Axes& axes, std::size_t point, const PointOutcome& o
 
 std::optional<std::size_t> point_of_row(const Axes& axes, std::string_view row, const std::string& id) {
   const SweepRow cells(axes, row);
-  if (!cells.is_whole() || cells.id() != id) return {};
+  if (!cells.is_whole() || cells.id() != id || !cells.has_sound_figures()) return {};
+  constexpr auto statuses =
+      std::to_array<std::string_view>({"ok", "error", "does not fit", "overloaded", "serves nothing"});
+  if (std::ranges::count(statuses, cells.status()) == 0) return {};
   const double point = parse_number(cells.point()).value_or(-1);
   if (point < 0 || point >= static_cast<double>(combination_count(axes))) return {};
   return static_cast<std::size_t>(point);

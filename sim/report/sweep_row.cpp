@@ -66,6 +66,12 @@ constexpr auto columns = std::to_array<SweepColumn>({
 
 std::span<const SweepColumn> sweep_columns() { return columns; }
 
+bool SweepRow::has_sound_figures() const {
+  for (std::size_t column = 0; column < columns.size(); ++column)
+    if (!cells_[status_ + 1 + column].empty() && figure(column).value_or(-1) < 0) return false;
+  return true;
+}
+
 Words settings_of(const Axes& axes, std::size_t point) {
   Words cells;
   for (const Setting& setting : combination(axes, point))

@@ -25,6 +25,7 @@ class SweepRow {
   SweepRow(const Axes& axes, std::string_view line) : cells_(csv_cells(line)), status_(1 + axes.size()) {}
 
   bool is_whole() const { return cells_.size() == status_ + sweep_columns().size() + 4; }
+  bool has_sound_figures() const;  // as opposed to what an editor has left of them
   const std::string& point() const { return cells_.front(); }
   const std::string& status() const { return cells_[status_]; }
   std::optional<double> figure(std::size_t column) const { return parse_number(cells_[status_ + 1 + column]); }

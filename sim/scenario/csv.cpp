@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "scenario/fields.h"
+#include "scenario/number_marks.h"
 
 namespace streamsim {
 namespace {
@@ -62,10 +65,11 @@ class Cells {
 };
 
 std::string column_name(std::string_view text) {
+  constexpr std::size_t longest = 64;  // every cell holds a copy
   std::string name = canonical(trim(text));
   std::erase(name, '"');
   std::ranges::replace(name, ' ', '_');
-  return name;
+  return std::string(first_characters(name, longest));
 }
 
 struct Header {
@@ -73,39 +77,89 @@ struct Header {
   char separator;
 };
 
-Header find_header(const std::shared_ptr<const Source>& source, std::string_view landmark) {
-  const std::string_view text = source->text;
+Header find_header(const std::shared_ptr<const Source>& source, std::string_view landmarks) {
+  constexpr std::size_t furthest = 1 << 20;
+  const std::string_view text = std::string_view(source->text).substr(0, furthest);
+  if (trim(source->text).empty()) throw InputError({source, 0}, "the file is empty");
+  const auto is_landmark = [&](const std::string& cell) { return has_word(landmarks, column_name(cell)); };
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     for (const char separator : {',', ';', '\t'})
-      if (std::ranges::count(split(text.substr(start, end - start), separator), landmark, column_name) > 0)
+      if (std::ranges::any_of(split(text.substr(start, end - start), separator), is_landmark))
         return {start, separator};
   }
-  throw InputError({source, 0},
-                   fmt::format("no line names a column '{}', so this is not a table that can be read", landmark));
+  throw InputError({source, 0}, fmt::format("no line names a column '{}', so this is not a table that can be read",
+                                            split(landmarks, ' ').front()));
+}
+
+Words column_names(const std::vector<Node>& header) {
+  Words names;
+  std::set<std::string> seen;
+  for (const Node& cell : header) {
+    names.push_back(column_name(cell.text));
+    if (!cell.text.empty() && !seen.insert(names.back()).second)
+      refuse(cell, fmt::format("the column {} is there twice", quote(cell.text)));
+  }
+  return names;
+}
+
+// Not a comment, nor the header again.
+bool is_data(const std::vector<Node>& line, const std::vector<Node>& header) {
+  const std::string& first = line.front().text;
+  const bool is_failed_formula =
+      first == "#N/A" || (first.find(' ') == std::string::npos && first.find_first_of("!?") != std::string::npos);
+  return (!first.starts_with('#') || is_failed_formula) &&
+         !std::ranges::equal(line, header, {}, &Node::text, &Node::text);
+}
+
+// A first reading, which keeps no cells, so that too long a table is refused in little memory. A column that does not
+// show its decimal mark takes that of the others.
+std::vector<DecimalMarks> survey(Cells cells, const std::vector<Node>& header) {
+  std::vector<DecimalMarks> columns(header.size());
+  DecimalMarks all;
+  for (std::int64_t values = 0; !cells.done();) {
+    const std::vector<Node> line = cells.next_row();
+    values +=
+        std::max<std::int64_t>(1, std::ranges::count_if(line, [](const Node& cell) { return !cell.text.empty(); }));
+    if (values > limits::values_in_a_file)
+      refuse(line.front(),
+             fmt::format("the file passes the limit of {} values", with_commas(limits::values_in_a_file)));
+    if (!is_data(line, header)) continue;
+    for (std::size_t column = 0; column < std::min(line.size(), columns.size()); ++column) {
+      columns[column].learn(line[column].text);
+      all.learn(line[column].text);
+    }
+  }
+  std::ranges::replace_if(columns, [](DecimalMarks marks) { return !marks.any(); }, all);
+  return columns;
+}
+
+// Where no number shows the decimal mark, the one that is usual with the separator is believed, and the other is not.
+// Zeros alone after it are no reason to write one.
+void respell_number(Node& cell, DecimalMarks marks, char separator) {
+  const char usual = separator == ';' ? ',' : '.';
+  if (!marks.any() && cell.text.find(usual) != std::string::npos && (separator == ',' || !cell.text.ends_with("000")))
+    marks = {.point = usual == '.', .comma = usual == ','};
+  std::optional<std::string> plain = plain_number(cell.text, marks);
+  if (!plain)
+    refuse(cell, fmt::format("{} may have decimals or thousands; save the table without thousands separators, or "
+                             "with another count of decimals",
+                             quote(cell.text)));
+  cell.text = std::move(*plain);
 }
 
 }  // namespace
 
-std::vector<Node> parse_csv(const std::shared_ptr<const Source>& source, std::string_view landmark) {
-  const auto [start, separator] = find_header(source, landmark);
+std::vector<Node> parse_csv(const std::shared_ptr<const Source>& source, std::string_view landmarks) {
+  const auto [start, separator] = find_header(source, landmarks);
   Cells cells(source, separator, start);
   const std::vector<Node> header = cells.next_row();
-  Words names;
-  for (const Node& cell : header) {
-    if (!cell.text.empty() && std::ranges::count(names, column_name(cell.text)) > 0)
-      refuse(cell, fmt::format("the column {} is there twice", quote(cell.text)));
-    names.push_back(column_name(cell.text));
-  }
+  const Words names = column_names(header);
+  const std::vector<DecimalMarks> marks = survey(cells, header);
   std::vector<Node> rows;
-  for (std::int64_t values = 0; !cells.done();) {
+  while (!cells.done()) {
     std::vector<Node> line = cells.next_row();
-    const std::string& first = line.front().text;
-    const bool is_failed_formula =
-        first == "#N/A" || (first.find(' ') == std::string::npos && first.find_first_of("!?") != std::string::npos);
-    if ((first.starts_with('#') && !is_failed_formula) ||
-        std::ranges::equal(line, header, {}, &Node::text, &Node::text))
-      continue;
+    if (!is_data(line, header)) continue;
     Node row = line.front().derived(Node::Kind::map);
     row.key = "row";
     for (std::size_t column = 0; column < line.size(); ++column) {
@@ -113,14 +167,11 @@ std::vector<Node> parse_csv(const std::shared_ptr<const Source>& source, std::st
       if (cell.text.empty() || (column < names.size() && names[column].empty())) continue;
       if (column >= names.size())
         refuse(cell, fmt::format("this row has more cells than the header's {}", names.size()));
-      if (separator != ',' && cell.text.find('.') == std::string::npos) std::ranges::replace(cell.text, ',', '.');
+      respell_number(cell, marks[column], separator);
       cell.key = names[column];
       cell.key_offset = header[column].offset;
       row.children.push_back(std::move(cell));
     }
-    values += std::ssize(row.children);
-    if (values > limits::values_in_a_file)
-      refuse(row, fmt::format("the file passes the limit of {} values", with_commas(limits::values_in_a_file)));
     if (!row.children.empty()) rows.push_back(std::move(row));
   }
   return rows;

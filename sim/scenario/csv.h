@@ -9,8 +9,8 @@
 namespace streamsim {
 
 // Each row as a map from its column's canonical name, less its empty cells. The header is the first line that has
-// the column `landmark`; what parts its cells (comma, semicolon or tab) parts the rest. Without commas as the
-// separator, a comma between digits is a decimal point.
-std::vector<Node> parse_csv(const std::shared_ptr<const Source>& source, std::string_view landmark);
+// one of the columns `landmarks`, which are parted by spaces; what parts its cells (comma, semicolon or tab) parts the
+// rest. Numbers come with a decimal point and without groups of thousands.
+std::vector<Node> parse_csv(const std::shared_ptr<const Source>& source, std::string_view landmarks);
 
 }  // namespace streamsim

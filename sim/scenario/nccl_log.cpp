@@ -84,7 +84,8 @@ class Reader {
   explicit Reader(std::optional<OpKind> op) : op_(op) {}
 
   void read(std::string_view line, const Location& where) {
-    const std::vector<std::string_view> fields = fields_of(line);
+    constexpr std::size_t longest_line = 4096;  // no line of nccl-tests comes near it
+    const std::vector<std::string_view> fields = fields_of(line.substr(0, longest_line));
     if (fields.empty()) return;
     if (contains(line, "Collective test starting")) {
       begin_run(where);

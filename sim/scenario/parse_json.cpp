@@ -70,6 +70,10 @@ class Events : public nlohmann::json::json_sax_t {
     std::string_view cause = error.what();
     cause = cause.substr(0, cause.find("; last read"));
     if (const std::size_t dash = cause.find(" - "); dash != std::string_view::npos) cause.remove_prefix(dash + 3);
+    const std::string_view read = std::string_view(source_->text).substr(0, bytes_read);
+    if (read.ends_with('/') || read.ends_with('#')) cause = "it has no comments; remove this one, or write YAML";
+    if ((read.ends_with('}') || read.ends_with(']')) && trim(read.substr(0, read.size() - 1)).ends_with(','))
+      cause = "remove the comma after the last item";
     throw InputError({source_, bytes_read - 1}, "this is not valid JSON: " + std::string(first_characters(cause, 200)));
   }
 

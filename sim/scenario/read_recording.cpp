@@ -87,6 +87,7 @@ class Reader {
       throw BadTrace(fmt::format("has an event, {}, whose 'ts' or 'dur' is missing, negative or no time",
                                  quote(event[Field::name])));
     }
+    if (call) count_host_event();
     if (call)
       recording_.calls.back().push_back({{*start}, {*start + length}, correlation, *call});
     else
@@ -103,14 +104,32 @@ class Reader {
       std::string key;
       for (int field = Field::collective; field < Field::fields; ++field)
         key += event[static_cast<Field>(field)] + "\n";
-      work.collective = collectives_.index(key, [&] { return recorded_collective(event); });
+      work.collective = collectives_.index(key, [&] { return counted_collective(event); });
     }
     work.ends_on_host = work.kind == OpKind::copy && event[Field::name].find("DtoH") != std::string::npos;
     has_kernels_ = has_kernels_ || work.kind != OpKind::copy;
     device_of(event).events.push_back(work);
   }
 
+  // A few bytes of a trace can stand for a group of a million ranks.
+  RecordedCollective counted_collective(const TraceEvent& event) {
+    constexpr std::int64_t most_members = 20'000'000;
+    RecordedCollective collective = recorded_collective(event);
+    members_ += std::ssize(collective.ranks);
+    if (members_ > most_members)
+      throw BadTrace(
+          fmt::format("passes the limit of {} ranks in the groups of its collectives", with_commas(most_members)));
+    return collective;
+  }
+
+  void count_host_event() {
+    constexpr std::int64_t most = 30'000'000;
+    if (++host_events_ > most)
+      throw BadTrace(fmt::format("passes the limit of {} host calls; record fewer steps", with_commas(most)));
+  }
+
   void add_sync(const TraceEvent& event, Correlation correlation) {
+    count_host_event();
     const auto stream_in = [&](Field field) {
       return whole_number(event[field]).value_or(-1) < 0 ? unnamed : stream_named(event[field]);
     };
@@ -156,6 +175,8 @@ class Reader {
   Interner<RecordedCollective> collectives_{recording_.collectives};
   std::map<std::pair<std::size_t, std::string>, RecordedDevice> devices_;  // the length sorts numbers by value
   std::int64_t events_ = 0;
+  std::int64_t host_events_ = 0;
+  std::int64_t members_ = 0;
   bool has_kernels_ = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -13,6 +14,7 @@
 #include <utility>
 
 #include "core/limits.h"
+#include "core/text.h"
 #include "core/units.h"
 
 namespace streamsim {
@@ -61,6 +63,25 @@ const char* wide_encoding(std::string_view bytes) {
   return nullptr;
 }
 
+// Web pages and word processors put these where a space was typed. Inside a name they are left alone.
+std::size_t odd_space_at(std::string_view text, std::size_t at) {
+  if (static_cast<unsigned char>(text[at]) < 0x80) return 0;
+  const auto is = [&](int (*test)(int), std::size_t place) {
+    return place < text.size() && test(static_cast<unsigned char>(text[place])) != 0;
+  };
+  for (const std::string_view space : {"\u00A0"sv, "\u2007"sv, "\u2009"sv, "\u202F"sv})
+    if (text.substr(at).starts_with(space))
+      return is(std::isalpha, at - 1) && is(std::isalnum, at + space.size()) ? 0 : space.size();
+  return 0;
+}
+
+// A log that was captured from a terminal keeps these.
+std::size_t colour_code_at(std::string_view text, std::size_t at) {
+  if (text[at] != '\x1B' || !text.substr(at + 1).starts_with('[')) return 0;
+  const std::size_t end = text.find_first_not_of("0123456789;", at + 2);
+  return end != std::string_view::npos && text[end] == 'm' ? end + 1 - at : 0;
+}
+
 void tidy(std::string& text) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   std::size_t from = 0;
@@ -68,9 +89,24 @@ void tidy(std::string& text) {
   std::size_t to = 0;
   for (; from < text.size(); ++from) {
     if (text[from] == '\r' && text[from + 1] == '\n') continue;
-    text[to++] = text[from] == '\r' ? '\n' : text[from];
+    if (const std::size_t code = colour_code_at(text, from); code > 0) {
+      from += code - 1;
+      continue;
+    }
+    const std::size_t space = odd_space_at(text, from);
+    text[to++] = space > 0 ? ' ' : text[from] == '\r' ? '\n' : text[from];
+    if (space > 0) from += space - 1;
   }
   text.resize(to);
+}
+
+// Empties the two lines of a Markdown fence around the whole text, so that the others keep their numbers.
+void drop_fence(std::string& text) {
+  const std::string_view content = trim(text);
+  if (!content.starts_with("```") || !content.ends_with("\n```")) return;
+  const std::size_t opening = text.find("```");
+  text.resize(text.rfind("```"));
+  text.erase(opening, text.find('\n', opening) - opening);
 }
 
 std::string read_all(std::FILE* file, const std::string& name, const Location& named_at) {
@@ -92,6 +128,8 @@ std::string read_all(std::FILE* file, const std::string& name, const Location& n
 bool is_utf8(std::string_view text) { return valid_utf8_bytes(text) == text.size(); }
 
 std::shared_ptr<const Source> make_source(std::string name, std::string bytes, std::string folder) {
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\x1F\x8B"))
+    throw InputError(fmt::format("'{}' is a workbook or a compressed file; save it as text, or unpack it", name));
   const char* const wide = wide_encoding(bytes);
   Converted decoded = wide ? convert(bytes, wide, "UTF-8") : Converted{.valid_bytes = valid_utf8_bytes(bytes)};
   const bool whole = decoded.valid_bytes == bytes.size();
@@ -100,6 +138,7 @@ std::shared_ptr<const Source> make_source(std::string name, std::string bytes, s
     decoded.text = std::move(bytes);
   }
   tidy(decoded.text);
+  drop_fence(decoded.text);
   auto source = std::make_shared<const Source>(Source{std::move(name), std::move(decoded.text), std::move(folder)});
   const std::string& text = source->text;
   const auto control = std::ranges::find_if(text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; });

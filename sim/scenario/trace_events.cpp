@@ -10,10 +10,15 @@
 #include <span>
 #include <vector>
 
+#include "core/limits.h"
 #include "core/text.h"
+#include "core/units.h"
 
 namespace streamsim {
 namespace {
+
+constexpr Bytes largest_trace{std::int64_t{16} << 30};
+constexpr Bytes largest_value{16 << 20};
 
 // zlib tells gzip by its content, joins its members, and passes anything else through.
 class Inflater : public std::streambuf {
@@ -23,11 +28,13 @@ class Inflater : public std::streambuf {
   }
 
   bool has_ended() const { return has_ended_; }
+  void note_key() { at_last_key_ = read_; }
 
  private:
   int_type underflow() override {
     const int count = gzread(file_.get(), block_.data(), block_.size());
     if (count > 0) {
+      check_block({block_.data(), static_cast<std::size_t>(count)});
       setg(block_.data(), block_.data(), block_.data() + count);
       return traits_type::to_int_type(block_.front());
     }
@@ -39,8 +46,21 @@ class Inflater : public std::streambuf {
     return traits_type::eof();
   }
 
+  // A small gzip file can hold any amount, and the parser keeps all of a value in memory.
+  void check_block(std::string_view block) {
+    if (read_ == Bytes{} && (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")))
+      throw BadTrace("is UTF-16 text; save it as UTF-8, as the profiler wrote it");
+    read_ += Bytes{std::ssize(block)};
+    if (read_ > largest_trace)
+      throw BadTrace(fmt::format("passes the limit of {}; record fewer steps", to_text(largest_trace)));
+    if (read_ - at_last_key_ > largest_value)
+      throw BadTrace(fmt::format("has a value that passes the limit of {}", to_text(largest_value)));
+  }
+
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
   std::vector<char> block_ = std::vector<char>(std::size_t{1} << 18);
+  Bytes read_;
+  Bytes at_last_key_;
   bool has_ended_ = false;
 };
 
@@ -55,7 +75,7 @@ static_assert(event_keys.size() + argument_keys.size() == TraceEvent::fields);
 // A handler of nlohmann's event parser. A key points `target_` at where its value goes, if anywhere.
 class Scanner {
  public:
-  Scanner(const Inflater& input, const std::function<void(const TraceEvent&)>& visit) : input_(input), visit_(visit) {}
+  Scanner(Inflater& input, const std::function<void(const TraceEvent&)>& visit) : input_(input), visit_(visit) {}
 
   TraceHeader finish() && {
     if (!has_events_) throw BadTrace("is not a profiler trace: it has no list of 'traceEvents'");
@@ -71,11 +91,13 @@ class Scanner {
 
   // The items of a list are joined, as some writers store them anyway.
   bool string(const std::string& text) {
-    if (target_) target_->append(target_->empty() ? "" : ",").append(text);
+    constexpr std::size_t longest = 1 << 16;
+    if (target_ && target_->size() < longest) target_->append(target_->empty() ? "" : ",").append(text, 0, longest);
     return true;
   }
 
   bool key(const std::string& key) {
+    input_.note_key();
     target_ = nullptr;
     if (events_depth_ == 0) {
       header_key(key);
@@ -90,7 +112,7 @@ class Scanner {
   }
 
   bool start_object(std::size_t /*size*/) {
-    ++depth_;
+    descend();
     return true;
   }
 
@@ -104,7 +126,8 @@ class Scanner {
   }
 
   bool start_array(std::size_t /*size*/) {
-    if (++depth_ == 1 || (depth_ == 2 && section_ == "traceEvents")) {
+    descend();
+    if (depth_ == 1 || (depth_ == 2 && section_ == "traceEvents")) {
       events_depth_ = depth_;
       has_events_ = true;
     }
@@ -134,6 +157,11 @@ class Scanner {
   }
 
  private:
+  void descend() {
+    if (++depth_ > limits::nesting)
+      throw BadTrace(fmt::format("passes the limit of {} levels of nesting", limits::nesting));
+  }
+
   void aim(std::span<const std::string_view> keys, std::string_view key, std::size_t first) {
     if (const auto found = std::ranges::find(keys, key); found != keys.end())
       target_ = &event_[static_cast<TraceEvent::Field>(first + (found - keys.begin()))];
@@ -150,7 +178,7 @@ class Scanner {
     }
   }
 
-  const Inflater& input_;
+  Inflater& input_;
   const std::function<void(const TraceEvent&)>& visit_;
   TraceHeader header_;
   TraceEvent event_;

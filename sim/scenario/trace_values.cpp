@@ -54,6 +54,7 @@ Ranks group_ranks(const TraceEvent& event) {
 }  // namespace
 
 std::optional<std::int64_t> whole_number(std::string_view text) {
+  if (text.ends_with(".0")) text.remove_suffix(2);  // a trace that went through a table of floats
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;

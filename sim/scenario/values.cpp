@@ -13,7 +13,7 @@ namespace streamsim {
 std::optional<double> parse_number(std::string_view text) {
   constexpr std::size_t longest = 64;
   text = trim(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (text.size() > longest) return std::nullopt;
   const auto is_digit = [&](std::size_t at) {
     return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
@@ -36,7 +36,7 @@ std::string as_text(const Node& node) {
 Words as_names(const Node& node) { return list_of<std::string>(as_text)(node); }
 
 bool as_flag(const Node& node) {
-  const std::string word = canonical(node.text);
+  const std::string word = canonical(trim(node.text));
   if (!has_word("true yes on false no off", word)) refuse_value(node, "true or false");
   return has_word("true yes on", word);
 }
@@ -86,7 +86,7 @@ std::int64_t Count::operator()(const Node& node) const {
 }
 
 std::size_t as_choice(const Node& node, std::span<const std::string_view> names) {
-  const std::string word = canonical(node.text);
+  const std::string word = canonical(trim(node.text));
   for (std::size_t index = 0; index < names.size(); ++index)
     if (names[index] == word) return index;
   const Words choices(names.begin(), names.end());

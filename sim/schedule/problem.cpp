@@ -18,7 +18,9 @@ Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps) : j
       throw ScenarioError("schedule.streams", fmt::format("a device can have at most {} streams", limits::streams));
     return entry->second;
   };
-  const auto open = [&](std::string_view role, int count) {
+  const auto open = [&](std::string_view role, int cap) {
+    // Streams that no task can reach would still slow every evaluation.
+    const int count = std::min(cap, std::max(1, static_cast<int>(size())));
     const Pool pool{static_cast<StreamId>(streams.size()), static_cast<StreamId>(count)};
     for (int i = 0; i < count; ++i) stream_named(fmt::format("{}{}", role, i));
     return pool;

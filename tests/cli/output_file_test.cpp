@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/invoke.h"
+#include "core/error.h"
 
 namespace streamsim {
 namespace {
@@ -31,6 +32,15 @@ TEST(OutputFile, LinksAndPermissionsStay) {
   EXPECT_TRUE(fs::is_symlink(folder.path("link")));
   EXPECT_EQ(folder.read("target"), "new");
   EXPECT_EQ(fs::status(folder.path("target")).permissions(), owner_only);
+}
+
+TEST(OutputFile, ALinkMayLeadToANewFileButNotInACircle) {
+  const ScratchFolder folder;
+  fs::create_symlink("target", folder.path("link"));
+  write_output_file(folder.path("link"), "new");
+  EXPECT_EQ(folder.read("target"), "new");
+  fs::create_symlink("circle", folder.path("circle"));
+  EXPECT_THROW(write_output_file(folder.path("circle"), "new"), InputError);
 }
 
 TEST(OutputFile, APipeIsWrittenInPlace) {

@@ -70,13 +70,23 @@ TEST_F(Sweeping, ResumesFromACutAtAnyPlace) {
 TEST_F(Sweeping, KeepsTheRowsThatItFinds) {
   const std::string document = sweep({"--csv", csv, "--json"}).out;
   Words lines = split(folder.read("points.csv"), '\n');
-  lines[6].replace(lines[6].find(",ok,"), 4, ",kept,");
+  lines[6].replace(lines[6].find(",ok,"), 4, ",overloaded,");
   folder.write("points.csv", lines[0] + "\n" + lines[6] + "\n" + lines[2] + "\n");
   const Invocation resumed = sweep({"--csv", csv});
-  EXPECT_THAT(resumed.out, HasSubstr("kept"));
+  EXPECT_THAT(resumed.out, HasSubstr("overloaded"));
   EXPECT_THAT(resumed.err, HasSubstr("2 of 6 points"));
   EXPECT_EQ(sweep({"--csv", csv, "--json"}).out, document);
   EXPECT_EQ(folder.read("points.csv"), join(lines, "\n"));
+}
+
+TEST_F(Sweeping, ResumesFromAFileThatAnEditorSaved) {
+  sweep({"--csv", csv});
+  const std::string whole = folder.read("points.csv");
+  folder.write("points.csv", "\xEF\xBB\xBF" + join(split(whole, '\n'), "\r\n") + "\r\n");
+  EXPECT_THAT(sweep({"--csv", csv}).err, HasSubstr("6 of 6 points"));
+  EXPECT_EQ(folder.read("points.csv"), whole);
+  folder.write("points.csv", std::string(whole).insert(whole.find(",ok,") + 4, "about "));
+  expect_refusal({"--csv", csv}, "it was edited");
 }
 
 TEST_F(Sweeping, LeavesOtherDataAlone) {

@@ -56,6 +56,17 @@ TEST(Syntax, WhatYamlCppWouldMisreadIsRefused) {
   EXPECT_THAT(refusal(changed("small", "a\x04")), says(":1:8:", "control character"));
 }
 
+TEST(Syntax, PastedTextIsReadOrExplained) {
+  EXPECT_EQ(step_of("```yaml\n" + changed("  tp: 8", "\u00A0\u00A0tp:\u00A08") + "```\n").parallel.tp, 8);
+  EXPECT_EQ(load(changed("small", "my\u00A0run")).name, "my\u00A0run");
+  EXPECT_THAT(refusal("```\n" + changed("batch: 2", "batch: 0") + "```"), says(":8:10:"));
+  EXPECT_EQ(load(changed("small", "\x1B[1;32msmall\x1B[0m")).name, "small");
+  EXPECT_THAT(refusal("```yaml\n" + clean), says("Markdown fence"));
+  EXPECT_THAT(refusal(changed("prefill", "\u201Cprefill\u201D")), says(":6:10:", "curly quotes"));
+  EXPECT_THAT(refusal(changed("h100-sxm", "h100\u2013sxm")), says(":3:11:", "dash"));
+  EXPECT_THAT(refusal(changed("1000", "1000\u200B")), says(":8:11:", "invisible"));
+}
+
 TEST(Syntax, CountsAreWholeAndInRange) {
   for (const std::string value : {"0", "-1", "2.5", ".nan", "nan", "inf", "two", "0x10", "1e400", "3e9", "[2]", "_2"})
     EXPECT_THAT(refusal(changed("batch: 2", "batch: " + value)), says(":7:10:", "'batch' must be a whole")) << value;
@@ -67,6 +78,7 @@ TEST(Syntax, LimitsStopFloods) {
     bomb += fmt::format("a{0}: &a{0} [{1}]\n", i, join(Words(10, fmt::format("*a{}", i - 1))));
   EXPECT_THAT(refusal(bomb), says("aliases pass the limit"));
   EXPECT_THAT(refusal("a: &a [*a]\n"), says("inside the value"));
+  EXPECT_THAT(refusal("a: [" + std::string(4'000'001, ',')), says(":1:1:", "4,000,000 values"));
   EXPECT_THAT(refusal("a: " + std::string(100'000, '[')), says("nesting"));
   EXPECT_THAT(refusal("a: " + std::string(64, '[') + std::string(64, ']')), says("nesting"));
   EXPECT_THAT(refusal("{\"a\": " + std::string(100'000, '[')), says("nesting"));

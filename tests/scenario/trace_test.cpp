@@ -23,10 +23,18 @@ std::string refusal(const std::string& path, const std::string& setting = "name=
   return run.err;
 }
 
+TEST(Trace, ASmallFileCannotFillTheMemory) {
+  const ScratchFolder folder;
+  append_gzip_member(folder.path("long.gz"), "[\"" + std::string(17 << 20, 'a'));
+  EXPECT_THAT(refusal(folder.path("long.gz")), HasSubstr("limit of 16 MiB"));
+  EXPECT_THAT(refusal(folder.write("deep.json", std::string(1000, '['))), HasSubstr("levels of nesting"));
+}
+
 TEST(Trace, TimesAreReadFromTheirDigits) {
   EXPECT_EQ(nanoseconds_in("1712867402348700.001"), 1712867402348700001);
   EXPECT_EQ(nanoseconds_in("1.5e+3"), 1'500'000);
   EXPECT_EQ(nanoseconds_in("-2"), -2000);
+  EXPECT_EQ(whole_number("7.0"), 7);
   EXPECT_EQ(nanoseconds_in("1e-9"), 0);
   for (const char* bad : {"", "soon", "1e400", "1.2.3", "99999999999999999999"}) EXPECT_FALSE(nanoseconds_in(bad));
 }

@@ -1,0 +1,143 @@
+#include "fuzz/readers.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/row_file.h"
+#include "report/sweep.h"
+#include "scenario/emit.h"
+#include "scenario/measurements.h"
+#include "scenario/parse.h"
+#include "scenario/presets.h"
+#include "scenario/read_plan.h"
+#include "scenario/read_recording.h"
+#include "scenario/read_request_trace.h"
+#include "scenario/source.h"
+
+namespace streamsim::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool leaves_folder(std::string_view path) { return path.starts_with('/') || path.find("..") != std::string_view::npos; }
+
+// Random text must not make a reader open the files and devices of this machine.
+void keep_inside(const Node& node) {
+  if (leaves_folder(node.text)) refuse(node, "a path that leaves the folder");
+  for (const Node& child : node.children) keep_inside(child);
+}
+
+Node tree_of(const std::string& path) {
+  Node root = parse_file(read_file(path));
+  keep_inside(root);
+  return root;
+}
+
+void read_syntax(const std::string& path) {
+  const Node root = parse_file(read_file(path));
+  to_yaml(root);
+  const std::string json = to_json(root);
+  try {
+    parse_file(make_source("again.json", json));
+  } catch (const InputError&) {
+    throw std::logic_error("what was written cannot be read: " + json);
+  }
+}
+
+void read_scenario(const std::string& path) {
+  tree_of(path);
+  const Document document({.path = path});
+  if (const Node* sweep = document.find("sweep")) document.with_values(combination(read_axes(*sweep), 0)).scenario();
+  if (document.find("plan"))
+    read_plan(document);
+  else
+    document.scenario();
+}
+
+void read_device(const std::string& path) {
+  tree_of(path);
+  load_device(path);
+}
+
+void read_model(const std::string& path) {
+  tree_of(path);
+  load_model(path);
+}
+
+void read_requests(const std::string& path) { read_request_trace(read_file(path)); }
+void read_measured(const std::string& path) { read_measurements({{path}, "h100-sxm", "all_reduce"}); }
+void read_trace(const std::string& path) { read_recording({.kind = Node::Kind::scalar, .text = path}); }
+
+void read_sweep_rows(const std::string& path) {
+  const Node value{.kind = Node::Kind::scalar, .text = "1"};
+  const Axes axes{{"workload.batch", {value, value}}};
+  const RowFile file(path, sweep_header(axes));
+  Words rows;
+  for (const std::string& row : file.rows())
+    if (point_of_row(axes, row, "id") && rows.size() < combination_count(axes)) rows.push_back(row);
+  tally_of(axes, rows);
+  sweep_table(axes, rows);
+}
+
+class Scratch {
+ public:
+  Scratch() {
+    if (!mkdtemp(folder_.data())) throw std::runtime_error("cannot make " + folder_);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  std::string file() const { return folder_ + "/input"; }
+
+ private:
+  std::string folder_ = fs::temp_directory_path() / "streamsim-XXXXXX";
+};
+
+constexpr auto table = std::to_array<Reader>({{"syntax", read_syntax},
+                                              {"scenario", read_scenario},
+                                              {"device", read_device},
+                                              {"model", read_model},
+                                              {"requests", read_requests},
+                                              {"measurements", read_measured},
+                                              {"nccl", read_measured},
+                                              {"trace", read_trace},
+                                              {"sweep", read_sweep_rows}});
+
+}  // namespace
+
+std::span<const Reader> readers() { return table; }
+
+bool accepts(const Reader& reader, std::string_view bytes) {
+  static const Scratch scratch;
+  fs::remove(scratch.file());  // some file systems flush a file that is truncated
+  std::ofstream(scratch.file(), std::ios::binary) << bytes;
+  try {
+    reader.read(scratch.file());
+    return true;
+  } catch (const InputError&) {
+    return false;
+  } catch (const ScenarioError&) {
+    return false;
+  }
+}
+
+}  // namespace streamsim::fuzz
+
+// libFuzzer's entry point. scripts/fuzz names the reader.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace streamsim::fuzz;
+  const char* const name = std::getenv("STREAMSIM_FUZZ_READER");
+  const auto* const reader = std::ranges::find(table, name ? name : "", &Reader::name);
+  if (reader == table.end()) throw std::invalid_argument("STREAMSIM_FUZZ_READER names no reader");
+  accepts(*reader, {reinterpret_cast<const char*>(data), size});
+  return 0;
+}
