@@ -117,14 +117,14 @@ class Neighbourhood {
 
 }  // namespace
 
-ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Objective& objective,
+ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Score& score_of,
                    const Annealing& settings) {
   constexpr double last_temperature = 0.05;  // of the first
   std::mt19937_64 random(settings.seed);
   ListScheduler plan(problem);
   Neighbourhood neighbours(problem, random);
   plan.place(order);
-  double current = objective(order, plan);
+  double current = score_of(order, plan);
   ScoredOrder best{order, current};
   neighbours.centre_on(order, plan);
 
@@ -136,7 +136,7 @@ ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Obje
   for (std::int64_t i = 0; i < settings.evaluations && best.score > settings.good_enough; ++i, temperature *= cooling) {
     if (!neighbours.propose(order)) continue;
     plan.place(order);
-    const double score = objective(order, plan);
+    const double score = score_of(order, plan);
     const double chance = static_cast<double>(random() >> 11U) * 0x1p-53;
     if (score > current && chance >= std::exp((current - score) / temperature)) continue;
     current = score;

@@ -9,7 +9,7 @@
 namespace streamsim {
 
 // Lower is better, in picoseconds. It gets an order, and the plan that the list scheduler made of it.
-using Objective = std::function<double(const std::vector<TaskId>& order, const ListScheduler& plan)>;
+using Score = std::function<double(const std::vector<TaskId>& order, const ListScheduler& plan)>;
 
 struct Annealing {
   std::int64_t evaluations = 0;
@@ -25,7 +25,6 @@ struct ScoredOrder {
 
 // Simulated annealing over launch orders. Most moves undo a stream wait on the plan's critical path, as no other
 // move can shorten it at once. `order` may hold only a window of the tasks; the rest then count as done.
-ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Objective& objective,
-                   const Annealing& settings);
+ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Score& score_of, const Annealing& settings);
 
 }  // namespace streamsim

@@ -60,9 +60,7 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
   if (rewrites.chunks > 1 && !cut_into_chunks(workload, rewrites.chunks)) return {};
   if (rewrites != Rewrites{} && task_count(workload) > limits::tasks) return {};
 
-  Job job{std::make_shared<const TaskGraph>(std::move(workload))};
-  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
-                                            rank_classes(job.graph->workload().placements, cluster.devices), true);
+  Job job = unpriced_job(std::move(workload), cluster);
   const double slowdown = scenario.timing.estimator == CostModel::ideal ? 1 : overlap_slowdown(cluster.device);
   job.rules = {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
                slowdown, slowdown};
@@ -81,6 +79,13 @@ Job written_job(const Scenario& scenario) {
                       "these rewrites do not apply: split_batch needs inference with that many sequences or tokens, "
                       "gradient_buckets, weight_gradients and prefetch need training, and "
                       "chunks and fused_collectives need a sized matmul whose result only a collective reads");
+}
+
+Job unpriced_job(Workload workload, const Cluster& cluster) {
+  Job job{std::make_shared<const TaskGraph>(std::move(workload))};
+  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
+                                            rank_classes(job.graph->workload().placements, cluster.devices), true);
+  return job;
 }
 
 Job repriced(Job job, const Scenario& scenario, const CostOptions& options) {

@@ -13,6 +13,9 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites);
 // The same for schedule.rewrites, or for none. Throws ScenarioError where those do not apply.
 Job written_job(const Scenario& scenario);
 
+// With equal ranks folded, and neither costs nor rules yet.
+Job unpriced_job(Workload workload, const Cluster& cluster);
+
 Job repriced(Job job, const Scenario& scenario, const CostOptions& options);
 Job refolded(Job job, const Cluster& cluster, const Program& program, bool fold);
 

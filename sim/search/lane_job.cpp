@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "cost/lane.h"
+#include "search/jobs.h"
 #include "workload/dataflow_rules.h"
 #include "workload/dataflow_tasks.h"
 
@@ -145,10 +146,7 @@ class LaneJobBuilder {
           "Some shards of '{}' leave their cluster, so they pass through memory; 'placement: cluster' on the maps "
           "around it keeps them in.",
           name));
-    Job& job = built_.job;
-    job.graph = std::make_shared<const TaskGraph>(std::move(workload));
-    job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
-                                              rank_classes(job.graph->workload().placements, cluster.devices), true);
+    Job& job = built_.job = unpriced_job(std::move(workload), cluster);
     job.costs = std::make_shared<const CostTable>(std::move(costs_));
     job.rules = {scenario_.schedule.sync_overhead.value_or(Time{}), scenario_.timing.contention};
     built_.schedule.order.resize(job.graph->size());

@@ -94,7 +94,7 @@ Trial polish(const Problem& problem, Trial best, const Refinement& settings) {
       best.excess == Bytes{} && ListScheduler(problem).place(best.schedule.order) == best.outcome.timeline.makespan;
   const bool only_events_matter = plans_are_true || best.outcome.timeline.makespan <= settings.lower_bound;
   const std::int64_t budget = settings.placements / placements_in_a_simulation / (only_events_matter ? 40 : 2);
-  const Objective simulated = [&](const std::vector<TaskId>& order, const ListScheduler& plan) {
+  const Score simulated = [&](const std::vector<TaskId>& order, const ListScheduler& plan) {
     Trial trial = try_schedule(problem.job, rewrites, Policy::search, plan.schedule(order), settings.memory_cap);
     const double penalty = trial.excess == Bytes{} ? 0 : scale * (1 + 100 * share(trial.excess, settings.memory_cap));
     const double score = trial.outcome.timeline.makespan.real() + penalty + 0.01 * trial.syncs;

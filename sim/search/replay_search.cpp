@@ -9,6 +9,7 @@
 #include "schedule/synchronise.h"
 #include "schedule/verify.h"
 #include "search/contest.h"
+#include "search/jobs.h"
 #include "search/refine.h"
 #include "workload/replay.h"
 
@@ -98,9 +99,7 @@ Job replay_job(const Scenario& scenario, ReplayFacts& facts) {
   }
   std::ranges::move(warnings, std::back_inserter(workload.warnings));
 
-  Job job{std::make_shared<const TaskGraph>(std::move(workload))};
-  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
-                                            rank_classes(job.graph->workload().placements, cluster.devices), true);
+  Job job = unpriced_job(std::move(workload), cluster);
   job.costs = std::make_shared<const CostTable>(*job.graph, cluster.device, scenario.timing, CostOptions{});
   // The recorded durations hold their contention, and the leads what their events cost.
   job.rules = {scenario.schedule.sync_overhead.value_or(Time{}), Contention::none};
@@ -117,9 +116,7 @@ Choice choose_replay(const Scenario& scenario, int jobs, ReplayFacts& facts) {
   if (spec.policy == Policy::search) {
     search(contest, problem, spec, jobs, bound);
   } else if (spec.policy == Policy::program) {
-    Outcome outcome = written_program(scenario, problem.job);
-    outcome.timeline = verify_and_execute(outcome.job, outcome.program);
-    contest.enter({std::move(outcome)});
+    contest.enter(try_program(written_program(scenario, problem.job), no_cap));
   } else {
     contest.enter(try_policy(problem, spec.policy, !spec.streams));
   }

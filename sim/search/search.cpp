@@ -163,9 +163,7 @@ Choice without_search(const Scenario& scenario, const Problem& written, Trial se
   if (spec.policy == Policy::serial) {
     contest.enter(std::move(serial));
   } else if (spec.policy == Policy::program) {
-    Outcome outcome = written_program(scenario, written.job);
-    outcome.timeline = verify_and_execute(outcome.job, outcome.program);
-    contest.enter({std::move(outcome)});
+    contest.enter(try_program(written_program(scenario, written.job), memory_cap(scenario)));
   } else {
     contest.enter(try_schedule(written.job, serial.outcome.rewrites, spec.policy,
                                schedule_by(spec.policy, written, opens_streams), memory_cap(scenario)));

@@ -27,15 +27,21 @@ bool Trial::beats(const Trial& other) const {
   return merit(*this) < merit(other);
 }
 
-Trial try_schedule(const Job& job, const Rewrites& rewrites, Policy policy, Schedule schedule, Bytes memory_cap) {
-  Trial trial{{rewrites, policy, job, synchronise(job, schedule)}, std::move(schedule)};
-  trial.outcome.timeline = verify_and_execute(job, trial.outcome.program);
+Trial try_program(Outcome untimed, Bytes memory_cap) {
+  Trial trial{std::move(untimed)};
+  trial.outcome.timeline = verify_and_execute(trial.outcome.job, trial.outcome.program);
   trial.excess = excess_memory(trial.outcome, memory_cap);
   constexpr int barrier_weight = 3;  // it stops every stream, which is worse than a record and its wait
   for (const RankProgram& part : trial.outcome.program.parts) {
     const SyncCounts counts = count_syncs(part);
     trial.syncs += counts.records + counts.waits + barrier_weight * counts.barriers;
   }
+  return trial;
+}
+
+Trial try_schedule(const Job& job, const Rewrites& rewrites, Policy policy, Schedule schedule, Bytes memory_cap) {
+  Trial trial = try_program({rewrites, policy, job, synchronise(job, schedule)}, memory_cap);
+  trial.schedule = std::move(schedule);
   return trial;
 }
 

@@ -17,6 +17,7 @@ struct Trial {
   Candidate candidate() const { return {outcome.name(), outcome.timeline.makespan, excess == Bytes{}}; }
 };
 
+Trial try_program(Outcome untimed, Bytes memory_cap);
 Trial try_schedule(const Job& job, const Rewrites& rewrites, Policy policy, Schedule schedule, Bytes memory_cap);
 
 }  // namespace streamsim
