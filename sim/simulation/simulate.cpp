@@ -100,7 +100,7 @@ Choice choose(const Scenario& scenario, int jobs, Result& result) {
 
 Result simulate(const Scenario& scenario, const RunOptions& options) {
   if (is_serving(scenario))
-    throw ScenarioError("workload.phase", "this command is for one step; use 'phase: prefill' or 'phase: decode'");
+    throw ScenarioError("workload.phase", "this command is for one step; use the phase prefill, decode or train");
   if (const std::optional<PricedPrograms> priced = price_programs(scenario, options.jobs)) {
     Result result = simulate(priced->scenario, options);
     std::ranges::copy(priced->warnings, std::back_inserter(result.warnings));
