@@ -124,7 +124,7 @@ bool KernelBodies::turn_to_match(const Section& section, Access moved, const Acc
   for (const std::size_t index : section.nests) {
     LoopNest& nest = nests_[index];
     before_trial_.emplace_back(index, nest);
-    if (!std::all_of(nest.accesses.begin(), nest.accesses.end(), cut)) return false;
+    if (!std::ranges::all_of(nest.accesses, cut)) return false;
     nest.loops = *loops;
     nest.permute(*order);
   }
