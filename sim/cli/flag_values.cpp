@@ -8,10 +8,11 @@
 #include <thread>
 
 #include "report/json_writer.h"
-#include "scenario/node.h"
 
 namespace streamsim {
 namespace {
+
+namespace fs = std::filesystem;
 
 // A JSON string is a YAML one, whatever the name holds.
 std::string setting(std::string_view key, std::string_view text) {
@@ -49,25 +50,28 @@ std::optional<std::string> output_path(const Arguments& arguments, std::string_v
   auto path = arguments.value(flag);
   if (path == "-") throw InputError(fmt::format("--{} needs a file: standard output holds the result", flag));
   std::error_code ignored;
-  for (const std::string& input : arguments.operands)
-    if (path && std::filesystem::equivalent(*path, input, ignored))
+  if (!path || fs::is_other(*path, ignored)) return path;  // a pipe or a device loses nothing
+  Words inputs = arguments.operands;
+  if (const auto device = arguments.value("device"); device && flag != "output") inputs.push_back(*device);
+  for (const std::string& input : inputs)
+    if (fs::equivalent(*path, input, ignored))
       throw InputError(fmt::format("--{} would overwrite the input '{}'", flag, *path));
+  const auto resolved = [&](const std::string& each) { return fs::weakly_canonical(fs::absolute(each), ignored); };
+  for (const std::string_view other : {"trace", "html", "svg", "csv", "output"})
+    if (const auto theirs = arguments.value(other);
+        theirs && other != flag && !resolved(*path).empty() && resolved(*theirs) == resolved(*path))
+      throw InputError(fmt::format("--{} and --{} would both write '{}'", flag, other, *path));
   return path;
 }
 
 void refuse_to_overwrite_inputs(const Document& document, const std::optional<std::string>& output) {
-  namespace fs = std::filesystem;
   std::error_code ignored;
-  if (!output || !fs::exists(*output, ignored)) return;
-  for (const char* key : {"workload.requests.file", "model", "cluster.device", "software", "replay", "replay.file"}) {
-    const Node* named = document.find(key);
-    if (named == nullptr || !named->is_scalar()) continue;
-    const fs::path input = fs::path(named->source ? named->source->folder : "") / named->text;
-    const bool may_be_read = output->ends_with(".json") || output->ends_with(".gz");
+  if (!output || !fs::is_regular_file(*output, ignored)) return;
+  const bool is_read_with_its_folder = output->ends_with(".json") || output->ends_with(".gz");
+  for (const std::string& input : document.files())
     if (fs::equivalent(*output, input, ignored) ||
-        (may_be_read && fs::equivalent(fs::absolute(*output).parent_path(), input, ignored)))
-      refuse(*named, fmt::format("writing '{}' would overwrite this input", *output));
-  }
+        (is_read_with_its_folder && fs::equivalent(fs::absolute(*output).parent_path(), input, ignored)))
+      throw InputError(fmt::format("writing '{}' would overwrite an input of the scenario", *output));
 }
 
 }  // namespace streamsim

@@ -146,6 +146,11 @@ std::string Document::to_json() const { return streamsim::to_json(with_absolute_
 std::string Document::to_yaml() const { return streamsim::to_yaml(with_absolute_paths(*root_)); }
 std::string Document::digest() const { return digest_of(*root_, *bases_); }
 
+std::vector<std::string> Document::files() const {
+  const std::set<std::string> files = files_of(*root_, *bases_);
+  return {files.begin(), files.end()};
+}
+
 Scenario Document::scenario(std::shared_ptr<const Registry> registry) const {
   try {
     return read_scenario(with_bases(*root_, *bases_), std::move(registry));

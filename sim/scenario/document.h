@@ -41,6 +41,8 @@ class Document {
   // Changes with the keys and with the content of the files that they name, but not with where those files are.
   std::string digest() const;
 
+  std::vector<std::string> files() const;  // that it reads, which no output may replace
+
   Scenario scenario(std::shared_ptr<const Registry> registry = nullptr) const;
 
   // Throws the error as an InputError at the value of its key, or of the nearest ancestor that was written.

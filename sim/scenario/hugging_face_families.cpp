@@ -283,7 +283,7 @@ void translate_family(Translation& t) {
   const Node type = t.need("model_type");
   Words known;
   for (const ModelFamily& family : families) {
-    if (has_word(family.model_types, as_text(type))) return family.translate(t);
+    if (has_word(family.model_types, canonical(as_text(type)))) return family.translate(t);
     known.push_back(join(split(family.model_types, ' ')));
   }
   refuse(type, fmt::format("model_type {} is not supported by this version, which reads {}. Describe the model inline, "

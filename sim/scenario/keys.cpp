@@ -26,6 +26,7 @@ constexpr Section program_step{"program_step", {}, {&stream_step, &barrier_step,
 
 constexpr auto scenario_keys = std::to_array<Key>({
   {"version", count, "Of the format: 1"},
+  {"$schema", text, "For an editor: the path of this schema"},
   {"name", text, "Title of the report"},
   {"extends", text, "The path of a scenario to start from"},
   {"cluster", map(cluster), "The devices"},

@@ -92,7 +92,7 @@ std::optional<OpKind> collective_named(const std::optional<std::string>& name) {
   if (!name) return {};
   Words names;
   for (const KindInfo& kind : operator_kinds()) {
-    if (kind.family != Family::collective) continue;
+    if (kind.family != Family::collective && kind.family != Family::send) continue;
     if (kind.name == canonical(*name) || (kind.kind == OpKind::all_to_all && canonical(*name) == "alltoall"))
       return kind.kind;
     names.emplace_back(kind.name);

@@ -47,6 +47,11 @@ void add_file(Hash& hash, const std::string& path) {
     hash.add({block.data(), static_cast<std::size_t>(file.gcount())});
 }
 
+void add_sources(const Node& node, std::set<std::string>& files) {
+  if (node.source) files.insert(node.source->name);
+  for (const Node& child : node.children) add_sources(child, files);
+}
+
 // A replay may name a folder.
 void add_files(Hash& hash, const std::string& path) {
   std::error_code ignored;
@@ -63,6 +68,22 @@ Node with_absolute_paths(Node root) {
     if (!names_preset(reference, subject)) reference.text = fs::absolute(path_of(reference), ignored);
   });
   return root;
+}
+
+std::set<std::string> files_of(Node root, Bases& bases) {
+  std::set<std::string> files;
+  add_sources(root, files);
+  visit_references(root, "", [&](Node& reference, const std::string& subject) {
+    if (!names_preset(reference, subject)) files.insert(path_of(reference));
+    if (is_data(subject)) return;
+    reference.key = subject;
+    try {
+      add_sources(bases.expand(reference), files);
+    } catch (const InputError&) {
+      return;  // whoever simulates it says why
+    }
+  });
+  return files;
 }
 
 std::string digest_of(Node root, Bases& bases) {

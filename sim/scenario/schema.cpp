@@ -185,7 +185,11 @@ class SchemaWriter {
   }
 
   Json property(const Key& key, std::string_view subject = "") {
-    return {{"description", key.meaning}, {"anyOf", options_for(key, subject)}};
+    Json property = {{"description", key.meaning}, {"anyOf", options_for(key, subject)}};
+    // Said again outside the anyOf, so that a validator blames the wrong key and not its whole section.
+    if (const Form& form = key.form; form.section != nullptr && form.name_levels == 0 && !form.may_be_by_dtype)
+      property.update({{"if", of_type("object")}, {"then", defined(*form.section)}});
+    return property;
   }
 
   Json properties_of(const Section& section) {

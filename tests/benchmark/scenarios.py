@@ -47,7 +47,8 @@ def wide(ranks: int) -> Scenario:
 def training(micro_batches: int) -> Scenario:
     return {"cluster": CLUSTER, "model": "llama-3.1-405b",
             "workload": {"phase": "train", "batch": 128 * micro_batches, "tokens": 4096},
-            "parallel": {"tp": 8, "pp": 16, "dp": 128, "vpp": 4, "sharding": "zero1", "sequence_parallel": True}}
+            "parallel": {"tp": 8, "pp": 16, "dp": 128, "vpp": 4, "sharding": "zero1", "sequence_parallel": True},
+            "schedule": {"overlap": "none"}}
 
 
 def serving(requests: int) -> Scenario:

@@ -89,6 +89,18 @@ TEST(StudyPages, NeverReplaceTheTraceThatTheyShow) {
   EXPECT_EQ(folder.read("rank0.json"), "kept");
 }
 
+TEST(StudyPages, NeverReplaceAFileThatIsExtendedOrAnotherOutput) {
+  const ScratchFolder folder;
+  const std::string base = folder.write("base.yaml", "extends: qwen3-32b\nlayers: 2\n");
+  const std::string model = folder.write("model.yaml", "extends: base.yaml\n");
+  const std::string scenario = shipped + "qwen3-32b-prefill.yaml";
+  for (const std::string& input : {base, model})
+    EXPECT_THAT(invoke({"run", scenario, "--model", model, "--set", "model.vocab=800", "--html", input}).err,
+                HasSubstr("would overwrite"));
+  EXPECT_THAT(invoke({"run", scenario, "--html", folder.path("out"), "--svg", folder.path("./out")}).err,
+              HasSubstr("would both write"));
+}
+
 TEST(Svg, DrawsBothSidesOnOneScaleAndKeepsTextAsText) {
   Scenario scenario = graph_scenario(timed_graph("a:30; b:10=comm"));
   scenario.name = "<script>&";

@@ -17,7 +17,11 @@ lacks() { ! grep -E -m 3 -- "$@"; }
 
 # It is moved afterwards, since nothing in it may depend on where it was installed.
 install_into() {
+  local manifest=$build/install_manifest.txt # of the developer's own install, if any
+  [[ ! -e $manifest ]] || mv "$manifest" "$scratch/manifest"
   quietly cmake --install "$build" --prefix "$scratch/first"
+  rm "$manifest"
+  [[ ! -e $scratch/manifest ]] || mv "$scratch/manifest" "$manifest"
   mv "$scratch/first" "$1"
 }
 
