@@ -28,9 +28,15 @@ TEST(Fuzz, EveryReaderAcceptsItsSeeds) {
   }
 }
 
-TEST(Fuzz, WhatOnceBrokeAReaderIsAcceptedOrRefused) {
-  for (const Reader& reader : readers())
-    for (const std::string& input : inputs_in("found", reader)) EXPECT_NO_THROW(accepts(reader, input)) << input;
+// Files cut short, and whatever has once broken a reader.
+TEST(Fuzz, DamagedInputIsAcceptedOrRefused) {
+  constexpr std::size_t cuts = 16;
+  for (const Reader& reader : readers()) {
+    std::vector<std::string> inputs = inputs_in("found", reader);
+    for (const std::string& seed : inputs_in("seeds", reader))
+      for (std::size_t cut = 0; cut < cuts; ++cut) inputs.push_back(seed.substr(0, seed.size() * cut / cuts));
+    for (const std::string& input : inputs) EXPECT_NO_THROW(accepts(reader, input)) << input;
+  }
 }
 
 }  // namespace
