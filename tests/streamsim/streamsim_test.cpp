@@ -149,7 +149,9 @@ TEST(Api, EveryMistakeIsAnError) {
   EXPECT_THAT([] { product().run({.jobs = 0}); }, refuses("jobs"));
   EXPECT_THAT([] { Estimators().add("matmull", {}); }, refuses("did you mean 'matmul'"));
   EXPECT_THAT([] { Estimators().define("mine", {.device = "slow"}); }, refuses("for all devices"));
-  EXPECT_THAT([] { product({"schedule.program=[{wait: never, stream: compute0}, {run: project, stream: compute0}]"}).run(); }, refuses("unsafe"));
+  EXPECT_THAT(
+      [] { product({"schedule.program=[{wait: never, stream: compute0}, {run: project, stream: compute0}]"}).run(); },
+      refuses("unsafe"));
 }
 
 TEST(Api, ABadEstimateIsBlamedOnItsOperator) {
