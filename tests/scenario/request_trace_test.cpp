@@ -10,10 +10,10 @@ const std::string azure = "TIMESTAMP,ContextTokens,GeneratedTokens\n";
 std::vector<ServedRequest> read(const std::string& text) { return read_request_trace(make_source("trace", text)); }
 
 TEST(RequestTrace, SavedFormsReadAlike) {
+  const std::string slashed_rows = "2024/01/02 10:00:00,1200,7\n2024/01/02 10:00:01.5,9,1";
   for (const std::string& text :
        Words{"arrival_s;input_tokens;output_tokens\n0;1.200;7\n1,5;300;1\n",
-             "My trace\n\nTimestamp,Context Tokens,Generated Tokens\n2024/01/02 10:00:00,1200,7\n2024/01/02 "
-             "10:00:01.5,9,1",
+             "My trace\n\nTimestamp,Context Tokens,Generated Tokens\n" + slashed_rows,
              azure + "2024-10-27T02:59:59+02:00,1200,7\n2024-10-27T02:00:00.5+01:00,9,1\n",
              "```\n" + azure + "0,1200,7\n1.5,9,1\n```\n",
              R"({"timestamp": "0", "input_length": 1200.0, "output_length": 7, "hash_ids": [1.0]}
