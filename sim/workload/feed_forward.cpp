@@ -39,7 +39,8 @@ TensorId router(BlockBuilder& block, TensorId input) {
   return block.linear("router", input, block.model().experts.count, block.model().experts.bias, Format::base);
 }
 
-// Replicas with a shorter batch pad it for attention, but send the experts only their real tokens.
+// Replicas with a shorter batch pad it for attention, but send the experts only their real tokens. `filled` is
+// their share of the padded ones in the whole step, and so in each micro-batch or other part of it.
 Experts routed_sizes(const BlockBuilder& block) {
   const ParallelSpec& parallel = block.parallel();
   const ExpertsSpec& experts = block.model().experts;
@@ -49,7 +50,7 @@ Experts routed_sizes(const BlockBuilder& block) {
   const std::int64_t replicas = ceil_div(ranks, parallel.tp * parallel.cp);
   const std::int64_t real = replicas * (batch / parallel.dp) + std::min(replicas, batch % parallel.dp);
   const double filled =
-      replicas == 1 ? 1 : static_cast<double>(real) / static_cast<double>(replicas * block.site().sequences);
+      replicas == 1 ? 1 : static_cast<double>(real) / static_cast<double>(replicas * ceil_div(batch, parallel.dp));
   return {.tokens = checked_round(std::ceil(static_cast<double>(rows_for_group(block, ranks)) * filled - 1e-9)),
           .hidden = block.model().hidden,
           .intermediate = experts.ffn,
