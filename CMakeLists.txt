@@ -17,7 +17,8 @@ if(PROJECT_IS_TOP_LEVEL)
 
   find_program(CCACHE ccache)
   if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
   endif()
 endif()
 
@@ -50,6 +51,7 @@ if(STREAMSIM_MPI)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
 
+include(scripts/cmake/quick_build.cmake)
 add_subdirectory(sim)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -67,14 +69,4 @@ endif()
 
 if(STREAMSIM_BENCHMARK)
   add_subdirectory(tests/benchmark)
-endif()
-
-if(STREAMSIM_SANITIZE)
-  # This build is the second in CI, and with little to optimise, half of its time would go to these headers.
-  set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set> <span>
-    <string> <unordered_map> <variant> <vector> <fmt/core.h>)
-  target_precompile_headers(streamsim_library PRIVATE ${common_headers})
-  if(TARGET streamsim_tests)
-    target_precompile_headers(streamsim_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
-  endif()
 endif()

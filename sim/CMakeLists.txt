@@ -33,8 +33,8 @@ target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE "$<BUILD_INTERFACE:${build_only}>" Iconv::Iconv ZLIB::ZLIB ${CMAKE_DL_LIBS}
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-set_source_files_properties(cli/cli.cpp cli/sweep_command.cpp report/page.cpp streamsim/streamsim.cpp
-  PROPERTIES COMPILE_DEFINITIONS STREAMSIM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(streamsim_library PRIVATE STREAMSIM_VERSION="${PROJECT_VERSION}")
+build_quickly(streamsim_library)
 
 # What other projects link. It shows them the one public header, and none of the others.
 add_library(streamsim_api INTERFACE)

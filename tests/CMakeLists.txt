@@ -6,6 +6,7 @@ target_compile_definitions(streamsim_tests PRIVATE STREAMSIM_ROOT="${PROJECT_SOU
 target_compile_options(streamsim_tests PRIVATE -O0)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(streamsim_tests PRIVATE streamsim_library GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+build_quickly(streamsim_tests <gmock/gmock.h> <nlohmann/json.hpp>)
 
 include(GoogleTest)
 gtest_discover_tests(streamsim_tests DISCOVERY_MODE PRE_TEST)

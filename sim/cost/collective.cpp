@@ -7,6 +7,7 @@
 #include "cost/work.h"
 
 namespace streamsim {
+namespace nccl {
 namespace {
 
 // clang-format off
@@ -156,12 +157,13 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }
 
 }  // namespace
+}  // namespace nccl
 
-const KernelModel collective_model{"collective", parameters, estimate};
+const KernelModel collective_model{"collective", nccl::parameters, nccl::estimate};
 
-double host_crowding(const Footprint& group, const Fit& nccl) {
+double host_crowding(const Footprint& group, const Fit& fit) {
   const double doublings = std::log2(std::clamp(group.fan[0], 2, ranks_in_a_host) / 2.0);
-  return std::pow(nccl[crowding], doublings);
+  return std::pow(fit[nccl::crowding], doublings);
 }
 
 }  // namespace streamsim

@@ -7,6 +7,7 @@
 #include "cost/work.h"
 
 namespace streamsim {
+namespace custom_all_reduce {
 namespace {
 
 enum Name : std::uint8_t { launch, peer, start, one_shot, second_round, two_shot, limit, fallback };
@@ -60,7 +61,9 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }
 
 }  // namespace
+}  // namespace custom_all_reduce
 
-const KernelModel custom_all_reduce_model{"custom_all_reduce", parameters, estimate};
+const KernelModel custom_all_reduce_model{"custom_all_reduce", custom_all_reduce::parameters,
+                                          custom_all_reduce::estimate};
 
 }  // namespace streamsim

@@ -8,6 +8,7 @@
 #include "cost/work.h"
 
 namespace streamsim {
+namespace moe {
 namespace {
 
 enum Name : std::uint8_t {
@@ -106,18 +107,20 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }
 
 }  // namespace
+}  // namespace moe
 
-const KernelModel experts_model{"experts", parameters, estimate};
+const KernelModel experts_model{"experts", moe::parameters, moe::estimate};
 
 Work work_of(const Experts& experts) {
   constexpr double activation_ops = 4;
   const ExpertLoad load = busiest_load(experts);
-  const std::int64_t width = local_width(experts);
+  const std::int64_t width = moe::local_width(experts);
   // Each product reads its rows and writes its result.
   const Bytes rows = bytes_of(checked_sum(experts.hidden, width), widened(experts.dtype)).scaled(load.rows);
-  Work work{.read = weights_in_use(experts, load) + rows, .write = rows};
+  Work work{.read = moe::weights_in_use(experts, load) + rows, .write = rows};
   const double inner = load.rows * static_cast<double>(width);
-  work.mma_ops[experts.dtype] = 2 * inner * static_cast<double>(checked_product(matrices(experts), experts.hidden));
+  work.mma_ops[experts.dtype] =
+      2 * inner * static_cast<double>(checked_product(moe::matrices(experts), experts.hidden));
   work.vector_ops[DType::fp32] = activation_ops * inner;
   return work;
 }

@@ -24,7 +24,7 @@ Layout layout_of(const LatentAttention& sizes) {
   return {key, sizes.v_dim, checked_product(sizes.heads, checked_sum(key, sizes.v_dim)), sizes.dtype, 0};
 }
 
-AttentionShape shape_of(const LatentAttention& sizes) {
+AttentionShape latent_shape_of(const LatentAttention& sizes) {
   const Layout layout = layout_of(sizes);
   const auto heads = static_cast<double>(sizes.heads);
   const auto widths = static_cast<double>(layout.key + layout.value);
@@ -47,13 +47,13 @@ AttentionShape shape_of(const LatentAttention& sizes) {
 }
 
 Estimate estimate_absorbed(const Query& query, const Fit& fit) {
-  const AttentionShape shape = shape_of(std::get<LatentAttention>(query.op.sizes));
+  const AttentionShape shape = latent_shape_of(std::get<LatentAttention>(query.op.sizes));
   const AttentionKernel kernel = decode::kernel_for(shape, fit);
   return whole_attention(run_attention(kernel, shape, query.device), kernel, shape, query);
 }
 
 Estimate estimate_expanded(const Query& query, const Fit& fit) {
-  const AttentionShape shape = shape_of(std::get<LatentAttention>(query.op.sizes));
+  const AttentionShape shape = latent_shape_of(std::get<LatentAttention>(query.op.sizes));
   AttentionKernel kernel = prefill::kernel_for(shape, fit);
   if (is_narrow(shape.dtype)) {
     kernel.launch *= fit[prefill::narrow_launch];

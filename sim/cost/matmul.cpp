@@ -7,6 +7,7 @@
 #include "cost/products.h"
 
 namespace streamsim {
+namespace gemm {
 namespace {
 
 enum Name : std::uint8_t {
@@ -171,7 +172,8 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }
 
 }  // namespace
+}  // namespace gemm
 
-const KernelModel matmul_model{"matmul", parameters, estimate};
+const KernelModel matmul_model{"matmul", gemm::parameters, gemm::estimate};
 
 }  // namespace streamsim

@@ -5,6 +5,7 @@
 #include "cost/kernel_model.h"
 
 namespace streamsim {
+namespace pointwise {
 namespace {
 
 enum Name : std::uint8_t { launch, memory, cache, vector, matrix };
@@ -36,7 +37,8 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }
 
 }  // namespace
+}  // namespace pointwise
 
-const KernelModel streaming_model{"streaming", parameters, estimate};
+const KernelModel streaming_model{"streaming", pointwise::parameters, pointwise::estimate};
 
 }  // namespace streamsim

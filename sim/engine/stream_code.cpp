@@ -6,12 +6,12 @@
 namespace streamsim {
 namespace {
 
-constexpr int none = -1;
+constexpr int unassigned = -1;
 
 class Lowering {
  public:
   Lowering(const TaskGraph& graph, const Program& program)
-      : graph_(graph), index_of_(program.streams.size(), none), recorded_(program.events) {
+      : graph_(graph), index_of_(program.streams.size(), unassigned), recorded_(program.events) {
     for (const Operator* op : graph.operators())
       if (op->about().family == Family::fused) channels_.try_emplace(op->channel);
   }
@@ -31,7 +31,7 @@ class Lowering {
 
  private:
   struct Recorded {
-    int signal = none;
+    int signal = unassigned;
     StreamId stream = 0;
   };
 
@@ -49,7 +49,7 @@ class Lowering {
   // A stream meets a barrier when it is next used, so that one first used later is held back too.
   void emit(StreamId stream, Instruction instruction) {
     int& index = index_of_[stream];
-    if (index == none) {
+    if (index == unassigned) {
       index = static_cast<int>(code_.streams.size());
       code_.streams.push_back({stream, {}});
       is_active_.push_back(false);
@@ -92,7 +92,7 @@ class Lowering {
 
   void wait(const Step& step) {
     const Recorded& recorded = recorded_[step.target];
-    if (recorded.signal == none)
+    if (recorded.signal == unassigned)
       emit(step.stream, {Instruction::wait, new_signal({1, step.target})});
     else if (recorded.stream != step.stream)
       emit(step.stream, {Instruction::wait, static_cast<std::uint32_t>(recorded.signal)});

@@ -7,7 +7,7 @@
 namespace streamsim {
 namespace {
 
-struct Pair {
+struct Adjacent {
   std::size_t producer;
   std::size_t consumer;
   bool is_private;  // nothing else names the tensor between them
@@ -24,7 +24,7 @@ bool is_plain(const Operator& op, OpKind collective, const Workload& workload) {
 }
 
 // Operators on the same ranks, where the first's result is the second's first input.
-std::vector<Pair> neighbours(const Graph& graph, const Workload& workload) {
+std::vector<Adjacent> neighbours(const Graph& graph, const Workload& workload) {
   std::vector<int> mentions(graph.tensors.size());
   for (const TensorId output : graph.outputs) ++mentions[output];
   for (const Operator& op : graph.operators) {
@@ -32,7 +32,7 @@ std::vector<Pair> neighbours(const Graph& graph, const Workload& workload) {
     for (const TensorId earlier : op.after) ++mentions[earlier];
   }
   std::vector<std::optional<std::size_t>> producer_of(graph.tensors.size());
-  std::vector<Pair> pairs;
+  std::vector<Adjacent> pairs;
   for (std::size_t index = 0; index < graph.operators.size(); ++index) {
     const Operator& op = graph.operators[index];
     producer_of[op.outputs[0]] = index;

@@ -59,7 +59,7 @@ std::string layout_of(const ModelStep& step) {
   return parallel.sequence_parallel ? text + ", sequence parallel" : text;
 }
 
-std::string pools_of(ModelStep step) {
+std::string pool_layouts(ModelStep step) {
   Words pools;
   for (const PoolSpec& pool : step.serving->pools) {
     step.parallel = pool.parallel;
@@ -91,7 +91,7 @@ std::string heading(const Scenario& scenario, const Sides& sides) {
         {"Precision", first.training ? std::string(name_of(step->precision.weights)) : describe(step->precision)});
     table.add({"Workload", step->serving ? describe(step->serving->requests) : describe(step->workload)});
     if (!step->software.name.empty()) table.add({"Software", describe(step->software)});
-    cluster = step->serving ? pools_of(*step) : cluster + ", " + layout_of(*step);
+    cluster = step->serving ? pool_layouts(*step) : cluster + ", " + layout_of(*step);
   } else if (const auto* graph = std::get_if<GraphSpec>(&scenario.source)) {
     table.add({"Graph", counted(std::ssize(graph->ops), "operator") +
                             (graph->repeats > 1 ? ", repeated " + counted(graph->repeats, "time") : "")});

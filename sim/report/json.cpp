@@ -10,9 +10,6 @@ namespace streamsim {
 namespace {
 
 constexpr int format_version = 1;
-constexpr auto lines = JsonWriter::lines;
-constexpr auto one_line = JsonWriter::one_line;
-
 void write_figures(JsonWriter& json, const Result& result) {
   json.key("makespan_s").value(result.makespan());
   json.key("serial_makespan_s").value(result.serial_makespan);

@@ -5,9 +5,6 @@
 namespace streamsim {
 namespace {
 
-constexpr auto lines = JsonWriter::lines;
-constexpr auto one_line = JsonWriter::one_line;
-
 void write_ops(JsonWriter& json, const Outcome& outcome) {
   const TaskGraph& graph = *outcome.job.graph;
   const std::vector<SimulatedRank>& ranks = outcome.job.fleet->ranks();

@@ -62,4 +62,7 @@ class JsonWriter {
   bool after_key_ = false;
 };
 
+constexpr auto lines = JsonWriter::lines;
+constexpr auto one_line = JsonWriter::one_line;
+
 }  // namespace streamsim

@@ -61,9 +61,9 @@ std::string section(std::string_view title, const std::string& body) {
 }
 
 std::string paragraph(std::string_view text, std::string_view indent) {
-  std::string lines;
-  for (const std::string& line : wrap(text, page_width - indent.size())) lines += fmt::format("{}{}\n", indent, line);
-  return lines;
+  std::string wrapped;
+  for (const std::string& line : wrap(text, page_width - indent.size())) wrapped += fmt::format("{}{}\n", indent, line);
+  return wrapped;
 }
 
 std::string clipped(std::string_view text, std::size_t width) {

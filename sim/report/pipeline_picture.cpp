@@ -11,9 +11,9 @@
 namespace streamsim {
 namespace {
 
-constexpr std::size_t columns = 96;
+constexpr std::size_t picture_width = 96;
 constexpr std::size_t samples_per_column = 64;
-constexpr std::size_t samples = columns * samples_per_column;
+constexpr std::size_t samples = picture_width * samples_per_column;
 constexpr char idle = '.';
 constexpr char transfer = '#';
 
@@ -78,7 +78,7 @@ std::string pipeline_picture(const Scenario& scenario, const Result& result) {
   const std::int64_t left_out = parallel.pp - std::ssize(shown);
   return section(
       fmt::format("Pipeline: a row for each stage, and a column every {}",
-                  to_text(result.makespan().scaled(1.0 / columns))),
+                  to_text(result.makespan().scaled(1.0 / picture_width))),
       table.text() + (left_out == 0 ? "" : paragraph(fmt::format("and {} between these", counted(left_out, "stage")))) +
           fmt::format("{}F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle\n",
                       margin));

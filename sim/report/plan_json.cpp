@@ -5,9 +5,6 @@
 namespace streamsim {
 namespace {
 
-constexpr auto lines = JsonWriter::lines;
-constexpr auto one_line = JsonWriter::one_line;
-
 void write_reading(JsonWriter& json, const Reading& reading, const PlanSpec& spec) {
   json.key("devices").value(reading.devices);
   if (reading.price_per_hour) json.key("price_per_hour").value(*reading.price_per_hour);

@@ -31,7 +31,7 @@ std::vector<Page::Figure> figures_of(const Result& result) {
   return figures;
 }
 
-Page::Table latencies_of(const ServingResult& serving) {
+Page::Table latency_table(const ServingResult& serving) {
   Page::Table table{{"Latency", "Mean", "p50", "p90", "p99"}};
   for (const auto& [name, times] : {std::pair{"First token", serving.ttft},
                                     {"Each later token", serving.tpot},
@@ -86,7 +86,7 @@ Page serving_page(const Scenario& scenario, const Result& result) {
                                 describe(step.serving->requests)),
        .figures = figures_of(result)});
   if (serving.completed == 0) return page;
-  page.sections.back().table = latencies_of(serving);
+  page.sections.back().table = latency_table(serving);
   page.sections.push_back(load_of(serving));
   return page;
 }

@@ -13,10 +13,10 @@
 namespace streamsim {
 namespace {
 
-constexpr double width = 960;
+constexpr double svg_width = 960;
 constexpr double inset = 20;
 constexpr double plot_left = 130;
-constexpr double plot_width = width - plot_left - 90;
+constexpr double plot_width = svg_width - plot_left - 90;
 constexpr double character_width = 6.4;  // of a label, since a picture cannot measure its text
 
 // Blue and orange, which readers with any common colour blindness tell apart.
@@ -28,7 +28,7 @@ text{font:12px system-ui,'Segoe UI',Helvetica,Arial,sans-serif;fill:#1f2328}
 @media (prefers-color-scheme:dark){text{fill:#e6edf3}.quiet{fill:#9aa4af}.paper{fill:#0d1117}.idle{fill:#262c36}}
 )";
 
-std::string escaped(std::string_view text) {
+std::string xml_escaped(std::string_view text) {
   std::string result;
   for (const char each : printable(text))
     result += each == '<' ? "&lt;" : each == '>' ? "&gt;" : each == '&' ? "&amp;" : std::string(1, each);
@@ -39,7 +39,7 @@ std::string escaped(std::string_view text) {
 }
 
 // A round step that gives four to ten ticks.
-Time tick_for(Time length) {
+Time axis_step_for(Time length) {
   const double decade = std::pow(10, std::floor(std::log10(length.real() / 4)));
   const double steps = length.real() / decade;
   return {std::max<std::int64_t>(1, std::llround(decade * (steps > 20 ? 5 : steps > 10 ? 2 : 1)))};
@@ -85,7 +85,7 @@ class Picture {
       streams(sides[side].result->outcome, window, excerpt.longest);
     }
     y_ += 4;
-    for (Time tick; tick <= excerpt.longest; tick += tick_for(excerpt.longest)) {
+    for (Time tick; tick <= excerpt.longest; tick += axis_step_for(excerpt.longest)) {
       const double x = plot_left + plot_width * share(tick, excerpt.longest);
       box(x, 1, 5, "quiet");
       text(x, y_ + 19, "quiet middle", tick == Time{} ? "0" : to_text(tick));
@@ -99,14 +99,14 @@ class Picture {
         "role=\"img\">\n<title>{2}</title>\n<style>{3}</style>\n<rect class=\"paper\" width=\"100%\" "
         "height=\"100%\"/>\n"
         "{4}</svg>\n",
-        width, y_ + inset, escaped(description), style, body_);
+        svg_width, y_ + inset, xml_escaped(description), style, body_);
   }
 
  private:
   static constexpr std::array part_styles{"compute", "both", "comm", "idle"};
 
   void text(double x, double y, std::string_view styles, std::string_view words) {
-    body_ += fmt::format("<text class=\"{}\" x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", styles, x, y, escaped(words));
+    body_ += fmt::format("<text class=\"{}\" x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", styles, x, y, xml_escaped(words));
   }
 
   void box(double x, double length, double height, std::string_view styles) {

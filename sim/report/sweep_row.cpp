@@ -42,7 +42,7 @@ Figure price_of_tokens(const Simulated& point) {
   return point.result.serving ? point.result.serving->price_per_million_tokens : Figure{};
 }
 
-constexpr auto columns = std::to_array<SweepColumn>({
+constexpr auto sweep_column_table = std::to_array<SweepColumn>({
     {"devices", [](const Simulated& point) -> Figure { return point.scenario.cluster.devices; }, "Devices", rounded},
     {"makespan_s", makespan, "Time", time_text},
     {"tokens_per_s", tokens_per_s, "Tokens/s", rounded},
@@ -64,10 +64,10 @@ constexpr auto columns = std::to_array<SweepColumn>({
 
 }  // namespace
 
-std::span<const SweepColumn> sweep_columns() { return columns; }
+std::span<const SweepColumn> sweep_columns() { return sweep_column_table; }
 
 bool SweepRow::has_sound_figures() const {
-  for (std::size_t column = 0; column < columns.size(); ++column)
+  for (std::size_t column = 0; column < sweep_column_table.size(); ++column)
     if (!cells_[status_ + 1 + column].empty() && figure(column).value_or(-1) < 0) return false;
   return true;
 }
@@ -90,8 +90,8 @@ std::vector<std::size_t> columns_to_show(const Axes& axes, const Words& rows) {
   std::set<std::size_t> shown;
   for (const std::string& line : rows) {
     const SweepRow row(axes, line);
-    for (std::size_t column = 0; column < columns.size(); ++column)
-      if (!columns.at(column).title.empty() && row.figure(column)) shown.insert(column);
+    for (std::size_t column = 0; column < sweep_column_table.size(); ++column)
+      if (!sweep_column_table.at(column).title.empty() && row.figure(column)) shown.insert(column);
   }
   return {shown.begin(), shown.end()};
 }

@@ -13,12 +13,12 @@
 namespace streamsim {
 namespace {
 
-using Fields = std::span<const std::string_view>;
+using Columns = std::span<const std::string_view>;
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 template <class Number>
-std::optional<Number> number_in(Fields fields, std::size_t index) {
+std::optional<Number> number_in(Columns fields, std::size_t index) {
   if (index >= fields.size()) return {};
   Number value{};
   const char* last = std::to_address(fields[index].end());
@@ -26,7 +26,7 @@ std::optional<Number> number_in(Fields fields, std::size_t index) {
   return error == std::errc{} && end == last ? std::optional(value) : std::nullopt;
 }
 
-std::string_view field_after(Fields fields, std::string_view key) {
+std::string_view field_after(Columns fields, std::string_view key) {
   const auto found = std::ranges::find(fields, key);
   return fields.end() - found > 1 ? found[1] : "";
 }
@@ -79,9 +79,9 @@ struct Run {
   int broken_rows = 0;
 };
 
-class Reader {
+class LogReader {
  public:
-  explicit Reader(std::optional<OpKind> op) : op_(op) {}
+  explicit LogReader(std::optional<OpKind> op) : op_(op) {}
 
   void read(std::string_view line, const Location& where) {
     constexpr std::size_t longest_line = 4096;  // no line of nccl-tests comes near it
@@ -116,7 +116,7 @@ class Reader {
     run_ = {.start = where};
   }
 
-  void read_rank(Fields fields, const Location& where) {
+  void read_rank(Columns fields, const Location& where) {
     if (run_.has_table || !run_.start.source) begin_run(where);
     const int rank = number_in<int>(fields, 2).value_or(0);
     run_.listed.insert(rank);
@@ -125,7 +125,7 @@ class Reader {
     run_.hosts.insert(field_after(fields, "on"));
   }
 
-  void read_heading(Fields fields, const Location& where) {
+  void read_heading(Columns fields, const Location& where) {
     if (!run_.start.source) begin_run(where);
     run_.has_table = true;
     if (field_after(fields, "bytes") == "N") run_.time_unit = 1e-3;  // the first versions
@@ -134,7 +134,7 @@ class Reader {
 
   // A row is size, count and type, then a reduction and a root in some versions, then the times. The roots of the
   // operations that we model are -1 or 0, so the time is the first positive number.
-  void read_row(Fields fields, const Location& where) {
+  void read_row(Columns fields, const Location& where) {
     const auto size = number_in<std::int64_t>(fields, 0);
     if (size && number_in<std::int64_t>(fields, 1) && fields.size() > 2 && !number_in<double>(fields, 2)) {
       run_.broken_rows += run_.open_row ? 1 : 0;
@@ -148,7 +148,7 @@ class Reader {
 
   // Time, algbw, busbw and #wrong, out of place and then in place. Old versions print a small rounding error for
   // #wrong.
-  void read_times(Fields fields) {
+  void read_times(Columns fields) {
     constexpr double longest = 1e5;
     const auto time = number_in<double>(fields, 0);
     const auto printed_rate = number_in<double>(fields, 1);
@@ -226,7 +226,7 @@ bool looks_like_nccl_log(std::string_view text) {
 
 NcclLog read_nccl_log(const std::shared_ptr<const Source>& source, std::optional<OpKind> op) {
   const std::string_view text = source->text;
-  Reader reader(op);
+  LogReader reader(op);
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     reader.read(text.substr(start, end - start), {source, start});

@@ -5,9 +5,9 @@
 namespace streamsim {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+constexpr std::size_t absent = std::string_view::npos;
 
-bool is_numeric(std::string_view text) { return text.find_first_not_of("0123456789., '+-eE") == none; }
+bool is_numeric(std::string_view text) { return text.find_first_not_of("0123456789., '+-eE") == absent; }
 
 // The mark between the groups of a whole number such as 1,234,567, or 0.
 char group_mark(std::string_view text) {
@@ -21,17 +21,17 @@ char group_mark(std::string_view text) {
 // Where the decimals start, if the text alone shows it.
 std::size_t decimal_mark(std::string_view text) {
   const std::size_t last = text.find_last_of(".,");
-  if (last == none || group_mark(text) != 0) return none;
+  if (last == absent || group_mark(text) != 0) return absent;
   const std::string_view whole = text.substr(0, last);
   const char group = group_mark(whole);
-  return (group == 0 ? whole.find_first_of("., '") == none : group != text[last]) ? last : none;
+  return (group == 0 ? whole.find_first_of("., '") == absent : group != text[last]) ? last : absent;
 }
 
 }  // namespace
 
 void DecimalMarks::learn(std::string_view text) {
   if (!is_numeric(text)) return;
-  if (const std::size_t at = decimal_mark(text); at != none) (text[at] == '.' ? point : comma) = true;
+  if (const std::size_t at = decimal_mark(text); at != absent) (text[at] == '.' ? point : comma) = true;
 }
 
 std::optional<std::string> plain_number(std::string text, DecimalMarks known) {
@@ -42,10 +42,10 @@ std::optional<std::string> plain_number(std::string text, DecimalMarks known) {
     if (known.point == known.comma) return {};
     if (known.point == (group == '.')) decimals = text.find(group);
   }
-  if (decimals == none && group == 0) return text;
+  if (decimals == absent && group == 0) return text;
   std::string plain = text.substr(0, decimals);
   std::erase_if(plain, [](char c) { return c == '.' || c == ',' || c == ' ' || c == '\''; });
-  return decimals == none ? plain : plain + "." + text.substr(decimals + 1);
+  return decimals == absent ? plain : plain + "." + text.substr(decimals + 1);
 }
 
 }  // namespace streamsim

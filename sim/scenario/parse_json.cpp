@@ -43,9 +43,9 @@ std::string without_python_words(std::string_view text) {
   return strict;
 }
 
-class Events : public nlohmann::json::json_sax_t {
+class JsonEvents : public nlohmann::json::json_sax_t {
  public:
-  explicit Events(const std::shared_ptr<const Source>& source)
+  explicit JsonEvents(const std::shared_ptr<const Source>& source)
       : source_(source), tokens_(source->text), tree_(source) {}
 
   Node finish() { return tree_.finish(); }
@@ -110,7 +110,7 @@ class Events : public nlohmann::json::json_sax_t {
 }  // namespace
 
 std::optional<Node> parse_json(const std::shared_ptr<const Source>& source) {
-  Events events(source);
+  JsonEvents events(source);
   if (!nlohmann::json::sax_parse(without_python_words(source->text), &events)) return std::nullopt;
   return events.finish();
 }

@@ -26,9 +26,9 @@ std::int64_t weight_of(const Node& node) {
   return weight;
 }
 
-class Events : public YAML::EventHandler {
+class YamlEvents : public YAML::EventHandler {
  public:
-  Events(const std::shared_ptr<const Source>& source, std::size_t start)
+  YamlEvents(const std::shared_ptr<const Source>& source, std::size_t start)
       : source_(source), start_(start), latest_(start), tree_(source) {}
 
   Node finish() { return tree_.finish(); }
@@ -173,7 +173,7 @@ Node parse_yaml(const std::shared_ptr<const Source>& source, std::size_t start) 
   refuse_bracket_flood(source);
   // An open quote would swallow the end of the file in silence, but not an end-of-document mark.
   std::istringstream stream(source->text.substr(start) + "\n...\n");
-  Events events(source, start);
+  YamlEvents events(source, start);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {

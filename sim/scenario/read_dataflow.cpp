@@ -17,8 +17,8 @@ TaskCost read_cost(const Node& node) {
   const Fields fields(node, keys::task_cost);
   DType dtype = DType::bf16;
   fields.read("dtype", dtype, as_dtype);
-  const Sizes sizes = read_work(fields, dtype);
-  const Work* work = std::get_if<Work>(&sizes);
+  const Sizes given = read_work(fields, dtype);
+  const Work* work = std::get_if<Work>(&given);
   const Node* time = fields.find("time");
   if ((work == nullptr) == (time == nullptr))
     refuse(node, quote(node.key) + " takes either a 'time', or work keys such as read_bytes and mma_ops");

@@ -44,9 +44,9 @@ int count_in(const std::string& text, int otherwise) {
 }
 
 // Until a file has been read its origin is unknown, so its times hold nanoseconds.
-class Reader {
+class RecordingReader {
  public:
-  explicit Reader(Recording& recording) : recording_(recording) {}
+  explicit RecordingReader(Recording& recording) : recording_(recording) {}
 
   // Returns the rank that the file gives itself, or `unnamed`.
   Rank read(const std::string& path) {
@@ -201,7 +201,7 @@ Words trace_files(const Node& reference) {
 Recording read_recording(const Node& reference) {
   const Words files = trace_files(reference);
   Recording recording;
-  Reader reader(recording);
+  RecordingReader reader(recording);
   Ranks ranks;
   for (const std::string& file : files) {
     try {

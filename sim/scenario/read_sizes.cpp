@@ -58,7 +58,7 @@ std::vector<Sequences> read_sequences(const Fields& fields, bool causal) {
   return sequences;
 }
 
-Sizes read_attention(const Fields& fields, const Attributes& attributes, DType dtype) {
+Sizes read_attention_sizes(const Fields& fields, const Attributes& attributes, DType dtype) {
   if (!fields.find_any("batch q_len kv_len heads kv_heads head_dim kv_dtype")) return {};
   const std::int64_t heads = as_size(fields.need("heads"));
   Attention attention{.sequences = read_sequences(fields, attributes.causal),
@@ -100,7 +100,7 @@ Sizes read_latent_attention(const Fields& fields, DType dtype) {
   return attention;
 }
 
-Sizes read_experts(const Fields& fields, DType dtype) {
+Sizes read_expert_sizes(const Fields& fields, DType dtype) {
   if (fields.find("time") && !fields.find("tokens")) return {};
   Experts layer{.tokens = as_size(fields.need("tokens")),
                 .hidden = as_size(fields.need("hidden")),
@@ -165,9 +165,9 @@ Attributes read_attributes(const Fields& fields, Family family) {
   const DType dtype = attributes.dtype.value_or(DType::bf16);
   if (family == Family::custom) attributes.sizes = read_work(fields, dtype);
   if (family == Family::matmul || family == Family::fused) attributes.sizes = read_matmul(fields, dtype);
-  if (family == Family::attention) attributes.sizes = read_attention(fields, attributes, dtype);
+  if (family == Family::attention) attributes.sizes = read_attention_sizes(fields, attributes, dtype);
   if (family == Family::latent_attention) attributes.sizes = read_latent_attention(fields, dtype);
-  if (family == Family::experts) attributes.sizes = read_experts(fields, dtype);
+  if (family == Family::experts) attributes.sizes = read_expert_sizes(fields, dtype);
   if (const Node* bytes = fields.find("bytes")) attributes.sizes = Transfer{as_bytes(*bytes), attributes.backend};
   return attributes;
 }

@@ -6,7 +6,7 @@
 namespace streamsim {
 namespace {
 
-struct Problem {
+struct Functor {
   const Residuals& residuals;
   std::size_t count;
 
@@ -36,8 +36,8 @@ struct Problem {
 }  // namespace
 
 std::vector<double> least_squares(const Residuals& residuals, std::size_t count, std::vector<double> start) {
-  Problem problem{residuals, count};
-  Eigen::LevenbergMarquardt<Problem> solver(problem);
+  Functor problem{residuals, count};
+  Eigen::LevenbergMarquardt<Functor> solver(problem);
   solver.parameters.maxfev = 60;
   solver.parameters.ftol = 1e-4;
   solver.parameters.factor = 0.5;  // the first step's length, as the unknowns start at 0 and are of one scale

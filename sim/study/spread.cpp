@@ -17,7 +17,7 @@
 namespace streamsim {
 namespace {
 
-using Work = std::function<std::string(std::size_t)>;
+using PointWork = std::function<std::string(std::size_t)>;
 
 // Holds a flag up while it lives.
 class Raised {
@@ -31,7 +31,7 @@ class Raised {
   std::atomic<bool>& flag_;
 };
 
-Words on_threads(std::size_t count, int jobs, const Work& work, const OnDone& on_done) {
+Words on_threads(std::size_t count, int jobs, const PointWork& work, const OnDone& on_done) {
   Words results(count);
   std::mutex mutex;
   std::atomic<bool> is_wanted = true;
@@ -62,7 +62,7 @@ std::vector<std::size_t> share_of(std::size_t count, const World& world) {
 }
 
 // "INDEX SUCCEEDED LENGTH:RESULT"
-std::string attempt(const Work& work, std::size_t index) {
+std::string attempt(const PointWork& work, std::size_t index) {
   try {
     const std::string result = work(index);
     return fmt::format("{} 1 {}:{}", index, result.size(), result);
@@ -72,7 +72,7 @@ std::string attempt(const Work& work, std::size_t index) {
 }
 
 // Threads work through this rank's share, while the main one trades what is finished with the other ranks.
-Words on_ranks(World& world, std::size_t count, int jobs, const Work& work, const OnDone& on_done) {
+Words on_ranks(World& world, std::size_t count, int jobs, const PointWork& work, const OnDone& on_done) {
   constexpr std::chrono::milliseconds between_trades{100};
   const Words counts = world.exchange(std::to_string(count));
   if (std::ranges::count(counts, counts.front()) != world.size())
@@ -119,7 +119,7 @@ Words on_ranks(World& world, std::size_t count, int jobs, const Work& work, cons
 
 }  // namespace
 
-Words spread(std::size_t count, int jobs, const Work& work, const OnDone& on_done) {
+Words spread(std::size_t count, int jobs, const PointWork& work, const OnDone& on_done) {
   static std::atomic<bool> ranks_are_busy = false;
   World& world = World::instance();
   if (world.size() == 1 || ranks_are_busy) return on_threads(count, jobs, work, on_done);

@@ -2,21 +2,19 @@
 
 namespace streamsim {
 
-using Mode = Placement::Mode;
-
 template <class Groups>
-PlacementId Placements::made_once(Mode mode, const Site& site, int size, int stride, Groups groups) {
+PlacementId Placements::made_once(Placement::Mode mode, const Site& site, int size, int stride, Groups groups) {
   const auto [entry, is_new] = ids_.try_emplace({mode, site.first, site.ranks, size, stride}, all_.size());
   if (is_new) all_.emplace_back(mode, groups(rank_range(site.first, site.ranks)), device_.tiers);
   return entry->second;
 }
 
 PlacementId Placements::on(const Site& site) {
-  return made_once(Mode::apart, site, 0, 0, [](const Ranks& ranks) { return std::vector<Ranks>{ranks}; });
+  return made_once(Placement::Mode::apart, site, 0, 0, [](const Ranks& ranks) { return std::vector<Ranks>{ranks}; });
 }
 
 PlacementId Placements::in_groups(const Site& site, int size, int stride) {
-  return made_once(Mode::together, site, size, stride,
+  return made_once(Placement::Mode::together, site, size, stride,
                    [&](const Ranks& ranks) { return strided_groups(ranks, size, stride); });
 }
 

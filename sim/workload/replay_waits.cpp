@@ -5,7 +5,7 @@
 namespace streamsim {
 namespace {
 
-constexpr int none = StreamHistory::none;
+constexpr int no_event = StreamHistory::none;
 constexpr Time clock_skew = microseconds(5);  // by which a call may seem to return before what it waited for ends
 
 template <class Item>
@@ -41,12 +41,13 @@ const SyncEvent* DeviceWaits::sync_of(const HostCall& call) const {
 void DeviceWaits::mark_events_after_wait_calls() {
   for (const HostCall& call : calls_) {
     if (call.kind != HostCall::stream_wait || sync_of(call)) continue;
-    int next = none;
+    int next = no_event;
     for (const auto& [stream, history] : streams_) {
       const int first = history.first_after(call.correlation);
-      if (first != none && (next == none || events_[first].correlation < events_[next].correlation)) next = first;
+      if (first != no_event && (next == no_event || events_[first].correlation < events_[next].correlation))
+        next = first;
     }
-    if (next != none) follows_wait_call_[next] = true;
+    if (next != no_event) follows_wait_call_[next] = true;
   }
 }
 
@@ -55,11 +56,11 @@ std::vector<int> DeviceWaits::behind_event(const SyncEvent& sync) const {
   std::vector<int> sources;
   if (sync.event_record == no_correlation) return sources;
   const auto stream = streams_.find(sync.event_stream);
-  const int last = stream == streams_.end() ? none : stream->second.last_before(sync.event_record);
-  if (last != none) sources.push_back(last);
+  const int last = stream == streams_.end() ? no_event : stream->second.last_before(sync.event_record);
+  if (last != no_event) sources.push_back(last);
   const auto waits = awaited_.find(sync.event_stream);
   if (waits == awaited_.end()) return sources;
-  for (auto wait = waits->second.upper_bound(last == none ? no_correlation : events_[last].correlation);
+  for (auto wait = waits->second.upper_bound(last == no_event ? no_correlation : events_[last].correlation);
        wait != waits->second.end() && wait->first < sync.event_record; ++wait) {
     const auto same_stream =
         std::ranges::find(sources, events_[wait->second].stream, [&](int source) { return events_[source].stream; });
@@ -76,7 +77,7 @@ std::vector<std::pair<int, int>> DeviceWaits::recorded() {
   for (const SyncEvent& sync : device_.syncs) {
     if (!sync.is_stream_wait) continue;
     const auto stream = streams_.find(sync.stream);
-    const int waiter = stream == streams_.end() ? none : stream->second.first_after(sync.correlation);
+    const int waiter = stream == streams_.end() ? no_event : stream->second.first_after(sync.correlation);
     for (const int source : behind_event(sync)) {
       awaited_[sync.stream].emplace(sync.correlation, source);
       if (source < waiter && events_[source].stream != sync.stream &&
@@ -91,7 +92,7 @@ std::vector<std::pair<int, int>> DeviceWaits::recorded() {
 std::vector<int> DeviceWaits::last_done_on_each_stream(Time launched, Time ended) const {
   std::vector<int> found;
   for (const auto& [stream, history] : streams_)
-    if (const int last = history.last_done(launched, ended); last != none) found.push_back(last);
+    if (const int last = history.last_done(launched, ended); last != no_event) found.push_back(last);
   return found;
 }
 

@@ -14,7 +14,7 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-class Sweeping : public testing::Test {
+class Sweeping : public ::testing::Test {
  protected:
   Invocation sweep(Words flags = {}) const {
     flags.insert(flags.begin(), {"sweep", scenario});

@@ -11,7 +11,6 @@
 namespace streamsim {
 namespace {
 
-using Json = nlohmann::json;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
@@ -27,14 +26,14 @@ timing: {estimator: ideal}
       .scenario();
 }
 
-Json run_json(const Scenario& scenario) {
-  return Json::parse(json_report(scenario, simulate(scenario), Detail::summary));
+nlohmann::json run_json(const Scenario& scenario) {
+  return nlohmann::json::parse(json_report(scenario, simulate(scenario), Detail::summary));
 }
 
 TEST(TrainingReport, JsonFiguresFollowFromTheStepTime) {
-  const Json result = run_json(two_stages());
+  const nlohmann::json result = run_json(two_stages());
   const double step = result["makespan_s"];
-  const Json& training = result["training"];
+  const nlohmann::json& training = result["training"];
   const double hours = 1e12 / (8 * 4096) * step / 3600;
   EXPECT_NEAR(training["tokens_per_s_per_device"].get<double>() * step, 8 * 4096 / 4.0, 1e-3);
   EXPECT_NEAR(training["model_flops"].get<double>() / (step * 4 * 989e12), result["mfu"].get<double>(), 1e-6);

@@ -15,10 +15,11 @@ ModelSpec from_config(const std::string& type, const std::string& more = "", con
   return load_model(folder.path("tiny"));
 }
 
-const std::string experts = R"(, "num_local_experts": 8, "num_experts_per_tok": 2)";
+const std::string moe_keys = R"(, "num_local_experts": 8, "num_experts_per_tok": 2)";
 
-std::string formats_of(const std::string& quantization) {
-  const Precision precision = from_config("mixtral", experts + R"(, "quantization_config": )" + quantization).precision;
+std::string quantized_as(const std::string& quantization) {
+  const Precision precision =
+      from_config("mixtral", moe_keys + R"(, "quantization_config": )" + quantization).precision;
   return fmt::format("{} {} {} {}{}", name_of(precision.weights), name_of(precision.activations),
                      name_of(precision.kv_cache), precision.scale_group, precision.experts_only ? " experts" : "");
 }
@@ -61,13 +62,13 @@ TEST(HuggingFace, RefusesWhatItCannotDescribe) {
 TEST(HuggingFace, FamiliesOrderTheirLayers) {
   EXPECT_EQ(mixers_of(from_config("gemma2")), "sfsf");
   EXPECT_EQ(mixers_of(from_config("gemma3_text", R"(, "sliding_window_pattern": 3)")), "ssfs");
-  EXPECT_EQ(mixers_of(from_config("gpt_oss", experts)), "sfsf");
+  EXPECT_EQ(mixers_of(from_config("gpt_oss", moe_keys)), "sfsf");
   const ModelSpec llama4 =
-      from_config("llama4_text", experts + R"(, "interleave_moe_layer_step": 2, "no_rope_layers": [])");
+      from_config("llama4_text", moe_keys + R"(, "interleave_moe_layer_step": 2, "no_rope_layers": [])");
   EXPECT_EQ(mixers_of(llama4), "cccf");
   EXPECT_EQ(feed_forwards_of(llama4), "dede");
   EXPECT_EQ(
-      feed_forwards_of(from_config("qwen3_moe", experts + R"(, "moe_intermediate_size": 8, "mlp_only_layers": [2])")),
+      feed_forwards_of(from_config("qwen3_moe", moe_keys + R"(, "moe_intermediate_size": 8, "mlp_only_layers": [2])")),
       "eede");
   const ModelSpec nemotron = from_config("nemotron_h", R"(, "hybrid_override_pattern": "M-*-", "mamba_num_heads": 8,
     "mamba_head_dim": 8, "ssm_state_size": 16, "n_groups": 2)");
@@ -92,26 +93,26 @@ TEST(HuggingFace, ATextConfigTakesItsFamilysDefaultsAndTheOuterFormats) {
 }
 
 TEST(HuggingFace, StructureThatAFamilyLacksIsRefused) {
-  EXPECT_THAT(refusal_of([] { from_config("llama", experts); }), says("'num_local_experts'", "'llama'"));
+  EXPECT_THAT(refusal_of([] { from_config("llama", moe_keys); }), says("'num_local_experts'", "'llama'"));
   EXPECT_THAT(refusal_of([] { from_config("mistral", R"(, "mlp_bias": true)"); }), says("'mlp_bias'"));
   EXPECT_FALSE(from_config("mistral", R"(, "mlp_bias": false)").mlp_bias);
 }
 
 TEST(HuggingFace, ReadsQuantization) {
-  EXPECT_EQ(formats_of("null"), "fp16 fp16 fp16 0");
-  EXPECT_EQ(formats_of(R"({"quant_method": "fp8", "weight_block_size": [128, 128]})"), "fp8 fp8 bf16 16384");
-  EXPECT_EQ(formats_of(R"({"quant_method": "mxfp4"})"), "fp4 fp16 fp16 32 experts");
-  EXPECT_EQ(formats_of(R"({"quant_method": "awq", "bits": 4, "group_size": 128})"), "int4 fp16 fp16 128");
-  EXPECT_EQ(formats_of(R"({"quant_method": "gptq", "bits": 8, "group_size": -1})"), "int8 fp16 fp16 2048");
-  EXPECT_EQ(formats_of(R"({"quant_method": "modelopt", "quant_algo": "NVFP4", "kv_cache_quant_algo": "FP8",
+  EXPECT_EQ(quantized_as("null"), "fp16 fp16 fp16 0");
+  EXPECT_EQ(quantized_as(R"({"quant_method": "fp8", "weight_block_size": [128, 128]})"), "fp8 fp8 bf16 16384");
+  EXPECT_EQ(quantized_as(R"({"quant_method": "mxfp4"})"), "fp4 fp16 fp16 32 experts");
+  EXPECT_EQ(quantized_as(R"({"quant_method": "awq", "bits": 4, "group_size": 128})"), "int4 fp16 fp16 128");
+  EXPECT_EQ(quantized_as(R"({"quant_method": "gptq", "bits": 8, "group_size": -1})"), "int8 fp16 fp16 2048");
+  EXPECT_EQ(quantized_as(R"({"quant_method": "modelopt", "quant_algo": "NVFP4", "kv_cache_quant_algo": "FP8",
     "ignore": ["lm_head", "model.layers.*.self_attn*", "model.layers.4*"]})"),
             "fp4 fp4 fp8 16 experts");
-  EXPECT_EQ(formats_of(R"({"quant_method": "compressed-tensors", "ignore": ["lm_head", "re:.*mlp.gate$"],
+  EXPECT_EQ(quantized_as(R"({"quant_method": "compressed-tensors", "ignore": ["lm_head", "re:.*mlp.gate$"],
     "kv_cache_scheme": {"num_bits": 8, "type": "float"}, "config_groups": {"all": {"targets": ["Linear"],
     "weights": {"num_bits": 8, "type": "int", "strategy": "channel"}, "input_activations": {"num_bits": 8}}}})"),
             "int8 int8 fp8 2048");
-  EXPECT_THAT(refusal_of([] { formats_of(R"({"quant_method": "gptq", "bits": 3})"); }), says("'3' bits"));
-  EXPECT_THAT(refusal_of([] { formats_of(R"({"quant_method": "fp8", "ignored_layers": ["layers.0.self_attn"]})"); }),
+  EXPECT_THAT(refusal_of([] { quantized_as(R"({"quant_method": "gptq", "bits": 3})"); }), says("'3' bits"));
+  EXPECT_THAT(refusal_of([] { quantized_as(R"({"quant_method": "fp8", "ignored_layers": ["layers.0.self_attn"]})"); }),
               says("mix of formats"));
 }
 

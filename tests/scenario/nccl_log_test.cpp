@@ -26,7 +26,7 @@ std::string run_of(const std::string& program, int ranks, const std::string& row
   return "# Collective test starting: " + program + "_perf\n" + preamble(ranks) + heading + rows;
 }
 
-NcclLog read(const std::string& text, std::optional<OpKind> op = {}) {
+NcclLog read_log(const std::string& text, std::optional<OpKind> op = {}) {
   return read_nccl_log(make_source("a.log", text), op);
 }
 
@@ -43,7 +43,7 @@ TEST(NcclLog, IsToldFromATable) {
 }
 
 TEST(NcclLog, ReadsSeveralOperations) {
-  const NcclLog log = read(run_of("all_reduce", 2) + run_of("alltoall", 16), OpKind::all_gather);
+  const NcclLog log = read_log(run_of("all_reduce", 2) + run_of("alltoall", 16), OpKind::all_gather);
   ASSERT_THAT(times_in(log), ElementsAre(microseconds(50), microseconds(50)));
   EXPECT_EQ(log.rows[0].kind, OpKind::all_reduce);
   EXPECT_EQ(log.rows[0].bytes.count, 1'000'000);
@@ -57,15 +57,15 @@ TEST(NcclLog, ReadsSeveralOperations) {
 
 TEST(NcclLog, AsksForAnOperationThatIsNotNamed) {
   const std::string text = preamble(2) + heading + good_row;
-  EXPECT_THAT(refusal_of([&] { read(text); }), says("a.log:1", "--op"));
-  const NcclLog log = read(text + text, OpKind::reduce_scatter);
+  EXPECT_THAT(refusal_of([&] { read_log(text); }), says("a.log:1", "--op"));
+  const NcclLog log = read_log(text + text, OpKind::reduce_scatter);
   ASSERT_EQ(log.rows.size(), 2);
   EXPECT_EQ(log.rows[1].kind, OpKind::reduce_scatter);
 }
 
 TEST(NcclLog, ReadsOldLayouts) {
   const auto times = [](const std::string& table) {
-    return times_in(read("#   Rank  0 on a device 0\n#   Rank  1 on b device 0\n" + table, OpKind::all_gather));
+    return times_in(read_log("#   Rank  0 on a device 0\n#   Rank  1 on b device 0\n" + table, OpKind::all_gather));
   };
   EXPECT_THAT(times("# size count type redop time algbw busbw error time algbw busbw error\n"
                     " 1000000 250000 float sum 50.00 20.00 20.00 5e-07 40.00 25.00 25.00 5e-07\n"),
@@ -82,7 +82,7 @@ TEST(NcclLog, ReadsExponentsAndUncheckedRows) {
   const std::string rows =
       "0 0 float sum -1 5.00 0.00 0.00 0 5.00 0.00 0.00 0\n"
       "9000000000 1 half none -1 1.8e+07 0.50 0.25 N/A 1.8e+07 0.50 0.25 N/A\n";
-  const NcclLog log = read(run_of("all_gather", 2, rows));
+  const NcclLog log = read_log(run_of("all_gather", 2, rows));
   EXPECT_THAT(times_in(log), ElementsAre(microseconds(18'000'000)));
   EXPECT_TRUE(log.notes.empty());
 }
@@ -91,7 +91,7 @@ TEST(NcclLog, SeesThroughLaunchersAndLineEnds) {
   for (const std::string prefix : {"[1,0]<stdout>:", " 0: ", "[0] ", "host0: "}) {
     std::string text;
     for (const std::string& line : split(run_of("all_reduce", 4), '\n')) text += prefix + line + "\r\n";
-    const NcclLog log = read(text);
+    const NcclLog log = read_log(text);
     ASSERT_THAT(times_in(log), ElementsAre(microseconds(50))) << prefix;
     EXPECT_EQ(log.rows[0].ranks, 4);
   }
@@ -99,9 +99,9 @@ TEST(NcclLog, SeesThroughLaunchersAndLineEnds) {
 
 TEST(NcclLog, JoinsARowThatMessagesBreak) {
   const std::string message = "host0:7:9 [0] NCCL INFO 12 34 Bytes -> Algo 0 proto 0 time 25.2\n";
-  const NcclLog log = read(run_of("all_reduce", 2,
-                                  message + "1000000 250000 float sum -1" + message + message + " 80.00 12.50 12.50 0" +
-                                      message + " 40.00 25.00 25.00 0\n" + good_row));
+  const NcclLog log = read_log(run_of("all_reduce", 2,
+                                      message + "1000000 250000 float sum -1" + message + message +
+                                          " 80.00 12.50 12.50 0" + message + " 40.00 25.00 25.00 0\n" + good_row));
   EXPECT_THAT(times_in(log), ElementsAre(microseconds(80), microseconds(50)));
   EXPECT_TRUE(log.notes.empty());
 }
@@ -109,28 +109,28 @@ TEST(NcclLog, JoinsARowThatMessagesBreak) {
 TEST(NcclLog, CountsOneGroupOfASplitRun) {
   std::string text = preamble(4, 2) + heading + good_row;
   text = changed("Rank  1 Group  0", "Rank  1 Group  1", changed("Rank  3 Group  0", "Rank  3 Group  1", text));
-  const NcclRow row = read(text, OpKind::all_reduce).rows.at(0);
+  const NcclRow row = read_log(text, OpKind::all_reduce).rows.at(0);
   EXPECT_EQ(row.ranks, 2);
   EXPECT_EQ(row.nodes, 2);
 }
 
 TEST(NcclLog, SkipsWrongAndBrokenRows) {
   const NcclLog log =
-      read(run_of("all_reduce", 2,
-                  changed("30.00  0", "30.00  12", good_row) + changed("37.50  0", "37.50  3", good_row) +
-                      changed("50.00", "1e300", good_row) + good_row + "2000000 500000 float sum -1\n" +
-                      "# Out of bounds values : 15 FAILED\n"));
+      read_log(run_of("all_reduce", 2,
+                      changed("30.00  0", "30.00  12", good_row) + changed("37.50  0", "37.50  3", good_row) +
+                          changed("50.00", "1e300", good_row) + good_row + "2000000 500000 float sum -1\n" +
+                          "# Out of bounds values : 15 FAILED\n"));
   EXPECT_EQ(log.rows.size(), 1);
   EXPECT_THAT(log.notes, ElementsAre("a.log:1: skipped 2 rows of all_reduce_perf: wrong values",
                                      "a.log:1: skipped 2 rows of all_reduce_perf: cut short or garbled"));
 }
 
 TEST(NcclLog, SkipsRunsThatItCannotUse) {
-  const NcclLog log = read(run_of("alltoall", 2, good_row + "host0: Test NCCL failure common.cu:1 'error'\n") +
-                           run_of("broadcast", 2) + run_of("sendrecv", 4) + run_of("all_reduce", 1) +
-                           run_of("all_reduce", 2, good_row + "# Out of bounds values : 1 FAILED\n") +
-                           changed("Rank  1", "Rank  7", run_of("all_reduce", 2)) +
-                           changed("root  time", "root  cputime", run_of("all_reduce", 2)) + run_of("sendrecv", 2));
+  const NcclLog log = read_log(run_of("alltoall", 2, good_row + "host0: Test NCCL failure common.cu:1 'error'\n") +
+                               run_of("broadcast", 2) + run_of("sendrecv", 4) + run_of("all_reduce", 1) +
+                               run_of("all_reduce", 2, good_row + "# Out of bounds values : 1 FAILED\n") +
+                               changed("Rank  1", "Rank  7", run_of("all_reduce", 2)) +
+                               changed("root  time", "root  cputime", run_of("all_reduce", 2)) + run_of("sendrecv", 2));
   ASSERT_EQ(log.rows.size(), 1);
   EXPECT_EQ(log.rows[0].kind, OpKind::send);
   EXPECT_THAT(log.notes, ElementsAre("a.log:1: skipped alltoall_perf: it failed",
