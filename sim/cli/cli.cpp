@@ -98,13 +98,14 @@ std::optional<std::string> failure_of(const std::function<void()>& action) {
   }
 }
 
+// Whatever a report has let through, no control character passes here.
 ExitStatus print(const Answer& answer, std::optional<std::string> failure, std::ostream& out, std::ostream& err) {
   if (!failure) {
     for (const std::string& note : answer.notes) err << "streamsim: " << printable(note) << '\n';
-    if (out << answer.output << std::flush) return answer.is_no ? answer_is_no : done;
+    if (out << printable_lines(answer.output) << std::flush) return answer.is_no ? answer_is_no : done;
     failure = InputError("cannot write to standard output").what();
   }
-  err << *failure << '\n';
+  err << printable_lines(*failure) << '\n';
   return failed;
 }
 

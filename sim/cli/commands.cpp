@@ -12,6 +12,7 @@
 #include "cli/output_file.h"
 #include "cli/plan_command.h"
 #include "cli/sweep_command.h"
+#include "cli/validate_command.h"
 #include "report/catalog.h"
 #include "report/json.h"
 #include "report/run_page.h"
@@ -183,6 +184,12 @@ constexpr auto table = std::to_array<Command>({
      "a small device file that extends --device.",
      "streamsim calibrate --device h100-sxm gemm.csv all_reduce.log --output my-h100.yaml\n"
      "streamsim calibrate --device my-h100.yaml attention.csv --check"},
+    {"validate", "RUNS", "set model device json csv html jobs", validate_runs,
+     "How close are the predictions to runs that were measured?",
+     "RUNS is a YAML list or JSON lines. Each run has an 'id', a 'scenario' (a map or a path), perhaps a 'source', and "
+     "either 'measured', which maps result keys to numbers, or 'benchmark', a result file of 'vllm bench serve' or "
+     "SGLang's bench_serving. --set changes every run. The status is 1 if a run is refused or does not fit.",
+     "streamsim validate scenarios/runs/held-out.yaml --html accuracy.html"},
     {"list", "devices|models|software|operators", "", list, "What ships with streamsim?",
      "'streamsim show NAME' gives the figures of one.", "streamsim list devices"},
     {"show", "NAME", "", show_named, "What are the figures of a device, a model, a software profile or an operator?",

@@ -17,7 +17,7 @@ std::string_view lookalike_in(std::string_view line) {
   constexpr auto lookalikes = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\u201C \u201D \u201E \u2018 \u2019", " (this line has curly quotes; type straight ones)"},
       {"\u2010 \u2011 \u2013 \u2014 \u2212", " (this line has a typographic dash; type a plain '-')"},
-      {"\u200B \u200E \u2060 \uFEFF \u00AD \u00A0", " (this line has an invisible character; type it again)"},
+      {"\u200B \u200E \u200F \u2060 \uFEFF \u00AD \u00A0", " (this line has an invisible character; type it again)"},
       {"\xEF\xBC \xEF\xBD \u3000", " (this line has full-width characters; type plain ones)"},
       {"```", " (this line is a Markdown fence; keep only what is between the fences)"},
   });
@@ -37,9 +37,9 @@ std::string report(const Location& where, const std::string& cause) {
   const std::size_t column = text_width(before);
   const std::string_view shown =
       before.substr(first_characters(before, column - std::min(column, excerpt_reach)).size());
-  const std::string line = printable(shown) + printable(first_characters(after, excerpt_reach));
+  const std::string line = fmt::format("{}{}", shown, first_characters(after, excerpt_reach));
   return fmt::format("{}:{}:{}: error: {}{}\n  {}\n  {}^", printable(where.source->name), where.line(), column + 1,
-                     printable(cause), lookalike_in(line), line, std::string(text_width(shown), ' '));
+                     printable(cause), lookalike_in(line), printable(line), std::string(text_width(shown), ' '));
 }
 
 }  // namespace

@@ -3,12 +3,58 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 
 namespace streamsim {
 namespace {
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+struct CodePoint {
+  char32_t value = 0;
+  std::size_t bytes = 0;  // 0 where the text does not start with UTF-8
+};
+
+CodePoint first_code_point(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
+  if (bytes < 2 || bytes > 4 || bytes > text.size()) return {};
+  char32_t value = lead & (0x7FU >> bytes);
+  for (const char byte : text.substr(1, bytes - 1)) {
+    if (!continues_character(byte)) return {};
+    value = value << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};  // a longer form could hide a control
+  if (value < least.at(bytes) || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF)) return {};
+  return {value, bytes};
+}
+
+bool is_control(char32_t c) {
+  return c < 0x20 || (c >= 0x7F && c <= 0x9F) || c == 0x061C || c == 0x200E || c == 0x200F ||
+         (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+std::string replace_controls(std::string_view text, std::string (*replacement)(char32_t)) {
+  std::string result;
+  result.reserve(text.size());
+  while (true) {
+    const auto plain = std::ranges::find_if(text, [](unsigned char c) { return c < 0x20 || c >= 0x7F; }) - text.begin();
+    result += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return result;
+    const auto [value, bytes] = first_code_point(text);
+    if (bytes == 0)
+      result += '?';
+    else if (is_control(value))
+      result += replacement(value);
+    else
+      result += text.substr(0, bytes);
+    text.remove_prefix(std::max<std::size_t>(bytes, 1));
+  }
+}
 
 // Insertions, deletions, replacements and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -79,9 +125,15 @@ std::string suggestion(std::string_view word, const Words& choices) {
 }
 
 std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
-  return result;
+  return replace_controls(text, [](char32_t) { return std::string(" "); });
+}
+
+std::string printable_lines(std::string_view text) {
+  return replace_controls(text, [](char32_t c) { return std::string(c == '\n' ? "\n" : " "); });
+}
+
+std::string escape_controls(std::string_view text) {
+  return replace_controls(text, [](char32_t c) { return fmt::format("\\u{:04x}", static_cast<unsigned>(c)); });
 }
 
 std::size_t text_width(std::string_view text) { return text.size() - std::ranges::count_if(text, continues_character); }

@@ -20,8 +20,13 @@ std::string canonical(std::string_view name);
 // "; did you mean 'x'?", or else the choices, to end a message about an unknown word.
 std::string suggestion(std::string_view word, const Words& choices);
 
-// Control characters as spaces, so that a user's text cannot drive the terminal.
+// A user's text must not drive the terminal, nor reorder the line that it is on. So control characters (C0, DEL and
+// C1), Unicode's line separators and its bidirectional controls become spaces, and bytes that are not UTF-8 become '?'.
 std::string printable(std::string_view text);
+std::string printable_lines(std::string_view text);  // keeps '\n'
+
+// The same characters as \uXXXX, for the strings of JSON and YAML, which read back unchanged.
+std::string escape_controls(std::string_view text);
 
 // These two count UTF-8 characters, not bytes.
 std::size_t text_width(std::string_view text);

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/text.h"
+
 namespace streamsim {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
@@ -16,8 +18,15 @@ JsonWriter& JsonWriter::key(std::string_view name) {
   return *this;
 }
 
+JsonWriter& JsonWriter::escaped_key(std::string_view name) {
+  value(name);
+  text_ += ": ";
+  after_key_ = true;
+  return *this;
+}
+
 void JsonWriter::value(std::string_view text) {
-  literal(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  literal(escape_controls(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)));
 }
 
 void JsonWriter::value(double number) {

@@ -29,6 +29,7 @@ class JsonWriter {
   }
 
   JsonWriter& key(std::string_view name);  // one of ours: it is not escaped
+  JsonWriter& escaped_key(std::string_view name);
 
   void value(std::string_view text);  // bytes that are not UTF-8 become U+FFFD
   void value(double number);

@@ -166,7 +166,7 @@ void Document::blame(const ScenarioError& error) const {
     if (!child) break;
     node = child;
   }
-  throw InputError(node == root_.get() ? Location{node->source, 0} : node->where(), error.what());
+  throw InputError(node == root_.get() ? Location{node->source, node->offset} : node->where(), error.what());
 }
 
 }  // namespace streamsim

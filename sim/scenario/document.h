@@ -25,6 +25,7 @@ struct Request {
 class Document {
  public:
   explicit Document(const Request& request);
+  Document(Node root, const std::vector<std::string>& settings);  // a map or a path, with no key
   static Document from_text(std::string yaml, const std::vector<std::string>& settings = {});
 
   // Changed copies. They are cheap and safe to make on any thread, and read each preset and file once among them.
@@ -49,7 +50,6 @@ class Document {
   [[noreturn]] void blame(const ScenarioError& error) const;
 
  private:
-  Document(Node root, const std::vector<std::string>& settings);
   Document with_root(Node root) const;
 
   std::shared_ptr<const Node> root_;

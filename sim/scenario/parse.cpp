@@ -35,4 +35,12 @@ Node parse_file(const std::shared_ptr<const Source>& source) {
   return std::move(*root);
 }
 
+Node parse_records(const std::shared_ptr<const Source>& source) {
+  refuse_flood(source);
+  const std::string_view text = trim(source->text);
+  if (text.starts_with('{')) return parse_json_lines(source);
+  std::optional<Node> root = text.starts_with('[') ? parse_json(source) : std::nullopt;
+  return root ? std::move(*root) : parse_yaml(source);
+}
+
 }  // namespace streamsim

@@ -14,6 +14,7 @@ class Tokens {
   explicit Tokens(std::string_view text) : text_(text) {}
 
   std::size_t start() const { return start_; }
+  std::size_t end() const { return end_; }
 
   std::string_view next() {
     start_ = std::min(text_.find_first_not_of(" \t\n,:", end_), text_.size());
@@ -46,9 +47,23 @@ std::string without_python_words(std::string_view text) {
 class JsonEvents : public nlohmann::json::json_sax_t {
  public:
   explicit JsonEvents(const std::shared_ptr<const Source>& source)
-      : source_(source), tokens_(source->text), tree_(source) {}
+      : source_(source), tokens_(source->text), tree_(source), must_be_json_(source->name.ends_with(".json")) {}
 
   Node finish() { return tree_.finish(); }
+
+  // Parses one object after another, as the items of a list.
+  Node read_objects() {
+    const std::string text = without_python_words(source_->text);
+    must_be_json_ = true;
+    tree_.open(Node::Kind::list, 0);
+    while ((base_ = text.find_first_not_of(" \t\n", tokens_.end())) != std::string::npos) {
+      if (text[base_] != '{')
+        throw InputError({source_, base_}, "each line must be one JSON object, with no comment or comma between them");
+      nlohmann::json::sax_parse(std::string_view(text).substr(base_), this, nlohmann::json::input_format_t::json,
+                                /*strict=*/false);
+    }
+    return tree_.close();
+  }
 
   bool null() override { return add(Node::Kind::null, ""); }
   bool string(string_t& value) override { return add(Node::Kind::scalar, value); }
@@ -66,7 +81,8 @@ class JsonEvents : public nlohmann::json::json_sax_t {
 
   bool parse_error(std::size_t bytes_read, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
-    if (!source_->name.ends_with(".json")) return false;
+    if (!must_be_json_) return false;
+    bytes_read += base_;
     std::string_view cause = error.what();
     cause = cause.substr(0, cause.find("; last read"));
     if (const std::size_t dash = cause.find(" - "); dash != std::string_view::npos) cause.remove_prefix(dash + 3);
@@ -105,6 +121,8 @@ class JsonEvents : public nlohmann::json::json_sax_t {
   std::shared_ptr<const Source> source_;
   Tokens tokens_;
   TreeBuilder tree_;
+  bool must_be_json_;
+  std::size_t base_ = 0;  // where in the source the parser started
 };
 
 }  // namespace
@@ -114,5 +132,7 @@ std::optional<Node> parse_json(const std::shared_ptr<const Source>& source) {
   if (!nlohmann::json::sax_parse(without_python_words(source->text), &events)) return std::nullopt;
   return events.finish();
 }
+
+Node parse_json_lines(const std::shared_ptr<const Source>& source) { return JsonEvents(source).read_objects(); }
 
 }  // namespace streamsim

@@ -13,6 +13,7 @@
 #include "scenario/measurements.h"
 #include "scenario/parse.h"
 #include "scenario/presets.h"
+#include "scenario/read_benchmark.h"
 #include "scenario/read_plan.h"
 #include "scenario/read_recording.h"
 #include "scenario/read_request_trace.h"
@@ -72,6 +73,16 @@ void read_requests(const std::string& path) { read_request_trace(read_file(path)
 void read_measured(const std::string& path) { read_measurements({{path}, "h100-sxm", "all_reduce"}); }
 void read_trace(const std::string& path) { read_recording({.kind = Node::Kind::scalar, .text = path}); }
 
+void read_measured_runs(const std::string& path) {
+  keep_inside(parse_records(read_file(path)));
+  for (const MeasuredRun& run : read_runs({.path = path})) run.document.scenario();
+}
+
+void read_benchmark_results(const std::string& path) {
+  const MeasuredRun server{.document = Document::from_text("{cluster: {device: l40s}, model: qwen3-0.6b}")};
+  for (const MeasuredRun& run : read_benchmark(read_file(path), server)) run.document.scenario();
+}
+
 void read_sweep_rows(const std::string& path) {
   const Node value{.kind = Node::Kind::scalar, .text = "1"};
   const Axes axes{{"workload.batch", {value, value}}};
@@ -109,6 +120,8 @@ constexpr auto table = std::to_array<Reader>({{"syntax", read_syntax},
                                               {"measurements", read_measured},
                                               {"nccl", read_measured},
                                               {"trace", read_trace},
+                                              {"runs", read_measured_runs},
+                                              {"benchmark", read_benchmark_results},
                                               {"sweep", read_sweep_rows}});
 
 }  // namespace

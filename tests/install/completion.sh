@@ -53,6 +53,7 @@ help swe|sweep
 list oper|operators
 show mistral|mistral-7b
 run my-f|my-file.yaml
+validate my-f|my-file.yaml
 run my-file.yaml --no-f|--no-fold
 run --chec|
 calibrate --chec|--check

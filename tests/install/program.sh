@@ -34,5 +34,6 @@ for example in unpacked/usr/share/streamsim/scenarios/{,*/}*.yaml; do
   command=run
   if grep -q '^sweep:' "$example"; then command=sweep; fi
   if [[ $example == */plans/* ]]; then command=plan; fi
+  if [[ $example == */runs/* ]]; then command=validate; fi
   quietly unpacked/usr/bin/streamsim "$command" "$example"
 done

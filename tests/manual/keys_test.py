@@ -33,8 +33,10 @@ RUNS = [
     f"plan {SMALL} {PRICED} {SERVING} --set plan.max_devices=2",
     f"plan {SMALL} --set workload.phase=decode --set 'plan={{max_devices: 2, limits: {{step_time: 1 us}}}}'",
     "calibrate --device h100-sxm gemm.csv --output fitted.yaml",
+    "validate runs.yaml",
 ]
 WRITTEN_AS_INPUT = {"settings", "scenario", "program", "rewrite_settings"}
+BY_MEASURED_KEY = {"validate.runs.predicted", "validate.runs.measured", "validate.by_source.errors"}
 WHOLE_RESULTS = {"single", "multi", "result"}
 
 
@@ -95,7 +97,9 @@ def result_keys(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     elif isinstance(value, dict):
         for key, inner in value.items():
             yield f"{path}.{key}", inner
-            if key not in WRITTEN_AS_INPUT:
+            if f"{path}.{key}" == "validate.errors":  # by the user's own keys
+                yield from result_keys(list(inner.values()), "validate.errors")
+            elif key not in WRITTEN_AS_INPUT and f"{path}.{key}" not in BY_MEASURED_KEY:
                 yield from result_keys(inner, "run" if key in WHOLE_RESULTS else f"{path}.{key}")
 
 

@@ -25,6 +25,8 @@ ALL_REDUCE = (
     + "".join(f"#  Rank {rank} Group 0 Pid 7 on host device {rank} [0x07] GPU\n" for rank in range(8))
     + "#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong\n"
     + "  1000000  250000  float  sum  -1  50.00  20.00  35.00  0  50.00  20.00  35.00  0\n")
+MEASURED = ("- {id: good, scenario: scenarios/branches.yaml, measured: {makespan_s: 0.001}}\n"
+            "- {id: refused, scenario: {name: empty}, measured: {makespan_s: 0.001}}\n")
 CONFIG = {"model_type": "llama", "num_hidden_layers": 2, "hidden_size": 512, "num_attention_heads": 8,
           "intermediate_size": 1024, "vocab_size": 1000}
 
@@ -49,7 +51,7 @@ def readers_folder() -> Iterator[Path]:
         (folder / "scenarios").symlink_to(ROOT / "scenarios")
         (folder / "path/to").mkdir(parents=True)
         for file, text in {"gemm.csv": GEMM, "attention.csv": ATTENTION, "all_reduce.log": ALL_REDUCE,
-                           "path/to/config.json": json.dumps(CONFIG)}.items():
+                           "path/to/config.json": json.dumps(CONFIG), "runs.yaml": MEASURED}.items():
             (folder / file).write_text(text)
         trace = (ROOT / "scenarios/traces/synthetic-step.json").read_bytes()
         (folder / "trace.json.gz").write_bytes(gzip.compress(trace))
@@ -68,7 +70,8 @@ def scenario_in(block: Block) -> dict[str, Any]:
 
 
 def shipped_scenarios() -> dict[Path, Any]:
-    return {path: yaml.safe_load(path.read_text()) for path in sorted((ROOT / "scenarios").rglob("*.yaml"))}
+    return {path: yaml.safe_load(path.read_text()) for path in sorted((ROOT / "scenarios").rglob("*.yaml"))
+            if path.parent.name != "runs"}
 
 
 SCHEMA: dict[str, Any] = json.loads(output_of("schema"))

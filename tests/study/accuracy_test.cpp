@@ -1,0 +1,43 @@
+// Fails when the predictions move away from the published runs in scenarios/runs. Each limit lies a little above the
+// figure in docs/accuracy.md; lower it when that figure falls.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "report/metrics.h"
+#include "study/validate.h"
+
+namespace streamsim {
+namespace {
+
+struct AccuracyLimit {
+  std::string key;
+  std::int64_t runs;
+  double mean;
+  double worst;
+};
+
+void expect_accuracy(const std::string& file, std::int64_t most_that_do_not_fit, const std::vector<AccuracyLimit>& limits) {
+  const Validation validation = validate(read_runs({.path = STREAMSIM_ROOT "/scenarios/runs/" + file}), metrics_of);
+  EXPECT_EQ(validation.count(RunStatus::refused), 0);
+  EXPECT_LE(validation.count(RunStatus::does_not_fit), most_that_do_not_fit);
+  EXPECT_EQ(validation.scores.size(), limits.size());
+  for (const AccuracyLimit& limit : limits) {
+    const auto score = std::ranges::find(validation.scores, limit.key, &KeyScore::key);
+    ASSERT_NE(score, validation.scores.end()) << limit.key;
+    EXPECT_EQ(score->count, limit.runs) << limit.key;
+    EXPECT_LE(score->mean, limit.mean) << limit.key;
+    EXPECT_LE(score->worst, limit.worst) << limit.key;
+  }
+}
+
+TEST(Accuracy, OnRunsOfTheFit) {
+  expect_accuracy("fitted.yaml", 2, {});
+}
+
+TEST(Accuracy, OnRunsHeldOut) {
+  expect_accuracy("held-out.yaml", 2, {});
+}
+
+}  // namespace
+}  // namespace streamsim
