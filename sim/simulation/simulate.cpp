@@ -1,5 +1,7 @@
 #include "simulation/simulate.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/error.h"
@@ -9,6 +11,7 @@
 #include "search/jobs.h"
 #include "search/replay_search.h"
 #include "search/search.h"
+#include "workload/model_flops.h"
 #include "workload/transformer.h"
 
 namespace streamsim {
@@ -19,22 +22,18 @@ void run_on_every_rank(Outcome& outcome, const Cluster& cluster) {
   outcome.timeline = execute(outcome.job, outcome.program);
 }
 
-// Of the whole cluster. In training it is three times the forward pass's, however much is recomputed.
-double model_flops(const ModelStep& step, const Job& job) {
-  double flops = 0;
-  for (TaskId task = 0; task < job.graph->size(); ++task)
-    for (const Seat& seat : job.seats(task))
-      if (job.graph->call(task).pass == Pass::forward)
-        flops += job.cost(task, seat).work.total_mma_ops() * job.fleet->ranks()[seat.rank].stands_for;
-  return step.workload.phase == Phase::train ? 3 * flops : flops;
+Throughput throughput_of(const ModelStep& step, const Cluster& cluster, const ModelFlops& flops, Time makespan) {
+  const double step_time = seconds(std::max(makespan, Time{1}));
+  return {static_cast<double>(step.workload.batch) * tokens_yielded(step.workload) / step_time,
+          flops.seconds / (step_time * cluster.devices)};
 }
 
-Throughput throughput_of(const ModelStep& step, const Cluster& cluster, double flops, Time makespan) {
-  const double step_time = seconds(std::max(makespan, Time{1}));
-  const OpRate peak =
-      cluster.device.matrix_peak(step.precision.experts_only ? step.precision.base() : step.precision.activations);
-  return {static_cast<double>(step.workload.batch) * tokens_yielded(step.workload) / step_time,
-          flops / (step_time * cluster.devices * peak.per_second)};
+std::string too_fast(double mfu) {
+  return fmt::format(
+      "MFU is {:.1f}%, so the step is faster than the devices' peak allows. Check the times, scales and speeds that "
+      "the "
+      "scenario gives in timing.operators, software and cluster.",
+      100 * mfu);
 }
 
 TrainingFacts training_facts(const ModelStep& step, const Result& result, double flops,
@@ -130,10 +129,11 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
   if (const auto* step = std::get_if<ModelStep>(&scenario.source)) {
     result.model = facts_of(step->model, step->precision.kv_cache);
     if (step->workload.scope == Scope::model) {
-      const double flops = model_flops(*step, job);
+      const ModelFlops flops = model_flops(*step, cluster);
       result.throughput = throughput_of(*step, cluster, flops, timeline.makespan);
+      if (result.throughput->mfu > 1) result.warnings.push_back(too_fast(result.throughput->mfu));
       if (is_training(scenario))
-        result.training = training_facts(*step, result, flops, memories);
+        result.training = training_facts(*step, result, flops.count, memories);
       else
         result.largest_batch = largest_batch(*step, memories);
     }

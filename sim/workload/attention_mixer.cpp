@@ -123,10 +123,15 @@ TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& key
   };
   inputs[0] = exchange("q_exchange", inputs[0]);
   if (block.trains()) inputs.erase(inputs.begin() + 1, inputs.begin() + 3);
-  inputs.push_back(exchange("k_exchange", keys_and_values[0]));
-  inputs.push_back(exchange("v_exchange", keys_and_values[1]));
   sizes.heads /= group.size;
   sizes.kv_heads = ceil_div(sizes.kv_heads, group.size);
+  // Ranks that share a KV head each get a copy.
+  const auto deal = [&](const std::string& name, TensorId tensor) {
+    const std::int64_t dealt = checked_product(sizes.kv_heads, group.size, sizes.head_dim);
+    return exchange(name, block.view(name + "_copies", tensor, rows, dealt));
+  };
+  inputs.push_back(deal("k_exchange", keys_and_values[0]));
+  inputs.push_back(deal("v_exchange", keys_and_values[1]));
   return exchange("attention_exchange",
                   block.view("attention_rows", attend(block, "attention", inputs, sizes), rows, width));
 }

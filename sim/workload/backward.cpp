@@ -182,12 +182,13 @@ class Differentiator {
 
   void differentiate_view(const Operator& op, const Tensors& gradient) {
     const TensorType type = gradient_type(forward_.type(op.inputs[0]));
+    const Transfer own_rows{gradient_type(forward_.type(op.outputs[0])).bytes()};
     const Operator sum{.name = op.name + "_grad",
                        .kind = OpKind::all_reduce,
                        .inputs = gradient,
                        .placement = op.gradient_group.value_or(0),
                        .speed = op.speed};
-    contribute(op.inputs[0], op.gradient_group ? emit(sum, Transfer{type.bytes()}, {type}) : gradient);
+    contribute(op.inputs[0], op.gradient_group ? emit(sum, own_rows, {type}) : gradient);
   }
 
   // The keys go round the ring again, with their gradients.
@@ -229,7 +230,7 @@ class Differentiator {
       emit_for_inputs(op, like(op, "_grad", with_saved({}, op.outputs)), op.sizes);
     } else {
       Operator kernel = like(op, "_grad", with_saved(with_saved(gradient, op.inputs), {op.outputs.back()}));
-      if (family != Family::experts) kernel.passes = family == Family::custom ? 2 : attention_passes;
+      if (family != Family::experts) kernel.passes *= family == Family::custom ? 2 : attention_passes;
       const Tensors inputs = kernel.inputs;
       emit_for_inputs(op, std::move(kernel), op.sizes);
       if (family == Family::experts) pending_.push_back({like(op, "_wgrad", inputs), op.sizes});

@@ -8,6 +8,14 @@ namespace {
 
 using Format = BlockBuilder::Format;
 
+// In prefill, each rank of cp needs what the others have cached.
+TensorId whole_history(BlockBuilder& block, const std::string& name, TensorId cache) {
+  const Sequences& sequences = block.batch().sequences;
+  return block.decodes() ? cache
+                         : block.collective(name, OpKind::all_gather, cache, context_group(block),
+                                            checked_product(sequences.count, sequences.kv_len));
+}
+
 // Scores every cached key for each query, and keeps the best. Every rank of a tensor-parallel group does all of it.
 TensorId pick_keys(BlockBuilder& block, TensorId input, TensorId query_latent) {
   const LatentSpec& latent = block.model().latent;
@@ -19,7 +27,7 @@ TensorId pick_keys(BlockBuilder& block, TensorId input, TensorId query_latent) {
                                     {projected, block.weight("index_k_norm", {latent.index_dim}),
                                      block.weight("index_k_norm_bias", {latent.index_dim})});
   const TensorId head_weights = block.linear("index_weights", input, latent.index_heads, false, Format::base);
-  const TensorId cache = write_cache(block, "index_cache", {keys}, 0, dtype);
+  const TensorId cache = whole_history(block, "index_gather", write_cache(block, "index_cache", {keys}, 0, dtype));
 
   const Sequences& sequences = block.batch().sequences;
   const double pairs = static_cast<double>(sequences.count) * attended_pairs(sequences, true, 0) / block.parallel().cp;
@@ -59,6 +67,8 @@ LatentAttention local_sizes(const BlockBuilder& block) {
 
 }  // namespace
 
+bool is_of_the_indexer(const Operator& op) { return op.name.starts_with("index"); }
+
 TensorId latent_mixer(BlockBuilder& block, TensorId input) {
   const LatentSpec& latent = block.model().latent;
   const std::int64_t heads = block.model().heads / block.parallel().tp;
@@ -81,14 +91,20 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
 
   const LatentAttention sizes = local_sizes(block);
   const std::int64_t history = checked_product(block.batch().sequences.count, block.batch().sequences.kv_len);
-  if (!block.decodes() && block.parallel().cp > 1)
-    inputs[2] = block.collective("latent_gather", OpKind::all_gather, inputs[2], context_group(block), history);
+  inputs[2] = whole_history(block, "latent_gather", inputs[2]);
   const TensorId kv_up =
       block.weight("kv_up", {latent.kv_rank, for_each_head(latent.nope_dim + latent.v_dim)}, Format::linear);
   const bool recomputes = block.step().workload.recompute == Recompute::selective;
+  // Where the heads that stand for a rank's queries were rounded up, it does only its share of their work.
+  const double passes =
+      sizes.absorbed ? 1 : static_cast<double>(heads) / static_cast<double>(sizes.heads * block.parallel().cp);
   const auto attend = [&](std::int64_t width) {
     return block
-        .add({.name = "attention", .kind = OpKind::mla_attention, .inputs = inputs, .recomputed = recomputes},
+        .add({.name = "attention",
+              .kind = OpKind::mla_attention,
+              .inputs = inputs,
+              .passes = passes,
+              .recomputed = recomputes},
              {.sizes = sizes, .outputs = {block.activation(rows, for_each_head(width))}})
         .front();
   };

@@ -110,10 +110,11 @@ class Trainer {
   const std::vector<Parameters>& parameters(int chunk, const Strand& strand) {
     const auto [entry, is_new] = parameters_.try_emplace({chunk, strand.site.first});
     if (!is_new) return entry->second;
+    const bool holds_both_ends = step_.parallel.pp == 1 || step_.parallel.pipeline == Pipeline::dualpipe;
     Strand dry = strand;
     const std::size_t calls_before = calls().size();
     for (const Unit& unit : units_[chunk]) {
-      const bool has_table_already = unit.front().build == loss_block && step_.parallel.pp == 1;
+      const bool has_table_already = unit.front().build == loss_block && holds_both_ends;
       Parameters& count = entry->second.emplace_back();
       for (const Stop& stop : unit) {
         const std::size_t block = calls()[assembler_.call(dry, stop)].block;
