@@ -54,7 +54,8 @@ Words run_points(const Sweep& sweep, const std::string& id, const RunOptions& op
                  Words& rows, RowFile* file) {
   const std::vector<std::size_t> points = points_to_run(rows, detail.has_value());  // a row is not a whole result
   const int spare_threads = options.jobs / static_cast<int>(std::max<std::size_t>(1, points.size()));
-  const RunOptions each{.jobs = std::max(1, spare_threads), .fold = options.fold};
+  const RunOptions each{
+      .jobs = std::max(1, spare_threads), .fold = options.fold, .finds_largest_batch = detail.has_value()};
   const auto row_then_json = [&](std::size_t i) {
     const PointOutcome outcome = sweep.run(points[i], each);
     return sweep_row(sweep.axes(), points[i], outcome, id) +

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/limits.h"
+
 namespace streamsim {
 namespace {
 
@@ -116,6 +118,12 @@ MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank) {
   return Ledger(job, timeline).profile_on(rank);
 }
 
+void for_each_profile(const Job& job, const Timeline& timeline,
+                      const std::function<void(int rank, const MemoryProfile&)>& visit) {
+  Ledger ledger(job, timeline);
+  for (int rank = 0; rank < std::ssize(job.fleet->ranks()); ++rank) visit(rank, ledger.profile_on(rank));
+}
+
 std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity) {
   Ledger ledger(job, timeline);
   std::vector<MemoryUse> ranks;
@@ -125,5 +133,14 @@ std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, 
 }
 
 MemoryUse fullest(const std::vector<MemoryUse>& ranks) { return std::ranges::max(ranks, {}, &MemoryUse::peak); }
+
+double room_to_grow(const std::vector<MemoryUse>& ranks) {
+  double factor = limits::size;
+  for (const MemoryUse& memory : ranks) {
+    const Bytes growing = memory.kv_cache + memory.activations;
+    if (growing > Bytes{}) factor = std::min(factor, share(memory.headroom() + growing, growing));
+  }
+  return std::max(0.0, factor);
+}
 
 }  // namespace streamsim

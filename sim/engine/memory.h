@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/timeline.h"
 
 namespace streamsim {
@@ -26,8 +28,15 @@ struct MemoryProfile {
 
 MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank);
 
+// Of every simulated rank in turn, which is far quicker than asking for each.
+void for_each_profile(const Job& job, const Timeline& timeline,
+                      const std::function<void(int rank, const MemoryProfile&)>& visit);
+
 // From the lifetimes of the buffers on this timeline.
 std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity);
 MemoryUse fullest(const std::vector<MemoryUse>& ranks);
+
+// By what factor the cache and the activations could grow on every rank, and still fit.
+double room_to_grow(const std::vector<MemoryUse>& ranks);
 
 }  // namespace streamsim

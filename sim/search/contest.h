@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 
 #include "search/search.h"
 #include "search/trial.h"
@@ -14,15 +14,18 @@ class Contest {
   void enter(Trial trial, const std::string& remark = "") {
     candidates_.push_back(trial.candidate());
     candidates_.back().name += remark;
-    consider(std::move(trial), candidates_.size() - 1);
+    const auto entrant = std::make_shared<Trial>(std::move(trial));
+    consider(entrant, candidates_.size() - 1, entrant);
   }
 
   void absorb(Contest other) {
-    if (other.best_) consider(std::move(*other.best_), candidates_.size() + other.best_index_);
+    if (other.best_) consider(other.best_, candidates_.size() + other.best_index_, other.nearest_);
     std::ranges::move(other.candidates_, std::back_inserter(candidates_));
   }
 
+  bool empty() const { return candidates_.empty(); }
   const Trial& best() const { return *best_; }
+  const Trial& nearest_to_fitting() const { return *nearest_; }
 
   Choice finish(Time bound) && {
     candidates_[best_index_].chosen = true;
@@ -30,14 +33,16 @@ class Contest {
   }
 
  private:
-  void consider(Trial trial, std::size_t index) {
-    if (best_ && !trial.beats(*best_)) return;
-    best_ = std::move(trial);
+  void consider(const std::shared_ptr<Trial>& best, std::size_t index, const std::shared_ptr<Trial>& nearest) {
+    if (!nearest_ || nearest->improves_on(*nearest_)) nearest_ = nearest;
+    if (best_ && !best->beats(*best_)) return;
+    best_ = best;
     best_index_ = index;
   }
 
   std::vector<Candidate> candidates_;
-  std::optional<Trial> best_;
+  std::shared_ptr<Trial> best_;
+  std::shared_ptr<Trial> nearest_;
   std::size_t best_index_ = 0;
 };
 

@@ -220,6 +220,9 @@ DataflowChoice choose_dataflow(const Scenario& scenario, int jobs) {
   if (!has_a_kernel_for_each_stage(scenario.schedule)) {
     form = KernelForm::persistent;
     best = Tuner(scenario, open, form, jobs, found).run(best.program);
+    if (best.outcome.timeline.makespan > found.choice.serial_makespan)
+      found.warnings.emplace_back(
+          "The persistent kernel is slower than a kernel for each stage (schedule.policy: serial).");
   }
   if (scenario.schedule.policy == Policy::program) {
     best.outcome = run_as_written(scenario, best.outcome.job);

@@ -24,12 +24,27 @@ std::int64_t evaluations_for(std::size_t tasks, std::int64_t placements) {
   return std::min(placements / static_cast<std::int64_t>(tasks), 20 * size * size * size);
 }
 
+// A budget is for tasks that stand for a few ranks each. Where they stand for many, it buys fewer evaluations.
+std::int64_t thinned(std::int64_t budget, std::int64_t tasks, std::int64_t instances) {
+  constexpr std::int64_t few_ranks = 64;
+  return instances <= few_ranks * tasks ? budget : budget * few_ranks * tasks / instances;
+}
+
+// A plan places a task once for each part that runs it.
+std::int64_t placements_in_a_plan(const Problem& problem, const std::vector<TaskId>& order) {
+  std::int64_t placements = 0;
+  for (const TaskId task : order) placements += std::ssize(problem.job.parts(task));
+  return placements;
+}
+
 // Rounds of two independent chains, so that two cores can help and the result does not depend on it.
 std::vector<TaskId> shortest_plan(const Problem& problem, std::vector<TaskId> order, const Refinement& settings,
                                   Time good_enough) {
   constexpr std::array<double, 3> round_shares{0.04, 0.48, 0.48};
   ScoredOrder best{std::move(order), std::numeric_limits<double>::max()};
-  const auto evaluations = static_cast<double>(evaluations_for(best.order.size(), settings.placements));
+  const std::int64_t budget =
+      thinned(settings.placements, std::ssize(best.order), placements_in_a_plan(problem, best.order));
+  const auto evaluations = static_cast<double>(evaluations_for(best.order.size(), budget));
   std::uint64_t seed = settings.seed * 16;
   for (const double round_share : round_shares) {
     std::array<ScoredOrder, 2> chains;
@@ -93,12 +108,13 @@ Trial polish(const Problem& problem, Trial best, const Refinement& settings) {
   const bool plans_are_true =
       best.excess == Bytes{} && ListScheduler(problem).place(best.schedule.order) == best.outcome.timeline.makespan;
   const bool only_events_matter = plans_are_true || best.outcome.timeline.makespan <= settings.lower_bound;
-  const std::int64_t budget = settings.placements / placements_in_a_simulation / (only_events_matter ? 40 : 2);
+  const std::int64_t budget = thinned(settings.placements / placements_in_a_simulation / (only_events_matter ? 40 : 2),
+                                      problem.size(), best.outcome.job.fleet->instances());
   const Score simulated = [&](const std::vector<TaskId>& order, const ListScheduler& plan) {
     Trial trial = try_schedule(problem.job, rewrites, Policy::search, plan.schedule(order), settings.memory_cap);
     const double penalty = trial.excess == Bytes{} ? 0 : scale * (1 + 100 * share(trial.excess, settings.memory_cap));
     const double score = trial.outcome.timeline.makespan.real() + penalty + 0.01 * trial.syncs;
-    if (trial.beats(best)) best = std::move(trial);
+    if (trial.improves_on(best)) best = std::move(trial);
     return score;
   };
   anneal(problem, best.schedule.order, simulated,
@@ -116,7 +132,7 @@ Trial refine(const Problem& problem, const Trial& start, const Refinement& setti
                         schedule_in_order(problem, std::move(order)), settings.memory_cap);
   };
   const auto keep_better = [](Trial& kept, Trial other) {
-    if (other.beats(kept)) kept = std::move(other);
+    if (other.improves_on(kept)) kept = std::move(other);
   };
   const bool has_window = repeats > 2 * window_repeats;
   const bool is_small = problem.size() <= largest_whole_search;

@@ -16,8 +16,6 @@
 namespace streamsim {
 namespace {
 
-constexpr Bytes no_cap{std::numeric_limits<std::int64_t>::max()};
-
 // On a graph of its own, since most of its ranks may have no trace.
 Time price(const Scenario& scenario, const RecordedCollective& collective, OpKind kind,
            std::vector<std::string>& warnings) {
@@ -69,8 +67,10 @@ void search(Contest& contest, const Problem& problem, const ScheduleSpec& spec, 
   const Trial start = try_policy(problem, Policy::heft);
   contest.enter(start);
   if (contest.best().outcome.timeline.makespan <= bound) return;
-  contest.enter(
-      refine(problem, start, {placements.at(static_cast<std::size_t>(spec.effort)), spec.seed, jobs, bound, no_cap}));
+  Contest efforts;  // a longer annealing takes another path, which may end worse
+  for (const std::int64_t budget : std::span(placements).first(static_cast<std::size_t>(spec.effort) + 1))
+    efforts.enter(refine(problem, start, {budget, spec.seed, jobs, bound, no_cap}));
+  contest.enter(efforts.best());
 }
 
 }  // namespace

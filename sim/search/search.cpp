@@ -22,63 +22,159 @@
 namespace streamsim {
 namespace {
 
-bool is_unbeatable(const Trial& trial, Time bound) {
-  return trial.outcome.timeline.makespan <= bound && trial.excess == Bytes{};
+bool is_unbeatable(const Trial& trial, Time bound) { return trial.outcome.timeline.makespan <= bound && trial.fits(); }
+
+Schedule frugal_on_one_stream(const Problem& problem) {
+  Schedule schedule = serial_schedule(problem);
+  schedule.order = frugal_order(problem.graph());
+  return schedule;
 }
+
+// The rewritings that apply the same kinds of rewrite. What one family tries does not depend on which others are
+// allowed, so allowing more cannot lose.
+struct Family {
+  std::vector<std::pair<Rewrites, Job>> members;
+  Contest contest;
+};
 
 class Search {
  public:
-  Search(const Scenario& scenario, int jobs) : scenario_(scenario), spec_(scenario.schedule), jobs_(jobs) {}
+  Search(const Scenario& scenario, const Problem& written, const std::vector<Rewrite>& allowed, int jobs)
+      : scenario_(scenario),
+        spec_(scenario.schedule),
+        written_(written),
+        allowed_(allowed),
+        jobs_(jobs),
+        memory_cap_(memory_cap(scenario)) {}
 
-  Choice run(const Problem& written, Trial serial, const std::vector<Rewrite>& allowed) {
-    set_memory_cap(serial);
-    const Rewrites as_written = spec_.rewrites.value_or(Rewrites{});
-    const std::vector<Rewrites> variants = affordable_variants(written, allowed);
-    Contest contest;
-    if (!written.has_pins) contest.enter(std::move(serial));
-    // A comparison always names its rewrites, and wants the losers too.
-    const bool is_plain = is_model() && allowed.empty() && !spec_.overlap && !spec_.rewrites && !written.has_pins;
-    const std::optional<Time> plain_bound = is_plain ? std::optional(lower_bound(written, true)) : std::nullopt;
-    if (plain_bound && is_unbeatable(contest.best(), *plain_bound)) return std::move(contest).finish(*plain_bound);
-
-    contest.absorb(try_policies(written, as_written));
-    std::vector<Contest> heats(variants.size());
-    parallel_for(variants.size(), jobs_, [&](std::size_t i) {
-      if (std::optional<Job> job = make_job(scenario_, variants[i]))
-        heats[i] = try_policies(Problem(std::move(*job), spec_.streams), variants[i]);
-    });
-    for (Contest& heat : heats) contest.absorb(std::move(heat));
-
-    const bool may_reorder = !is_training(scenario_);  // its pipeline schedule sets the order
-    if (may_reorder && contest.best().excess > Bytes{}) contest.absorb(try_frugal_order(written, as_written));
-    std::optional<Problem> rewritten;
-    if (contest.best().outcome.rewrites != as_written) rewritten.emplace(contest.best().outcome.job, spec_.streams);
-    const Problem& problem = rewritten ? *rewritten : written;
-    const Time bound = plain_bound && !rewritten ? *plain_bound : lower_bound(problem, true);
-    if (may_reorder) improve_leader(contest, problem, bound);
+  Choice run(Trial serial) {
+    Contest contest = contest_from(std::move(serial));
+    const Time bound = bound_of(contest.best().outcome);
     return std::move(contest).finish(bound);
   }
 
  private:
-  // Each trial of a training step runs all its micro-batches, so a long one gets fewer.
-  std::vector<Rewrites> affordable_variants(const Problem& written, const std::vector<Rewrite>& allowed) {
-    if (!is_training(scenario_)) return variants_to_try(allowed, spec_.effort);
-    std::vector<Rewrites> variants = training_variants(std::get<ModelStep>(scenario_.source).parallel, allowed);
-    const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, budget() / written.size() - 2));
-    tries_fewer_sms_ = affordable >= 3 * variants.size() + 3;
-    variants.resize(std::min(variants.size(), affordable));
-    return variants;
+  Contest contest_from(Trial serial) {
+    may_fit_ = serial.fits() || fits_without_activations(serial.outcome);
+    Contest contest;
+    // A comparison always names its rewrites, and wants the losers too.
+    const bool is_plain = is_model() && allowed_.empty() && !spec_.overlap && !spec_.rewrites && !written_.has_pins;
+    if (is_plain && is_unbeatable(serial, bound_of(serial.outcome))) {
+      contest.enter(std::move(serial));
+      return contest;
+    }
+    std::optional<Trial> quicker = with_less_effort(serial);
+    std::vector<Family> families = try_rewritings(std::move(serial));
+    if (!is_training(scenario_)) reorder(families);  // its pipeline schedule sets the order
+    for (Family& family : families) contest.absorb(std::move(family.contest));
+    if (quicker && quicker->beats(contest.best())) contest.enter(std::move(*quicker), " with less effort");
+    return contest;
+  }
+
+  // A longer annealing takes another path, which may end worse. A model's usual answer cannot wait for both.
+  std::optional<Trial> with_less_effort(const Trial& serial) const {
+    if (is_training(scenario_) || spec_.effort <= (is_model() ? Effort::normal : Effort::quick)) return {};
+    Scenario quicker = scenario_;
+    quicker.schedule.effort = spec_.effort == Effort::thorough ? Effort::normal : Effort::quick;
+    return Search(quicker, written_, allowed_, jobs_).contest_from(serial).best();
+  }
+
+  std::vector<Family> try_rewritings(Trial serial) const {
+    const std::vector<Variant> variants = affordable_variants(scenario_, allowed_, budget() / written_.size());
+    std::vector<Family> heats(variants.size());
+    if (!written_.has_pins) heats.front().contest.enter(std::move(serial));
+    parallel_for(variants.size(), jobs_, [&](std::size_t i) {
+      std::optional<Problem> rewritten;
+      if (i > 0) {
+        std::optional<Job> job = make_job(scenario_, variants[i].rewrites);
+        if (!job) return;
+        rewritten.emplace(std::move(*job), spec_.streams);
+      }
+      const Problem& problem = rewritten ? *rewritten : written_;
+      heats[i].contest.absorb(try_policies(problem, variants[i]));
+      if (!is_training(scenario_)) heats[i].members.emplace_back(variants[i].rewrites, problem.job);
+    });
+
+    std::vector<Family> families;
+    for (Family& heat : heats) {
+      if (heat.contest.empty()) continue;
+      const auto is_kin = [&](const Family& family) {
+        return std::ranges::all_of(all_rewrites, [&](Rewrite kind) {
+          return family.contest.best().outcome.rewrites.applies(kind) ==
+                 heat.contest.best().outcome.rewrites.applies(kind);
+        });
+      };
+      const auto kin = std::ranges::find_if(families, is_kin);
+      Family& family = kin == families.end() ? families.emplace_back() : *kin;
+      std::ranges::move(heat.members, std::back_inserter(family.members));
+      family.contest.absorb(std::move(heat.contest));
+    }
+    return families;
+  }
+
+  // The leader goes first, as a family whose bound is behind it needs no annealing.
+  void reorder(std::vector<Family>& families) {
+    std::vector<Contest*> ranking;
+    for (Family& family : families) {
+      if (may_fit_ && !family.contest.best().fits()) seek_fit(family);
+      ranking.push_back(&family.contest);
+    }
+    std::ranges::stable_sort(ranking, [](const Contest* a, const Contest* b) { return a->best().beats(b->best()); });
+    const Contest* leader = ranking.front();
+    for (Contest* contest : ranking) {
+      const Time bound = bound_of(contest->best().outcome);
+      const bool is_behind = leader->best().outcome.timeline.makespan < bound && (leader->best().fits() || !may_fit_);
+      if (!is_behind) shorten(*contest, bound);
+      if (contest->best().beats(leader->best())) leader = contest;
+    }
+  }
+
+  // A model's layers leave no leaner order to be found, so only a hand-written graph is annealed for memory.
+  void seek_fit(Family& family) {
+    Contest& contest = family.contest;
+    for (const auto& [rewrites, job] : family.members) {
+      const Problem problem(job, spec_.streams);
+      contest.enter(try_schedule(job, rewrites, Policy::search, schedule_in_order(problem, frugal_order(*job.graph)),
+                                 memory_cap_));
+      if (problem.has_pins) continue;
+      contest.enter(try_schedule(job, rewrites, Policy::search, frugal_on_one_stream(problem), memory_cap_));
+      if (job.graph != written_.job.graph)
+        contest.enter(try_schedule(job, rewrites, Policy::serial, serial_schedule(problem), memory_cap_));
+    }
+    if (contest.best().fits() || is_model()) return;
+    const Trial& nearest = contest.nearest_to_fitting();
+    contest.enter(refine(Problem(nearest.outcome.job, spec_.streams), nearest,
+                         {budget(), spec_.seed, jobs_, bound_of(nearest.outcome), memory_cap_}));
   }
 
   // At the bound, only a hand-written graph is worth searching for fewer events.
-  void improve_leader(Contest& contest, const Problem& problem, Time bound) const {
+  void shorten(Contest& contest, Time bound) const {
     const Trial& leader = contest.best();
-    const bool is_optimal = is_unbeatable(leader, bound);
+    const bool is_optimal = leader.outcome.timeline.makespan <= bound;
     if (is_optimal && (leader.syncs == 0 || is_model())) return;
-    contest.enter(refine(problem, leader, {budget(), spec_.seed, jobs_, bound, memory_cap_}));
+    const Refinement settings{budget(), spec_.seed, jobs_, bound, leader.fits() ? memory_cap_ : no_cap};
+    contest.enter(refined(Problem(leader.outcome.job, spec_.streams), leader, settings));
     if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
-      try_fewer_streams(contest, bound);
+      try_fewer_streams(contest, settings);
   }
+
+  // Where nothing fits, the annealing has no cap and goes by time alone.
+  Trial refined(const Problem& problem, Trial start, const Refinement& settings) const {
+    if (settings.memory_cap == memory_cap_) return refine(problem, start, settings);
+    start.excess = {};
+    Trial found = refine(problem, start, settings);
+    found.excess = excess_memory(found.outcome, memory_cap_);
+    return found;
+  }
+
+  Time bound_of(const Outcome& outcome) {
+    const auto known = std::ranges::find(bounds_, outcome.rewrites, &std::pair<Rewrites, Time>::first);
+    if (known != bounds_.end()) return known->second;
+    const Time bound = outcome.job.costs == written_.job.costs ? lower_bound(written_, true)
+                                                               : lower_bound(Problem(outcome.job, spec_.streams), true);
+    return bounds_.emplace_back(outcome.rewrites, bound).second;
+  }
+
   bool is_model() const { return std::holds_alternative<ModelStep>(scenario_.source); }
 
   // A model's layers leave few orders to choose from, and its answer is wanted at once.
@@ -87,16 +183,14 @@ class Search {
     return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_model() ? 25 : 1);
   }
 
-  // Where what no order can free is too much, no schedule can help, and the search goes by time alone.
-  void set_memory_cap(const Trial& serial) {
-    memory_cap_ = memory_cap(scenario_);
-    if (serial.excess == Bytes{}) return;
-    const MemoryUse memory = fullest(memory_of_each(serial.outcome.job, serial.outcome.timeline, memory_cap_));
-    const Bytes movable = is_training(scenario_) ? Bytes{} : memory.activations;
-    if (memory.peak() - movable > memory_cap_) memory_cap_ = {std::numeric_limits<std::int64_t>::max()};
+  bool fits_without_activations(const Outcome& outcome) const {
+    return std::ranges::all_of(memory_of_each(outcome.job, outcome.timeline, memory_cap_), [](const MemoryUse& memory) {
+      return memory.peak() - memory.activations <= memory.capacity;
+    });
   }
 
-  Contest try_policies(const Problem& problem, const Rewrites& rewrites) const {
+  Contest try_policies(const Problem& problem, const Variant& variant) const {
+    const Rewrites& rewrites = variant.rewrites;
     Contest heat;
     std::vector policies{Policy::roles, Policy::heft};
     if (!is_model() || spec_.effort == Effort::thorough)
@@ -104,7 +198,8 @@ class Search {
     if (is_training(scenario_)) policies.resize(1);
     for (const Policy policy : policies)
       heat.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
-    if (!tries_fewer_sms_ || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome))) return heat;
+    if (!variant.tries_fewer_sms || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome)))
+      return heat;
     const Policy policy = heat.best().outcome.policy;
     for (const int sms : comm_sms_to_try(scenario_)) {
       Rewrites thinner = rewrites;
@@ -115,17 +210,9 @@ class Search {
     return heat;
   }
 
-  Contest try_frugal_order(const Problem& problem, const Rewrites& rewrites) const {
-    Contest heat;
-    Schedule schedule = schedule_in_order(problem, frugal_order(problem.graph()));
-    heat.enter(try_schedule(problem.job, rewrites, Policy::search, schedule, memory_cap_));
-    std::ranges::fill(schedule.stream_of, 0);
-    if (!problem.has_pins) heat.enter(try_schedule(problem.job, rewrites, Policy::search, schedule, memory_cap_));
-    return heat;
-  }
-
   // A plan takes any free stream, though sync overhead or contention can make that a loss.
-  void try_fewer_streams(Contest& contest, Time bound) const {
+  void try_fewer_streams(Contest& contest, Refinement settings) const {
+    settings.placements /= 4;
     const Job job = contest.best().outcome.job;
     const Rewrites rewrites = contest.best().outcome.rewrites;
     if (job.rules.sync_overhead == Time{} && job.rules.contention == Contention::none) return;
@@ -135,8 +222,7 @@ class Search {
     for (const StreamCaps& caps : fewer) {
       const Problem problem(job, caps);
       const Trial start = try_schedule(job, rewrites, Policy::heft, heft_schedule(problem), memory_cap_);
-      contest.enter(refine(problem, start, {budget() / 4, spec_.seed, jobs_, bound, memory_cap_}),
-                    fmt::format(" on {} + {} streams", caps.compute, caps.comm));
+      contest.enter(refined(problem, start, settings), fmt::format(" on {} + {} streams", caps.compute, caps.comm));
     }
   }
 
@@ -150,25 +236,32 @@ class Search {
 
   const Scenario& scenario_;
   const ScheduleSpec& spec_;
+  const Problem& written_;
+  const std::vector<Rewrite>& allowed_;
   int jobs_;
   Bytes memory_cap_;
-  bool tries_fewer_sms_ = true;
+  bool may_fit_ = true;  // false where what no order can free is too much
+  std::vector<std::pair<Rewrites, Time>> bounds_;
 };
 
+bool opens_streams(const ScheduleSpec& spec) {
+  return !spec.streams && (spec.policy == Policy::wavefront || spec.policy == Policy::asap);
+}
+
 // The one schedule of a policy other than the search.
+Trial try_own_policy(const Scenario& scenario, const Problem& problem, Bytes cap) {
+  const ScheduleSpec& spec = scenario.schedule;
+  if (spec.policy == Policy::program) return try_program(written_program(scenario, problem.job), cap);
+  return try_schedule(problem.job, spec.rewrites.value_or(Rewrites{}), spec.policy,
+                      schedule_by(spec.policy, problem, opens_streams(spec)), cap);
+}
+
 Choice without_search(const Scenario& scenario, const Problem& written, Trial serial) {
   const ScheduleSpec& spec = scenario.schedule;
-  const bool opens_streams = !spec.streams && (spec.policy == Policy::wavefront || spec.policy == Policy::asap);
   Contest contest;
-  if (spec.policy == Policy::serial) {
-    contest.enter(std::move(serial));
-  } else if (spec.policy == Policy::program) {
-    contest.enter(try_program(written_program(scenario, written.job), memory_cap(scenario)));
-  } else {
-    contest.enter(try_schedule(written.job, serial.outcome.rewrites, spec.policy,
-                               schedule_by(spec.policy, written, opens_streams), memory_cap(scenario)));
-  }
-  return std::move(contest).finish(lower_bound(written, !opens_streams && spec.policy != Policy::program));
+  contest.enter(spec.policy == Policy::serial ? std::move(serial)
+                                              : try_own_policy(scenario, written, memory_cap(scenario)));
+  return std::move(contest).finish(lower_bound(written, !opens_streams(spec) && spec.policy != Policy::program));
 }
 
 }  // namespace
@@ -184,6 +277,20 @@ Outcome written_program(const Scenario& scenario, const Job& job) {
           refolded(job, scenario.cluster, program, true), std::move(program)};
 }
 
+std::vector<Outcome> leanest_outcomes(const Scenario& scenario, const Job& job) {
+  const Problem problem(job, scenario.schedule.streams);
+  std::vector<Outcome> outcomes;
+  if (scenario.schedule.policy != Policy::search) {
+    outcomes.push_back(try_own_policy(scenario, problem, no_cap).outcome);
+    return outcomes;
+  }
+  for (const Schedule& schedule : {serial_schedule(problem), frugal_on_one_stream(problem)}) {
+    Outcome& outcome = outcomes.emplace_back(Outcome{.job = job, .program = synchronise(job, schedule)});
+    outcome.timeline = execute(job, outcome.program);
+  }
+  return outcomes;
+}
+
 Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& allowed, int jobs) {
   const ScheduleSpec& spec = scenario.schedule;
   const Rewrites rewrites = spec.rewrites.value_or(Rewrites{});
@@ -192,10 +299,10 @@ Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& all
   Time serial_makespan = serial.outcome.timeline.makespan;
   if (rewrites != Rewrites{}) {
     const Problem plain(*make_job(scenario, {}), spec.streams);
-    serial_makespan = execute(plain.job, synchronise(plain.job, serial_schedule(plain))).makespan;
+    serial_makespan = makespan_of(plain.job, synchronise(plain.job, serial_schedule(plain)));
   }
 
-  Choice choice = spec.policy == Policy::search ? Search(scenario, jobs).run(written, std::move(serial), allowed)
+  Choice choice = spec.policy == Policy::search ? Search(scenario, written, allowed, jobs).run(std::move(serial))
                                                 : without_search(scenario, written, std::move(serial));
   choice.serial_makespan = serial_makespan;
   return choice;

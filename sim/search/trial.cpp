@@ -8,7 +8,6 @@
 #include "schedule/verify.h"
 
 namespace streamsim {
-namespace {
 
 // Most schedules cannot pass the cap even if nothing is ever freed, which spares them the sort.
 Bytes excess_memory(const Outcome& outcome, Bytes cap) {
@@ -18,13 +17,15 @@ Bytes excess_memory(const Outcome& outcome, Bytes cap) {
   return std::max(Bytes{}, fullest(memory_of_each(outcome.job, outcome.timeline, cap)).peak() - cap);
 }
 
-}  // namespace
-
 bool Trial::beats(const Trial& other) const {
   const auto merit = [](const Trial& trial) {
-    return std::tuple(trial.excess, trial.outcome.timeline.makespan, trial.syncs);
+    return std::tuple(!trial.fits(), trial.outcome.timeline.makespan, trial.syncs);
   };
   return merit(*this) < merit(other);
+}
+
+bool Trial::improves_on(const Trial& other) const {
+  return excess == other.excess ? beats(other) : excess < other.excess;
 }
 
 Trial try_program(Outcome untimed, Bytes memory_cap) {

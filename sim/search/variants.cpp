@@ -6,25 +6,9 @@
 #include "cost/kernel_model.h"
 
 namespace streamsim {
+namespace {
 
-std::vector<Rewrites> variants_to_try(const std::vector<Rewrite>& allowed, Effort effort) {
-  std::vector<Rewrites> variants{{.split_batch = 2}, {.chunks = 4}, {.fused_collectives = true}};
-  if (effort >= Effort::normal) variants.insert(variants.end(), {{.split_batch = 4}, {.chunks = 2}, {.chunks = 8}});
-  if (effort >= Effort::thorough)
-    variants.insert(
-        variants.end(),
-        {{.split_batch = 3}, {.split_batch = 8}, {.chunks = 3}, {.chunks = 16}, {.split_batch = 2, .chunks = 2}});
-  std::erase_if(variants, [&](const Rewrites& variant) {
-    return std::ranges::any_of(all_rewrites, [&](Rewrite rewrite) {
-      return variant.applies(rewrite) && std::ranges::count(allowed, rewrite) == 0;
-    });
-  });
-  std::ranges::sort(variants, {}, [](const Rewrites& each) {
-    return std::tuple(each.fused_collectives, each.chunks, each.split_batch);
-  });
-  return variants;
-}
-
+// A training step's rewrites add up, so all that bear on it come first, and then changes of one.
 std::vector<Rewrites> training_variants(const ParallelSpec& parallel, const std::vector<Rewrite>& allowed) {
   constexpr Bytes mebibyte{1 << 20};
   const auto may = [&](Rewrite rewrite, bool bears) { return bears && std::ranges::count(allowed, rewrite) > 0; };
@@ -46,6 +30,54 @@ std::vector<Rewrites> training_variants(const ParallelSpec& parallel, const std:
     vary([](Rewrites& each) { std::tie(each.chunks, each.fused_collectives) = std::tuple(1, true); });
   for (const double factor : {8.0, 0.25, 32.0})
     vary([&](Rewrites& each) { each.gradient_buckets = each.gradient_buckets.scaled(factor); });
+  return variants;
+}
+
+}  // namespace
+
+std::vector<Rewrites> variants_to_try(const std::vector<Rewrite>& allowed, Effort effort) {
+  std::vector<Rewrites> variants{{.split_batch = 2}, {.chunks = 4}, {.fused_collectives = true}};
+  if (effort >= Effort::normal) variants.insert(variants.end(), {{.split_batch = 4}, {.chunks = 2}, {.chunks = 8}});
+  if (effort >= Effort::thorough)
+    variants.insert(
+        variants.end(),
+        {{.split_batch = 3}, {.split_batch = 8}, {.chunks = 3}, {.chunks = 16}, {.split_batch = 2, .chunks = 2}});
+  std::erase_if(variants, [&](const Rewrites& variant) {
+    return std::ranges::any_of(all_rewrites, [&](Rewrite rewrite) {
+      return variant.applies(rewrite) && std::ranges::count(allowed, rewrite) == 0;
+    });
+  });
+  std::ranges::sort(variants, {}, [](const Rewrites& each) {
+    return std::tuple(each.fused_collectives, each.chunks, each.split_batch);
+  });
+  return variants;
+}
+
+std::vector<Variant> affordable_variants(const Scenario& scenario, const std::vector<Rewrite>& allowed,
+                                         std::int64_t trials) {
+  std::vector<Variant> variants{{scenario.schedule.rewrites.value_or(Rewrites{}), !is_training(scenario)}};
+  if (!is_training(scenario)) {
+    for (const Rewrites& rewrites : variants_to_try(allowed, scenario.schedule.effort)) variants.push_back({rewrites});
+    return variants;
+  }
+  const auto& step = std::get<ModelStep>(scenario.source);
+  const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, trials - 2));
+  const auto add_those_of = [&](const std::vector<Rewrite>& kinds) {
+    std::vector<Rewrites> wanted = training_variants(step.parallel, kinds);
+    const bool tries_fewer_sms = affordable >= 3 * wanted.size() + 3;
+    wanted.resize(std::min(wanted.size(), affordable));
+    wanted.push_back(variants.front().rewrites);
+    for (const Rewrites& rewrites : wanted) {
+      const auto known = std::ranges::find(variants, rewrites, &Variant::rewrites);
+      (known == variants.end() ? variants.emplace_back(Variant{rewrites, false}) : *known).tries_fewer_sms |=
+          tries_fewer_sms;
+    }
+  };
+  // All that a plain run tries is among them, so a comparison cannot lose to it.
+  std::vector<Rewrite> usual = step.software.overlap;
+  std::erase_if(usual, [&](Rewrite kind) { return std::ranges::count(allowed, kind) == 0; });
+  add_those_of(usual);
+  add_those_of(allowed);
   return variants;
 }
 

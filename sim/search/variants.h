@@ -9,8 +9,15 @@ namespace streamsim {
 // The rewritings that the search tries, besides the graph as it is written. Some may not apply to it.
 std::vector<Rewrites> variants_to_try(const std::vector<Rewrite>& allowed, Effort effort);
 
-// A training step's rewrites add up, so all that bear on it come first, and then changes of one.
-std::vector<Rewrites> training_variants(const ParallelSpec& parallel, const std::vector<Rewrite>& allowed);
+struct Variant {
+  Rewrites rewrites;
+  bool tries_fewer_sms = true;
+};
+
+// The graph as it is written, and then its rewritings. Each trial of a training step runs all its micro-batches, so it
+// keeps to about `trials` of them, and as many for the rewrites that its software makes anyway.
+std::vector<Variant> affordable_variants(const Scenario& scenario, const std::vector<Rewrite>& allowed,
+                                         std::int64_t trials);
 
 // Smaller numbers of SMs to give to communication: it slows down, and takes less from the compute beside it.
 std::vector<int> comm_sms_to_try(const Scenario& scenario);

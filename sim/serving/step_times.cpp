@@ -66,7 +66,7 @@ Result StepTimes::simulated(Phase phase, std::int64_t sequences, std::int64_t to
                   .context = phase == Phase::decode ? std::max(context, shares - 1) : context,
                   .routing = one.workload.routing,
                   .micro_batch = sequences};
-  return simulate(scenario);
+  return simulate(scenario, {.finds_largest_batch = false});
 }
 
 StepTimes::Parts StepTimes::measured(Phase phase, std::int64_t tokens, std::int64_t keys) const {

@@ -11,6 +11,7 @@
 #include "search/jobs.h"
 #include "search/replay_search.h"
 #include "search/search.h"
+#include "simulation/largest_batch.h"
 #include "workload/model_flops.h"
 #include "workload/transformer.h"
 
@@ -59,17 +60,6 @@ std::vector<Rewrite> allowed_rewrites_of(const Scenario& scenario) {
   if (scenario.schedule.policy != Policy::search || scenario.schedule.rewrites) return {};
   const auto* step = std::get_if<ModelStep>(&scenario.source);
   return scenario.schedule.overlap.value_or(step ? step->software.overlap : std::vector<Rewrite>{});
-}
-
-// The cache and the activations grow in step with a replica's batch.
-std::int64_t largest_batch(const ModelStep& step, const std::vector<MemoryUse>& memories) {
-  const auto sequences = static_cast<double>(ceil_div(step.workload.batch, step.parallel.dp));
-  double most = limits::size;
-  for (const MemoryUse& memory : memories) {
-    const Bytes growing = memory.kv_cache + memory.activations;
-    if (growing > Bytes{}) most = std::min(most, sequences * share(memory.headroom() + growing, growing));
-  }
-  return static_cast<std::int64_t>(std::max(0.0, most)) * step.parallel.dp;
 }
 
 std::vector<std::string> warnings_of(const Scenario& scenario, const Job& job) {
@@ -134,8 +124,8 @@ Result simulate(const Scenario& scenario, const RunOptions& options) {
       if (result.throughput->mfu > 1) result.warnings.push_back(too_fast(result.throughput->mfu));
       if (is_training(scenario))
         result.training = training_facts(*step, result, flops.count, memories);
-      else
-        result.largest_batch = largest_batch(*step, memories);
+      else if (options.finds_largest_batch)
+        result.largest_batch = largest_batch(scenario, result.allowed_rewrites, result.outcome, memories);
     }
   }
   std::ranges::copy(warnings_of(scenario, job), std::back_inserter(result.warnings));

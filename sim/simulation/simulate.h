@@ -9,6 +9,7 @@ namespace streamsim {
 struct RunOptions {
   int jobs = 1;
   bool fold = true;
+  bool finds_largest_batch = true;  // which may take a few more builds of the step
 };
 
 // The whole pipeline. Throws ScenarioError for a scenario that cannot run, and UnsafeProgram.

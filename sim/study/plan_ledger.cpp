@@ -141,7 +141,7 @@ Attempted outcome_of(std::string_view text) { return {text.front() == '-', text.
 std::string Ledger::simulated(const Combination& settings) const {
   return attempt([&] {
     const Scenario scenario = scenario_of(with(settings));
-    const Result result = answer(scenario);
+    const Result result = answer(scenario, {.finds_largest_batch = options_.describe != nullptr});
     std::string text = packed(std::vector{reading_of(scenario, result)});
     if (options_.describe) text += options_.describe(scenario, result);
     for (const std::string& warning : result.warnings) text += '\0' + warning;

@@ -25,9 +25,10 @@ Pace pace_of(const Scenario& replica, const Blueprint& blueprint) {
   const double prefill_s = seconds(times.simulated(Phase::prefill, prompts, length, 0).makespan());
   const double step_s = seconds(times.simulated(Phase::decode, 1, 1, traffic.shortest).makespan());
   const Result crowd = times.simulated(Phase::decode, many, 1, checked_round(traffic.input + traffic.output / 2));
+  const double room = room_to_grow(memory_of_each(crowd.outcome.job, crowd.outcome.timeline, crowd.memory.capacity));
   return {prefill_s / static_cast<double>(prompts * length) / groups, step_s,
           std::max(0.0, seconds(crowd.makespan()) - step_s) / (many - 1) / groups,
-          std::max(1.0, static_cast<double>(crowd.largest_batch.value_or(1)))};
+          std::max(1.0, std::floor(room * many) * blueprint.pool.parallel.dp)};
 }
 
 Scenario one_replica(Scenario scenario, const PoolSpec& pool) {

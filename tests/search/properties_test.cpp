@@ -130,6 +130,13 @@ TEST_P(RandomGraph, TheSearchIsNoWorseThanAnyPolicyAtAnyThreadCount) {
   EXPECT_NEAR(in_us(simulate(random, {.fold = false}).makespan()), in_us(found.makespan()), 1e-3);
 }
 
+TEST_P(RandomGraph, MoreEffortLosesNothing) {
+  Scenario random = scenario(12, true);
+  const Time quick = simulate(random).makespan();
+  random.schedule.effort = Effort::normal;
+  EXPECT_LE(simulate(random).makespan(), quick);
+}
+
 // Every order, and every stream for each task.
 Time best_of_all(const Problem& problem, Schedule& schedule) {
   if (schedule.order.size() == problem.size()) return execute(problem.job, synchronise(problem.job, schedule)).makespan;
