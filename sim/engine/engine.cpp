@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "engine/contention.h"
@@ -22,10 +23,19 @@ bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
          std::ranges::any_of(code.signals, [](const StreamCode::Signal& signal) { return signal.signallers > 1; });
 }
 
-std::vector<StreamCode> lower_all(const TaskGraph& graph, const Program& program) {
-  std::vector<StreamCode> code;
-  for (const RankProgram& part : program.parts) code.push_back(lower(graph, program, part));
-  return code;
+// If the twins sent alike, every rank would have received what its stand-in did, so the timeline is exact.
+bool folding_holds(const Job& job, const Timeline& timeline) {
+  if (!job.fleet->is_guess()) return true;
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    const auto sent_by = [&](int rank) {
+      const TaskId send = (*job.graph)[task].sender;
+      const Span& span = timeline.spans[job.fleet->instance(send, job.seat_of(send, rank))];
+      return std::pair(span.start, span.end);
+    };
+    for (const auto& [host, twin] : job.fleet->twins((*job.graph)[task].placement))
+      if (sent_by(host) != sent_by(twin)) return false;
+  }
+  return true;
 }
 
 // All state is in flat arrays sized at the start. Whoever waits is chained through Stream::next.
@@ -40,7 +50,7 @@ class Engine {
         fleet_(*job.fleet),
         program_(program),
         contention_(job.rules),
-        code_(lower_all(graph_, program)),
+        code_(lower(graph_, program)),
         signals_(fleet_, code_),
         waiters_(large_array(fleet_.instances(), none)),
         devices_(fleet_.ranks().size()),
@@ -335,6 +345,16 @@ class Engine {
 
 }  // namespace
 
-Timeline execute(const Job& job, const Program& program) { return Engine(job, program).run(); }
+Timeline execute_and_refold(Job& job, const Program& program) {
+  if (Timeline timeline = Engine(job, program).run(); folding_holds(job, timeline)) return timeline;
+  job.fleet = std::make_shared<const Fleet>(job.fleet->without_guess(*job.graph));
+  return Engine(job, program).run();
+}
+
+Timeline execute(const Job& job, const Program& program) {
+  Timeline timeline = Engine(job, program).run();
+  if (!folding_holds(job, timeline)) throw std::logic_error("ranks that differ were simulated as one");
+  return timeline;
+}
 
 }  // namespace streamsim

@@ -1,167 +1,63 @@
 #include "engine/fleet.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
-#include <optional>
 #include <set>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "graph/step_size.h"
 
 namespace streamsim {
-namespace {
 
-// A partition of the ranks that can only get finer.
-class Colouring {
- public:
-  explicit Colouring(int devices) : colour_(devices) {}
-
-  int operator[](Rank rank) const { return colour_[rank]; }
-
-  // Until the next call of fresh_marks, ranks stay together only if they get the same mark.
-  void fresh_marks() {
-    recoloured_.clear();
-    latest_.reset();
+SeatIndex::SeatIndex(const std::vector<Seat>& seats) {
+  constexpr int most_entries_for_a_seat = 32;
+  if (seats.empty()) return;
+  const auto [lowest, highest] = std::ranges::minmax(seats, {}, &Seat::rank);
+  const int entries = highest.rank - lowest.rank + 1;
+  if (entries > most_entries_for_a_seat * std::ssize(seats)) {
+    for (int index = 0; const Seat& seat : seats) scattered_.emplace_back(seat.rank, index++);
+    std::ranges::sort(scattered_);
+    return;
   }
-  void mark(std::span<const Rank> ranks, int mark) {
-    for (const Rank rank : ranks) {
-      const std::pair key(colour_[rank], mark);
-      if (!latest_ || latest_->first != key) {
-        const auto [entry, is_new] = recoloured_.try_emplace(key, next_);
-        next_ += is_new ? 1 : 0;
-        latest_ = *entry;
-      }
-      colour_[rank] = latest_->second;
-    }
-  }
-
-  // Numbers the colours by their lowest ranks, and counts them.
-  int compact() {
-    std::vector<int> number(next_, -1);
-    next_ = 0;
-    for (int& colour : colour_) {
-      if (number[colour] < 0) number[colour] = next_++;
-      colour = number[colour];
-    }
-    return next_;
-  }
-
- private:
-  std::vector<int> colour_;
-  int next_ = 1;
-  std::map<std::pair<int, int>, int> recoloured_;
-  std::optional<std::pair<std::pair<int, int>, int>> latest_;  // of those: neighbours mostly fare alike
-};
-
-void sort_and_drop_repeats(std::vector<int>& values) {
-  values.erase(std::ranges::unique(values).begin(), values.end());  // often all that there is to do
-  if (values.size() == 1) return;
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  lowest_ = lowest.rank;
+  table_.assign(entries, -1);
+  for (int index = 0; const Seat& seat : seats) table_[seat.rank - lowest_] = index++;
 }
 
-// What a rank can tell about its group: how it lies, and which kinds of rank are in it.
-void find_outlook(const Placement& placement, std::size_t group, const Colouring& colours, std::vector<int>& seen) {
-  seen.clear();
-  if (placement.mode() != Placement::Mode::apart)
-    for (const Rank rank : placement.groups()[group]) seen.push_back(colours[rank]);
-  if (placement.mode() == Placement::Mode::together) sort_and_drop_repeats(seen);
-  seen.push_back(placement.footprint_index(group));
+int SeatIndex::among_scattered(int rank) const {
+  const auto found = std::ranges::lower_bound(scattered_, std::pair(rank, 0));
+  return found != scattered_.end() && found->first == rank ? found->second : -1;
 }
 
-// Colour refinement: parts ranks whose groups look different, until none do.
-void part_by_outlook(Colouring& colours, const std::vector<Placement>& placements) {
-  for (int before = 0, now = colours.compact(); now != before; before = now, now = colours.compact()) {
-    for (const Placement& placement : placements) {
-      std::map<std::vector<int>, int> outlooks;
-      std::vector<int> marks(placement.groups().size());
-      std::vector<int> seen;
-      std::vector<int> seen_before;
-      for (std::size_t group = 0; group < marks.size(); ++group, seen.swap(seen_before)) {
-        find_outlook(placement, group, colours, seen);
-        marks[group] =
-            seen == seen_before ? marks[group - 1] : outlooks.try_emplace(seen, outlooks.size()).first->second;
-      }
-      if (outlooks.size() == 1) continue;
-      colours.fresh_marks();
-      for (std::size_t group = 0; group < marks.size(); ++group)
-        colours.mark(placement.runners_of(group), marks[group]);
-    }
-  }
-}
-
-void check_size(std::int64_t instances) {
-  if (instances > limits::instances)
-    throw ScenarioError("cluster.devices", fmt::format("the distinct ranks run {} operators in all; the limit is {}",
-                                                       with_commas(instances), with_commas(limits::instances)));
-}
-
-}  // namespace
-
-std::vector<Ranks> rank_classes(const std::vector<Placement>& placements, int devices,
-                                const std::vector<Ranks>& splits) {
-  Colouring colours(devices);
-  const auto set_apart = [&](const Ranks& ranks) {
-    colours.fresh_marks();
-    if (std::ssize(ranks) < devices) colours.mark(ranks, 0);
-  };
-  for (const Placement& placement : placements) set_apart(placement.ranks());
-  for (const Ranks& ranks : splits) set_apart(ranks);
-  std::vector<Ranks> classes(colours.compact());
-  for (Rank rank = 0; rank < devices; ++rank) classes[colours[rank]].push_back(rank);
-  return classes;
-}
-
-Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> classes, bool fold)
-    : classes_(std::move(classes)) {
-  const std::vector<Placement>& placements = graph.workload().placements;
-  Colouring colours(cluster.devices);
-  std::vector<int> part_of(cluster.devices);
-  for (int part = 0; part < std::ssize(classes_); ++part) {
-    colours.mark(classes_[part], part);
-    for (const Rank rank : classes_[part]) part_of[rank] = part;
-  }
-  std::map<double, Ranks> by_slowdown;
-  for (const auto& [rank, slowdown] : cluster.stragglers) by_slowdown[slowdown].push_back(rank);
-  for (const auto& [slowdown, ranks] : by_slowdown) {
-    colours.fresh_marks();
-    colours.mark(ranks, 0);
-  }
-  if (fold) part_by_outlook(colours, placements);
-
-  std::vector<int> simulated_as(cluster.devices);
+Fleet::Fleet(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> classes, bool fold,
+             std::int64_t guess_above)
+    : classes_(std::move(classes)), part_of_(cluster.devices) {
+  for (int part = 0; part < std::ssize(classes_); ++part)
+    for (const Rank rank : classes_[part]) part_of_[rank] = part;
+  const auto [simulated_as, guessed] =
+      fold ? fold_ranks(graph, cluster, classes_, guess_above) : Folding{rank_range(0, cluster.devices)};
+  if (guessed) guessed_for_ = cluster;
   for (Rank rank = 0; rank < cluster.devices; ++rank) {
-    simulated_as[rank] = fold ? colours[rank] : rank;
-    if (simulated_as[rank] == std::ssize(ranks_)) ranks_.push_back({rank, 0, part_of[rank]});
+    if (simulated_as[rank] == std::ssize(ranks_)) ranks_.push_back({rank, 0, part_of_[rank]});
     ++ranks_[simulated_as[rank]].stands_for;
   }
   for (const auto& [rank, slowdown] : cluster.stragglers) ranks_[simulated_as[rank]].slowdown = slowdown;
-  check_size(std::ssize(ranks_) * std::ssize(placements));
-  for (const Placement& placement : placements) {
-    seat(placement, simulated_as);
-    std::set<int> parts;
-    for (const Seat& each : seats_.back()) parts.insert(ranks_[each.rank].part);
-    parts_of_.emplace_back(parts.begin(), parts.end());
-  }
 
-  std::int64_t instances = 0;
-  first_instance_.reserve(graph.size() + 1);
-  for (TaskId task = 0; task < graph.size(); ++task) {
-    instances += std::ssize(seats_[graph[task].placement]);
-    first_instance_.push_back(instances);
+  const std::vector<Placement>& placements = graph.workload().placements;
+  twins_.resize(placements.size());
+  for (PlacementId id = 0; id < placements.size(); ++id) {
+    seat(placements[id], simulated_as);
+    if (guessed && placements[id].mode() == Placement::Mode::receiver) note_twins(id, placements[id], simulated_as);
   }
-  check_size(instances);
+  list_parts();
+  number_instances(graph);
   tasks_of_.resize(classes_.size());
-  for (TaskId task = 0; task < graph.size(); ++task)
+  for (TaskId task = 0; task < graph.size(); ++task) {
     for (const int part : parts_of_[graph[task].placement]) tasks_of_[part].push_back(task);
+    if (classes_.size() > 1 && graph.predecessors(task).size() > few_predecessors) index_predecessors(graph, task);
+  }
 }
 
 void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_as) {
   std::vector<Seat>& seats = seats_.emplace_back();
-  seat_of_.resize(seat_of_.size() + ranks_.size(), -1);
-  const std::span<int> seat_of = std::span(seat_of_).last(ranks_.size());
   std::vector<int> met;
   for (std::size_t group = 0; group < placement.groups().size(); ++group) {
     const auto is_simulated = [&](Rank rank) { return ranks_[simulated_as[rank]].rank == rank; };
@@ -178,11 +74,60 @@ void Fleet::seat(const Placement& placement, const std::vector<int>& simulated_a
       if (!is_simulated(runner)) continue;
       const int rank = simulated_as[runner];
       const bool is_alone = placement.mode() == Placement::Mode::apart;
-      seat_of[rank] = static_cast<int>(seats.size());
       seats.push_back({rank, placement.footprint_index(group), is_alone ? rank : met.front(),
                        static_cast<int>(met.size()), is_alone ? ranks_[rank].slowdown : slowest});
     }
   }
+  seat_of_.emplace_back(seats);
+}
+
+void Fleet::note_twins(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as) {
+  std::set<std::pair<int, int>> twins;
+  for (const Ranks& pair : placement.groups()) {
+    const int host = seats_[id][seat_of(id, simulated_as[pair.back()])].host;
+    if (const int sender = simulated_as[pair.front()]; sender != host) twins.emplace(host, sender);
+  }
+  twins_[id].assign(twins.begin(), twins.end());
+}
+
+void Fleet::list_parts() {
+  std::vector<const std::vector<Seat>*> last_seen_in(classes_.size());
+  for (const std::vector<Seat>& seats : seats_) {
+    std::vector<int>& parts = parts_of_.emplace_back();
+    for (const Seat& seat : seats)
+      if (const int part = ranks_[seat.rank].part; std::exchange(last_seen_in[part], &seats) != &seats)
+        parts.push_back(part);
+  }
+}
+
+void Fleet::number_instances(const TaskGraph& graph) {
+  StepSize size = size_of(graph.workload());
+  size.instances = 0;
+  first_instance_.reserve(graph.size() + 1);
+  for (TaskId task = 0; task < graph.size(); ++task) {
+    size.instances += std::ssize(seats_[graph[task].placement]);
+    first_instance_.push_back(size.instances);
+  }
+  check_size(size, "cluster.devices");
+}
+
+// Only where most predecessors run on few parts, since else the index would be as large as the work that it saves.
+void Fleet::index_predecessors(const TaskGraph& graph, TaskId task) {
+  const std::span<const TaskId> predecessors = graph.predecessors(task);
+  const std::size_t parts = parts_of_[graph[task].placement].size();
+  std::size_t entries = 0;
+  for (const TaskId before : predecessors) entries += parts_of_[graph[before].placement].size();
+  if (parts <= few_predecessors || entries > few_predecessors * (predecessors.size() + parts)) return;
+  std::map<int, std::vector<TaskId>>& by_part = gathered_[task];
+  for (const TaskId before : predecessors)
+    for (const int part : parts_of_[graph[before].placement]) by_part[part].push_back(before);
+}
+
+std::optional<std::span<const TaskId>> Fleet::gathered_on(TaskId task, int part) const {
+  const auto indexed = gathered_.find(task);
+  if (indexed == gathered_.end()) return {};
+  const auto found = indexed->second.find(part);
+  return found == indexed->second.end() ? std::span<const TaskId>{} : std::span<const TaskId>(found->second);
 }
 
 TaskId Fleet::task_of(InstanceId instance) const {

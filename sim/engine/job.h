@@ -25,6 +25,10 @@ struct Job {
 
   const std::vector<Seat>& seats(TaskId task) const { return fleet->seats((*graph)[task].placement); }
   int seat_of(TaskId task, int rank) const { return fleet->seat_of((*graph)[task].placement, rank); }
+  const std::vector<int>& parts(TaskId task) const { return fleet->parts_of((*graph)[task].placement); }
+  std::span<const TaskId> predecessors_on(TaskId task, int part) const {
+    return fleet->predecessors_on(*graph, task, part);
+  }
   const Cost& cost(TaskId task, const Seat& seat) const { return costs->of((*graph)[task], seat.footprint); }
   // With its lead. A straggler's kernels are slow, and its links are not.
   Time solo_duration(TaskId task, const Seat& seat) const {

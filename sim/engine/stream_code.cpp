@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 
 namespace streamsim {
 namespace {
@@ -16,7 +17,7 @@ class Lowering {
       if (op->about().family == Family::fused) channels_.try_emplace(op->channel);
   }
 
-  StreamCode run(const RankProgram& part) && {
+  StreamCode run(const RankProgram& part) {
     for (const Step& step : part.steps) {
       switch (step.kind) {
         case Step::run: launch(step); break;
@@ -26,7 +27,8 @@ class Lowering {
       }
     }
     for (StreamCode::Stream& stream : code_.streams) stream.instructions.push_back({Instruction::stop});
-    return std::move(code_);
+    forget(part);
+    return std::exchange(code_, {});
   }
 
  private:
@@ -40,6 +42,17 @@ class Lowering {
     std::optional<std::uint32_t> holder;          // the signal after the latest fused collective
     std::map<StreamId, std::uint32_t> transfers;  // and after each stream's latest transfer since
   };
+
+  // Clears only what the part touched, as there may be a part for every rank.
+  void forget(const RankProgram& part) {
+    for (const Step& step : part.steps)
+      if (step.kind == Step::record) recorded_[step.target] = {};
+    for (const StreamCode::Stream& stream : code_.streams) index_of_[stream.id] = none;
+    for (auto& [channel, use] : channels_) use = {};
+    barrier_ = {};
+    active_.clear();
+    is_active_.clear();
+  }
 
   std::uint32_t new_signal(StreamCode::Signal signal) {
     code_.signals.push_back(signal);
@@ -121,8 +134,12 @@ class Lowering {
 
 }  // namespace
 
-StreamCode lower(const TaskGraph& graph, const Program& program, const RankProgram& part) {
-  return Lowering(graph, program).run(part);
+std::vector<StreamCode> lower(const TaskGraph& graph, const Program& program) {
+  Lowering lowering(graph, program);
+  std::vector<StreamCode> code;
+  code.reserve(program.parts.size());
+  for (const RankProgram& part : program.parts) code.push_back(lowering.run(part));
+  return code;
 }
 
 }  // namespace streamsim

@@ -34,6 +34,6 @@ struct StreamCode {
   std::vector<Signal> signals;
 };
 
-StreamCode lower(const TaskGraph& graph, const Program& program, const RankProgram& part);
+std::vector<StreamCode> lower(const TaskGraph& graph, const Program& program);  // by part
 
 }  // namespace streamsim

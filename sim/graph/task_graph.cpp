@@ -1,7 +1,5 @@
 #include "graph/task_graph.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -9,8 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "graph/step_size.h"
 
 namespace streamsim {
 
@@ -25,7 +22,7 @@ class TaskGraph::Unroller {
       first_operator_.push_back(graph_.operators_.size());
       for (const Operator& op : block.operators) graph_.operators_.push_back(&op);
     }
-    check_size();
+    check_size(size_of(workload_), "workload");
     number_lasting_buffers();
     reserve();
     for (std::uint32_t call = 0; call < workload_.calls.size(); ++call) unroll(call);
@@ -44,24 +41,25 @@ class TaskGraph::Unroller {
     BufferId buffer = 0;
   };
 
-  struct History {
-    explicit History(std::pmr::memory_resource* arena) : writers(arena), readers(arena), readers_passed(arena) {}
+  struct Accesses {
+    explicit Accesses(std::pmr::memory_resource* arena) : writers(arena), readers(arena), readers_passed(arena) {}
 
     std::pmr::vector<TaskId> writers;
     std::pmr::vector<TaskId> readers;
     std::pmr::map<PlacementId, std::size_t> readers_passed;  // by the writes so far on each placement
   };
 
+  // Where every rank has operators of its own, they are kept by rank, so that each passes only those that it meets.
+  struct History {
+    explicit History(std::pmr::memory_resource* arena) : wide(arena), by_rank(arena) {}
+
+    Accesses wide;
+    std::pmr::map<Rank, Accesses> by_rank;
+  };
+
   static std::pair<TaskId, TaskId> by_consumer(const Dag::Edge& edge) { return {edge.second, edge.first}; }
 
   static constexpr BufferId unassigned = std::numeric_limits<BufferId>::max();
-
-  void check_size() {
-    const std::int64_t tasks = task_count(workload_);
-    if (tasks > limits::tasks)
-      throw ScenarioError("", fmt::format("the step has {} operators; the limit is {}", with_commas(tasks),
-                                          with_commas(limits::tasks)));
-  }
 
   // Buffers that outlast a call get one number if they are of one name, size and storage.
   void number_lasting_buffers() {
@@ -181,21 +179,42 @@ class TaskGraph::Unroller {
     }
   }
 
+  bool is_narrow(TaskId task) const {
+    constexpr std::size_t many_placements = 64;
+    return workload_.placements.size() > many_placements && graph_.placement(task).ranks().size() <= 2;
+  }
+
   void order_around_overwrites(TaskId task) {
     for (const BufferUse& use : graph_.uses(task)) {
       if (!history_of_[use.buffer] || graph_.op(task).about().family == Family::view) continue;
       History& history = *history_of_[use.buffer];
-      for (const TaskId writer : history.writers) link(writer, task);
-      if (use.access == BufferUse::read) history.readers.push_back(task);
-      if (use.access != BufferUse::overwrite) continue;
-      for (std::size_t& next = history.readers_passed[graph_[task].placement]; next < history.readers.size(); ++next)
-        link(history.readers[next], task);
-      // This write stands in for earlier ones only on the ranks that it runs on.
-      const auto superseded = [&](TaskId earlier) { return graph_.placement(task).covers(graph_.placement(earlier)); };
-
-      std::erase_if(history.writers, superseded);
-      history.writers.push_back(task);
+      follow(history.wide, task, use.access);
+      if (!is_narrow(task)) {
+        for (auto& [rank, accesses] : history.by_rank) follow(accesses, task, use.access);
+        join(history.wide, task, use.access);
+        continue;
+      }
+      for (const Rank rank : graph_.placement(task).ranks()) {
+        Accesses& accesses = history.by_rank.try_emplace(rank, &arena_).first->second;
+        follow(accesses, task, use.access);
+        join(accesses, task, use.access);
+      }
     }
+  }
+
+  void follow(Accesses& earlier, TaskId task, BufferUse::Access access) {
+    for (const TaskId writer : earlier.writers) link(writer, task);
+    if (access != BufferUse::overwrite) return;
+    for (std::size_t& next = earlier.readers_passed[graph_[task].placement]; next < earlier.readers.size(); ++next)
+      link(earlier.readers[next], task);
+    // This write stands in for earlier ones only on the ranks that it runs on.
+    std::erase_if(earlier.writers,
+                  [&](TaskId writer) { return graph_.placement(task).covers(graph_.placement(writer)); });
+  }
+
+  static void join(Accesses& accesses, TaskId task, BufferUse::Access access) {
+    if (access == BufferUse::read) accesses.readers.push_back(task);
+    if (access == BufferUse::overwrite) accesses.writers.push_back(task);
   }
 
   void link(TaskId from, TaskId to) {
@@ -229,11 +248,5 @@ class TaskGraph::Unroller {
 };
 
 TaskGraph::TaskGraph(Workload workload) : workload_(std::move(workload)) { Unroller(*this).run(); }
-
-std::vector<bool> TaskGraph::placements_holding(Rank rank) const {
-  std::vector<bool> holding;
-  for (const Placement& placement : workload_.placements) holding.push_back(placement.holds(rank));
-  return holding;
-}
 
 }  // namespace streamsim

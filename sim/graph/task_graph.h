@@ -53,8 +53,6 @@ class TaskGraph {
   const Placement& placement(TaskId task) const { return workload_.placements[tasks_[task].placement]; }
   std::string name(TaskId task) const { return call(task).prefix + op(task).name; }
 
-  std::vector<bool> placements_holding(Rank rank) const;
-
   std::span<const TaskId> predecessors(TaskId task) const { return dag_.predecessors(task); }
   std::span<const TaskId> successors(TaskId task) const { return dag_.successors(task); }
   std::span<const BufferUse> uses(TaskId task) const {

@@ -96,7 +96,9 @@ bool Placement::meets(const Placement& other) const {
 }
 
 bool Placement::covers(const Placement& other) const {
-  return this == &other || std::ranges::includes(ranks_, other.ranks_);
+  if (this == &other) return true;
+  return other.ranks_.size() <= ranks_.size() &&
+         std::ranges::all_of(other.ranks_, [&](Rank rank) { return holds(rank); });
 }
 
 }  // namespace streamsim

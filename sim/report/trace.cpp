@@ -22,7 +22,7 @@ class TraceWriter {
  public:
   explicit TraceWriter(JsonWriter& json) : json_(json) {}
 
-  void add_process(std::string_view label, const Outcome& outcome, int rank) {
+  void add_process(std::string_view label, const Outcome& outcome, int rank, const MemoryProfile& memory) {
     ++process_;
     const SimulatedRank& simulated = outcome.job.fleet->ranks()[rank];
     const std::vector<Run> kernels = kernels_on(outcome, rank);
@@ -32,7 +32,7 @@ class TraceWriter {
     for (const StreamId stream : streams) add_name("thread", stream, outcome.program.streams[stream]);
     for (const Run& run : kernels) add_slice(*outcome.job.graph, run);
     add_arrows(*outcome.job.graph, outcome.program, outcome.program.parts[simulated.part], kernels);
-    add_memory(memory_on(outcome.job, outcome.timeline, rank));
+    add_memory(memory);
   }
 
  private:
@@ -91,7 +91,7 @@ class TraceWriter {
                   const std::vector<Run>& kernels) {
     using Kernels = std::set<const Run*>;
     std::vector<Kernels> behind_stream(program.streams.size());
-    std::vector<Kernels> behind_event(program.events);
+    std::map<EventId, Kernels> behind_event;
     for (const Step& step : part.steps) {
       if (step.kind == Step::barrier) continue;
       Kernels& behind = behind_stream[step.stream];
@@ -136,9 +136,12 @@ std::string trace_report(const Sides& sides) {
     json.key("displayTimeUnit").value("ns");
     json.key("traceEvents").array(JsonWriter::lines, [&] {
       TraceWriter trace(json);
-      for (const auto& [label, result] : sides)
-        for (int rank = 0; rank < std::ssize(result->outcome.job.fleet->ranks()); ++rank)
-          trace.add_process(label, result->outcome, rank);
+      for (const Side& side : sides) {
+        const Outcome& outcome = side.result->outcome;
+        for_each_profile(outcome.job, outcome.timeline, [&](int rank, const MemoryProfile& memory) {
+          trace.add_process(side.label, outcome, rank, memory);
+        });
+      }
     });
   });
   return std::move(json).finish();

@@ -24,6 +24,7 @@ struct Audit {
 
 // Proves each dependency from stream order, events and barriers, in time linear in the program.
 Audit audit(const Job& job, const Program& program, const RankProgram& part, bool find_spare);
+std::vector<Audit> audit_each(const Job& job, const Program& program, bool find_spare);  // by part
 
 // Takes out events and barriers until none is spare.
 void prune(const Job& job, Program& program);

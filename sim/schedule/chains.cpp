@@ -115,9 +115,11 @@ Schedule asap_schedule(const Problem& problem, bool opens_streams) {
       continue;
     }
     // A chain's end is never a direct predecessor here, or this task would have claimed it.
-    ancestry.walk_behind(task, lane_ends.empty() ? 0 : std::ranges::min(lane_ends));
-    std::size_t lane =
-        std::ranges::find_if(lane_ends, [&](TaskId end) { return ancestry.found(end); }) - lane_ends.begin();
+    std::size_t lane = lane_ends.size();
+    if (depth[task] > 1) {
+      ancestry.walk_behind(task, std::ranges::min(lane_ends));
+      lane = std::ranges::find_if(lane_ends, [&](TaskId end) { return ancestry.found(end); }) - lane_ends.begin();
+    }
     if (lane == limits::streams) lane = overflow++ % limits::streams;
     lane_ends.resize(std::max(lane_ends.size(), lane + 1));
     lane_ends[lane] = chain_end[task];

@@ -54,7 +54,7 @@ std::vector<TaskId> by_falling_upward_rank(const Problem& problem) {
 
 Schedule heft_schedule(const Problem& problem) {
   const std::size_t streams = problem.streams.size();
-  std::vector<Calendar> calendars(problem.job.fleet->ranks().size() * streams);
+  std::vector<Calendar> calendars(problem.job.fleet->classes().size() * streams);
   std::vector<Slot> slots(problem.size());
   Schedule schedule{by_falling_upward_rank(problem), std::vector<StreamId>(problem.size()), problem.streams};
 
@@ -64,10 +64,10 @@ Schedule heft_schedule(const Problem& problem) {
     Slot& best = slots[task];
     const auto for_each_calendar = [&](StreamId stream, auto visit) {
       const Pool held = problem.held(task);
-      for (const Seat& seat : problem.job.seats(task)) {
-        visit(calendars[seat.rank * streams + stream]);
+      for (const int part : problem.job.parts(task)) {
+        visit(calendars[part * streams + stream]);
         for (StreamId other = held.first; other < held.first + held.count; ++other)
-          if (other != stream) visit(calendars[seat.rank * streams + other]);
+          if (other != stream) visit(calendars[part * streams + other]);
       }
     };
     for (StreamId stream = pool.first; stream < pool.first + pool.count; ++stream) {

@@ -5,7 +5,7 @@
 namespace streamsim {
 
 ListScheduler::ListScheduler(const Problem& problem)
-    : problem_(problem), slots_(problem.size()), tails_(problem.job.fleet->ranks().size() * problem.streams.size()) {}
+    : problem_(problem), slots_(problem.size()), tails_(problem.job.fleet->classes().size() * problem.streams.size()) {}
 
 Time ListScheduler::place(std::span<const TaskId> order) {
   std::ranges::fill(tails_, Tail{});
@@ -13,15 +13,15 @@ Time ListScheduler::place(std::span<const TaskId> order) {
   makespan_ = {};
   for (const TaskId task : order) {
     const Pool pool = problem_.pool(task);
-    const std::vector<Seat>& seats = problem_.job.seats(task);
+    const std::vector<int>& parts = problem_.job.parts(task);
     const std::span<const TaskId> predecessors = problem_.graph().predecessors(task);
     Slot best;
     Time best_free;
     for (StreamId stream = pool.first; stream < pool.first + pool.count; ++stream) {
       Slot slot = earliest_by_inputs(problem_, predecessors, stream, slots_);
       Time free;
-      for (const Seat& seat : seats) {
-        const Tail& tail = tails_[seat.rank * streams + stream];
+      for (const int part : parts) {
+        const Tail& tail = tails_[part * streams + stream];
         free = std::max(free, tail.end);
         if (tail.end > slot.start) slot = {.start = tail.end, .stream = stream, .cause = tail.task};
       }
@@ -33,16 +33,16 @@ Time ListScheduler::place(std::span<const TaskId> order) {
     }
     const Pool held = problem_.held(task);
     for (StreamId stream = held.first; stream < held.first + held.count; ++stream) {
-      for (const Seat& seat : seats) {
-        const Tail& tail = tails_[seat.rank * streams + stream];
+      for (const int part : parts) {
+        const Tail& tail = tails_[part * streams + stream];
         if (tail.end > best.start) best = {.start = tail.end, .stream = best.stream, .cause = tail.task};
       }
     }
     best.end = best.start + problem_.durations[task];
     slots_[task] = best;
-    for (const Seat& seat : seats) {
-      tails_[seat.rank * streams + best.stream] = {best.end, task};
-      std::fill_n(&tails_[seat.rank * streams + held.first], held.count, Tail{best.end, task});
+    for (const int part : parts) {
+      tails_[part * streams + best.stream] = {best.end, task};
+      std::fill_n(&tails_[part * streams + held.first], held.count, Tail{best.end, task});
     }
     makespan_ = std::max(makespan_, best.end);
   }

@@ -46,7 +46,7 @@ class ListScheduler {
   const Problem& problem_;
   std::vector<Slot> slots_;
   Time makespan_;
-  std::vector<Tail> tails_;  // by rank and stream
+  std::vector<Tail> tails_;  // by part and stream: in a plan, the ranks of a part fare alike
 };
 
 Schedule schedule_in_order(const Problem& problem, std::vector<TaskId> order);

@@ -14,11 +14,16 @@ struct Window {
   Time tail;
 };
 
-// Calls visit(instance) for each instance that the edge between `task` and `other` binds to this seat of `task`.
+// Calls visit(instance) for each instance that this seat of `task` must follow. A sender that is only guessed is left
+// out, so the bound holds for the schedules that prove the guess wrong too.
 template <class Visit>
-void across_edge(const Job& job, TaskId task, const Seat& seat, TaskId other, Visit visit) {
-  if (const int there = job.seat_of(other, seat.rank); there >= 0) visit(job.fleet->instance(other, there));
-  if ((*job.graph)[task].sender == other) visit(job.fleet->instance(other, job.seat_of(other, seat.host)));
+void for_each_before(const Job& job, TaskId task, const Seat& seat, Visit visit) {
+  for (const TaskId before : job.predecessors_on(task, job.fleet->ranks()[seat.rank].part))
+    if (const int there = job.seat_of(before, seat.rank); there >= 0) visit(job.fleet->instance(before, there));
+  const Task& recv = (*job.graph)[task];
+  const auto is_host = [&](const auto& twins) { return twins.first == seat.host; };
+  if (recv.sender != no_task && std::ranges::none_of(job.fleet->twins(recv.placement), is_host))
+    visit(job.fleet->instance(recv.sender, job.seat_of(recv.sender, seat.host)));
 }
 
 // The members of a collective start and end together.
@@ -42,8 +47,7 @@ std::vector<Window> longest_paths(const Job& job) {
     for (const Seat& seat : job.seats(task)) {
       Window& window = windows[instance++];
       window.duration = job.solo_duration(task, seat);
-      for (const TaskId before : job.graph->predecessors(task))
-        across_edge(job, task, seat, before, [&](InstanceId earlier) { relax(windows[earlier], window); });
+      for_each_before(job, task, seat, [&](InstanceId earlier) { relax(windows[earlier], window); });
     }
   };
   for (TaskId task = 0; task < job.graph->size(); ++task) {

@@ -11,17 +11,17 @@ namespace {
 // stream, the latest tick that is known to have ended. Clocks only change at waits, so tasks share them.
 class Synchroniser {
  public:
-  Synchroniser(const TaskGraph& graph, const Schedule& schedule)
-      : graph_(graph),
+  Synchroniser(const Job& job, const Schedule& schedule)
+      : job_(job),
         schedule_(schedule),
         streams_(schedule.streams.size()),
         clocks_(streams_),
         clock_of_stream_(streams_),
-        launched_(graph.size()) {}
+        launched_(job.graph->size()) {}
 
-  void launch(TaskId task) {
+  void launch(TaskId task, int part) {
     const StreamId stream = schedule_.stream_of[task];
-    find_unmet(task, stream);
+    find_unmet(job_.predecessors_on(task, part), stream);
     for (const TaskId producer : unmet_) {
       const auto implies = [&](TaskId other) { return other != producer && knows(launched_[other].clock, producer); };
       if (std::ranges::any_of(unmet_, implies)) continue;
@@ -72,9 +72,9 @@ class Synchroniser {
   }
 
   // The latest predecessor on each other stream that is not yet known to have ended.
-  void find_unmet(TaskId task, StreamId stream) {
+  void find_unmet(std::span<const TaskId> predecessors, StreamId stream) {
     unmet_.clear();
-    for (const TaskId before : graph_.predecessors(task)) {
+    for (const TaskId before : predecessors) {
       const StreamId source = schedule_.stream_of[before];
       if (source == stream || knows(clock_of_stream_[stream], before)) continue;
       const auto rival = std::ranges::find(unmet_, source, [&](TaskId other) { return schedule_.stream_of[other]; });
@@ -98,7 +98,7 @@ class Synchroniser {
     }
   }
 
-  const TaskGraph& graph_;
+  const Job& job_;
   const Schedule& schedule_;
   std::size_t streams_;
   std::vector<std::uint32_t> clocks_;  // one after another; a clock is named by where it starts
@@ -115,14 +115,18 @@ Program synchronise(const Job& job, const Schedule& schedule) {
   Program program{.streams = schedule.streams};
   const std::vector<Ranks>& classes = job.fleet->classes();
   std::vector<std::vector<TaskId>> orders(classes.size());  // no_task stands for a barrier
-  for (std::size_t place = 0; const TaskId task : schedule.order) {
-    if (std::ranges::binary_search(schedule.barriers, place++))
-      for (std::vector<TaskId>& order : orders) order.push_back(no_task);
-    for (const int part : job.fleet->parts_of((*job.graph)[task].placement)) orders[part].push_back(task);
+  // Of the barriers between two of its tasks, a part needs at most one.
+  std::vector<std::size_t> barriers_passed(classes.size());
+  for (std::size_t place = 0, barriers = 0; const TaskId task : schedule.order) {
+    if (std::ranges::binary_search(schedule.barriers, place++)) ++barriers;
+    for (const int part : job.parts(task)) {
+      if (std::exchange(barriers_passed[part], barriers) != barriers) orders[part].push_back(no_task);
+      orders[part].push_back(task);
+    }
   }
-  Synchroniser synchroniser(*job.graph, schedule);
-  for (std::size_t part = 0; part < classes.size(); ++part) {
-    for (const TaskId task : orders[part]) task == no_task ? synchroniser.barrier() : synchroniser.launch(task);
+  Synchroniser synchroniser(job, schedule);
+  for (int part = 0; part < std::ssize(classes); ++part) {
+    for (const TaskId task : orders[part]) task == no_task ? synchroniser.barrier() : synchroniser.launch(task, part);
     program.parts.push_back({classes[part], synchroniser.finish(program.events)});
   }
   if (!schedule.barriers.empty()) prune(job, program);  // lanes that share streams may not need them all

@@ -94,9 +94,8 @@ Verdict verify(const Job& job, const Program& program) {
   std::size_t faults = 0;
   std::size_t spares = 0;
   bool can_run = true;
-  for (const RankProgram& part : program.parts) {
-    const Audit found = audit(job, program, part, true);
-    const Narrator narrator(*job.graph, program, part);
+  for (std::size_t part = 0; const Audit& found : audit_each(job, program, true)) {
+    const Narrator narrator(*job.graph, program, program.parts[part++]);
     for (const Fault& fault : found.faults) {
       if (faults++ < most_sentences) verdict.hazards.push_back(narrator.hazard(fault));
       can_run = can_run && (fault.kind == Fault::unordered || fault.kind == Fault::launched_early);
@@ -115,11 +114,11 @@ Verdict verify(const Job& job, const Program& program) {
   return verdict;
 }
 
-Timeline verify_and_execute(const Job& job, const Program& program) {
-  for (const RankProgram& part : program.parts)
-    if (!audit(job, program, part, false).faults.empty()) throw UnsafeProgram(verify(job, program));
+Timeline verify_and_execute(Job& job, const Program& program) {
+  for (const Audit& found : audit_each(job, program, false))
+    if (!found.faults.empty()) throw UnsafeProgram(verify(job, program));
   try {
-    return execute(job, program);
+    return execute_and_refold(job, program);
   } catch (const Deadlock&) {
     throw UnsafeProgram(verify(job, program));
   }

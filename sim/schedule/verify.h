@@ -24,7 +24,7 @@ struct UnsafeProgram : std::exception {
   Verdict verdict;
 };
 
-// The only way from a program to a reported time. Throws UnsafeProgram.
-Timeline verify_and_execute(const Job& job, const Program& program);
+// The only way from a program to a reported time. Throws UnsafeProgram. See execute_and_refold for the job.
+Timeline verify_and_execute(Job& job, const Program& program);
 
 }  // namespace streamsim

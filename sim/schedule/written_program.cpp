@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "engine/fleet.h"
+#include "engine/folding.h"
 
 namespace streamsim {
 namespace {
@@ -45,9 +45,14 @@ Program resolve_program(const std::vector<StepSpec>& steps, const TaskGraph& gra
   Program program;
   for (Ranks& ranks : rank_classes(graph.workload().placements, devices, splits))
     program.parts.push_back({std::move(ranks)});
-  for (auto& [ranks, parts] : parts_of)
-    for (RankProgram& part : program.parts)
-      if (ranks.empty() || std::ranges::count(ranks, part.ranks.front()) > 0) parts.push_back(&part);
+  std::vector<RankProgram*> led_by(devices);
+  for (RankProgram& part : program.parts) led_by[part.ranks.front()] = &part;
+  for (auto& [ranks, parts] : parts_of) {
+    Ranks named = ranks.empty() ? rank_range(0, devices) : ranks;
+    sort_and_drop_repeats(named);
+    for (const Rank rank : named)
+      if (led_by[rank]) parts.push_back(led_by[rank]);
+  }
 
   std::unordered_multimap<std::string, TaskId> tasks;  // a send and its recv share a name
   for (TaskId task = 0; task < graph.size(); ++task) tasks.emplace(graph.name(task), task);

@@ -60,7 +60,8 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
   if (rewrites.chunks > 1 && !cut_into_chunks(workload, rewrites.chunks)) return {};
   if (rewrites != Rewrites{} && task_count(workload) > limits::tasks) return {};
 
-  Job job = unpriced_job(std::move(workload), cluster);
+  constexpr std::int64_t instances_worth_a_guess = 1'000'000;
+  Job job = unpriced_job(std::move(workload), cluster, instances_worth_a_guess);
   const double slowdown = scenario.timing.estimator == CostModel::ideal ? 1 : overlap_slowdown(cluster.device);
   job.rules = {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
                slowdown, slowdown};
@@ -81,10 +82,10 @@ Job written_job(const Scenario& scenario) {
                       "chunks and fused_collectives need a sized matmul whose result only a collective reads");
 }
 
-Job unpriced_job(Workload workload, const Cluster& cluster) {
+Job unpriced_job(Workload workload, const Cluster& cluster, std::int64_t guess_above) {
   Job job{std::make_shared<const TaskGraph>(std::move(workload))};
-  job.fleet = std::make_shared<const Fleet>(*job.graph, cluster,
-                                            rank_classes(job.graph->workload().placements, cluster.devices), true);
+  job.fleet = std::make_shared<const Fleet>(
+      *job.graph, cluster, rank_classes(job.graph->workload().placements, cluster.devices), true, guess_above);
   return job;
 }
 

@@ -14,7 +14,7 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites);
 Job written_job(const Scenario& scenario);
 
 // With equal ranks folded, and neither costs nor rules yet.
-Job unpriced_job(Workload workload, const Cluster& cluster);
+Job unpriced_job(Workload workload, const Cluster& cluster, std::int64_t guess_above = Fleet::never_guess);
 
 Job repriced(Job job, const Scenario& scenario, const CostOptions& options);
 Job refolded(Job job, const Cluster& cluster, const Program& program, bool fold);

@@ -12,9 +12,10 @@ namespace {
 
 // Runs the chosen program again and again, with one uniform slowdown in place of the contention model.
 std::optional<double> break_even_slowdown(const Scenario& scenario, const Outcome& multi, Time single) {
-  const Job folded = refolded(multi.job, scenario.cluster, multi.program, true);
+  const Job folded =
+      multi.job.fleet->is_guess() ? multi.job : refolded(multi.job, scenario.cluster, multi.program, true);
   const auto still_gains = [&](double slowdown) {
-    return execute(repriced(folded, scenario, {multi.rewrites.comm_sms, slowdown}), multi.program).makespan < single;
+    return makespan_of(repriced(folded, scenario, {multi.rewrites.comm_sms, slowdown}), multi.program) < single;
   };
   double low = 1;
   double high = largest_slowdown_tried;

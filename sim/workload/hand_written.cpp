@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "graph/step_size.h"
 #include "workload/graph_names.h"
 
 namespace streamsim {
@@ -21,14 +22,13 @@ class GraphBuilder {
 
   Workload build() && {
     if (spec_.ops.empty()) throw ScenarioError("graph.ops", "the graph has no operators");
-    if (std::ssize(spec_.ops) * spec_.repeats > limits::tasks)
-      throw ScenarioError("graph.repeat",
-                          fmt::format("the repeats pass the limit of {} operators", with_commas(limits::tasks)));
     for (const InputSpec& input : spec_.inputs)
       graph_.declare(input.name, input.type, input.weight ? Storage::weight : Storage::input);
     for (const std::uint32_t index : names_.running_order()) add(index);
     mark_outputs();
     const std::vector<Binding> carried = carried_inputs();
+    check_size(size_of(graph_, spec_.repeats), spec_.repeats > 1 ? "graph.repeat" : "graph.ops");
+    workload_.calls.reserve(spec_.repeats);
     for (int repeat = 0; repeat < spec_.repeats; ++repeat) {
       Call& call = workload_.calls.emplace_back();
       if (spec_.repeats > 1) call = {.prefix = fmt::format("r{}.", repeat), .repeat = repeat};
@@ -164,20 +164,25 @@ class GraphBuilder {
                            [&](TensorId output) { return !is_read[output]; });
   }
 
-  void check_carry_stays_on_its_ranks(TensorId input, const std::string& output, const std::string& key) const {
+  void check_carry_stays_on_its_ranks(const std::vector<const Operator*>& readers, const std::string& output,
+                                      const std::string& key) const {
     const GraphNames::Referent source = names_.find(output, key);
     if (source.is_input) return;
     const Placement& there = workload_.placements[graph_.operators[built_[source.index].last].placement];
-    for (const Operator& op : graph_.operators) {
-      const Placement& here = workload_.placements[op.placement];
-      if (std::ranges::count(op.inputs, input) > 0 && !here.meets(there))
+    for (const Operator* op : readers) {
+      const Placement& here = workload_.placements[op->placement];
+      if (!here.meets(there))
         throw ScenarioError(key,
                             fmt::format("'{}' is made on {}, but '{}' would read it on {}; send it back first", output,
-                                        describe_ranks(there.ranks()), op.name, describe_ranks(here.ranks())));
+                                        describe_ranks(there.ranks()), op->name, describe_ranks(here.ranks())));
     }
   }
 
   std::vector<Binding> carried_inputs() const {
+    std::vector<std::vector<const Operator*>> readers(spec_.inputs.size());
+    for (const Operator& op : graph_.operators)
+      for (const TensorId input : op.inputs)
+        if (input < readers.size()) readers[input].push_back(&op);
     std::vector<Binding> bindings;
     for (const auto& [input, output] : spec_.carry) {
       const std::string key = "graph.repeat.carry." + input;
@@ -193,7 +198,7 @@ class GraphBuilder {
         throw ScenarioError(
             key, fmt::format("'{}' is {} {}, so it cannot feed '{}', which is {} {}", output, name_of(given.dtype),
                              describe(given.shape), input, name_of(wanted.dtype), describe(wanted.shape)));
-      check_carry_stays_on_its_ranks(target.index, output, key);
+      check_carry_stays_on_its_ranks(readers[target.index], output, key);
       bindings.push_back({static_cast<TensorId>(target.index), 0, sources[0]});
     }
     return bindings;
