@@ -11,7 +11,7 @@ install(FILES README.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
 if(CHART_JS)
-  file(READ ${PROJECT_SOURCE_DIR}/sim/report/page/chart-licence.txt permission)
+  file(READ ${PROJECT_SOURCE_DIR}/sim/report/html/assets/chart-licence.txt permission)
   file(READ ${CHART_JS} chart_js)
   string(REGEX MATCHALL "/\\*!(\n \\* [^\n]*)+\n \\*/" banners "${chart_js}")
   list(JOIN banners "\n" banners)
@@ -40,7 +40,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 if(TARGET streamsim_mpi)
-  # Where study/world.cpp looks, whatever the system calls its folder of libraries.
+  # Where study/executor/world.cpp looks, whatever the system calls its folder of libraries.
   cmake_path(SET module_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/streamsim)
   # An MPI of the site's own is outside the loader's path.
   set_target_properties(streamsim_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -50,7 +50,7 @@ endif()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/streamsim)
 install(TARGETS streamsim_api streamsim_library EXPORT streamsim-targets
   ARCHIVE COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES sim/streamsim/streamsim.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/streamsim COMPONENT library)
+install(FILES sim/api/streamsim.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/streamsim COMPONENT library)
 install(EXPORT streamsim-targets NAMESPACE streamsim:: DESTINATION ${package_folder} COMPONENT library)
 write_basic_package_version_file(streamsim-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES scripts/cmake/streamsim-config.cmake ${PROJECT_BINARY_DIR}/streamsim-config-version.cmake

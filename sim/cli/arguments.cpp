@@ -8,7 +8,7 @@
 #include <boost/program_options/parsers.hpp>
 
 #include "core/error.h"
-#include "report/layout.h"
+#include "report/text/layout.h"
 
 namespace streamsim {
 namespace {

@@ -7,12 +7,12 @@
 
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
-#include "report/calibration.h"
-#include "report/study_pages.h"
-#include "scenario/measurements.h"
-#include "scenario/parse.h"
-#include "scenario/presets.h"
-#include "scenario/source.h"
+#include "config/presets.h"
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
+#include "report/html/study_pages.h"
+#include "report/studies/calibration.h"
+#include "study/calibrate/measurements.h"
 
 namespace streamsim {
 namespace {

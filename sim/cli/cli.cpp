@@ -8,8 +8,8 @@
 
 #include "cli/commands.h"
 #include "core/error.h"
-#include "report/layout.h"
-#include "study/world.h"
+#include "report/text/layout.h"
+#include "study/executor/world.h"
 
 namespace streamsim {
 namespace {

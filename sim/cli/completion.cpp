@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "config/presets.h"
 #include "core/error.h"
 #include "graph/kinds.h"
-#include "scenario/presets.h"
 
 namespace streamsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "report/json_writer.h"
+#include "report/json/json_writer.h"
 
 namespace streamsim {
 namespace {

@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "core/error.h"
-#include "study/world.h"
+#include "study/executor/world.h"
 
 namespace streamsim {
 namespace {

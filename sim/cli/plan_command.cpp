@@ -6,9 +6,9 @@
 
 #include "cli/flag_values.h"
 #include "cli/output_file.h"
-#include "report/layout.h"
-#include "report/plan.h"
-#include "report/study_pages.h"
+#include "report/html/study_pages.h"
+#include "report/studies/plan.h"
+#include "report/text/layout.h"
 
 namespace streamsim {
 namespace {

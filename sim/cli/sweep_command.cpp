@@ -8,10 +8,10 @@
 #include "cli/output_file.h"
 #include "cli/progress.h"
 #include "cli/row_file.h"
-#include "report/study_pages.h"
-#include "report/sweep.h"
-#include "study/spread.h"
-#include "study/world.h"
+#include "report/html/study_pages.h"
+#include "report/studies/sweep.h"
+#include "study/executor/parallel_map.h"
+#include "study/executor/world.h"
 
 namespace streamsim {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/output_file.h"
 #include "cli/progress.h"
 #include "report/metrics.h"
-#include "report/validation.h"
+#include "report/studies/validation.h"
 
 namespace streamsim {
 namespace {

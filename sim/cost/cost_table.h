@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cost/cost.h"
+#include "cost/timing_spec.h"
 #include "graph/task_graph.h"
-#include "spec/timing_spec.h"
 
 namespace streamsim {
 

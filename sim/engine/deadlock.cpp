@@ -17,19 +17,19 @@ bool will_do(const StuckStream& stream, Instruction::Kind kind, std::uint32_t ta
 bool holds_up(const Job& job, const StuckStream& other, const StuckStream& waiter) {
   const Instruction& at = waiter.rest.front();
   if (at.kind != Instruction::run) return other.rank == waiter.rank && will_do(other, Instruction::signal, at.target);
-  const int host = job.seats(at.target)[job.seat_of(at.target, waiter.rank)].host;
+  const int host = job.participants(at.target)[job.seat_of(at.target, waiter.rank)].host;
   if (const TaskId sender = (*job.graph)[at.target].sender; sender != no_task)
     return other.rank == host && will_do(other, Instruction::run, sender);
-  const int seat = job.seat_of(at.target, other.rank);
+  const int participant = job.seat_of(at.target, other.rank);
   const bool has_arrived = other.rest.front().kind == Instruction::run && other.rest.front().target == at.target;
-  return seat >= 0 && job.seats(at.target)[seat].host == host && !has_arrived &&
+  return participant >= 0 && job.participants(at.target)[participant].host == host && !has_arrived &&
          will_do(other, Instruction::run, at.target);
 }
 
 std::string describe_wait(const Job& job, const Program& program, const StuckStream& waiter) {
   const Instruction& at = waiter.rest.front();
   const std::string who =
-      fmt::format("{} of rank {}", program.streams[waiter.stream], job.fleet->ranks()[waiter.rank].rank);
+      fmt::format("{} of rank {}", program.streams[waiter.stream], job.folding->ranks()[waiter.rank].rank);
   if (at.kind == Instruction::run) return fmt::format("{} waits in '{}'", who, job.graph->name(at.target));
   if (at.kind == Instruction::follow) return fmt::format("{} waits for the comm resource", who);
   const EventId event = waiter.code->signals[at.target].event;

@@ -25,14 +25,14 @@ bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
 
 // If the twins sent alike, every rank would have received what its stand-in did, so the timeline is exact.
 bool folding_holds(const Job& job, const Timeline& timeline) {
-  if (!job.fleet->is_guess()) return true;
+  if (!job.folding->is_guess()) return true;
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const auto sent_by = [&](int rank) {
       const TaskId send = (*job.graph)[task].sender;
-      const Span& span = timeline.spans[job.fleet->instance(send, job.seat_of(send, rank))];
+      const Span& span = timeline.spans[job.folding->instance(send, job.seat_of(send, rank))];
       return std::pair(span.start, span.end);
     };
-    for (const auto& [host, twin] : job.fleet->twins((*job.graph)[task].placement))
+    for (const auto& [host, twin] : job.folding->twins((*job.graph)[task].placement))
       if (sent_by(host) != sent_by(twin)) return false;
   }
   return true;
@@ -47,18 +47,18 @@ class Engine {
   Engine(const Job& job, const Program& program)
       : job_(job),
         graph_(*job.graph),
-        fleet_(*job.fleet),
+        folding_(*job.folding),
         program_(program),
         contention_(job.rules),
         code_(lower(graph_, program)),
-        signals_(fleet_, code_),
-        waiters_(large_array(fleet_.instances(), none)),
-        devices_(fleet_.ranks().size()),
+        signals_(folding_, code_),
+        waiters_(large_array(folding_.instances(), none)),
+        devices_(folding_.ranks().size()),
         has_clock_(std::ranges::any_of(code_, [&](const StreamCode& code) { return needs_a_clock(code, job.rules); })) {
     for (int rank = 0; rank < std::ssize(devices_); ++rank)
-      for (const StreamCode::Stream& stream : code_[fleet_.ranks()[rank].part].streams)
+      for (const StreamCode::Stream& stream : code_[folding_.ranks()[rank].part].streams)
         streams_.push_back({stream.instructions.data(), &stream, signals_.of(rank), rank});
-    timeline_.spans = large_array<Span>(fleet_.instances());
+    timeline_.spans = large_array<Span>(folding_.instances());
     queue_ = EventQueue(streams_.size());
   }
 
@@ -159,13 +159,13 @@ class Engine {
   bool run_alone(Stream& stream) {
     const TaskId task = stream.at->target;
     const int seat_index = job_.seat_of(task, stream.rank);
-    const Seat& seat = job_.seats(task)[seat_index];
+    const Participant& participant = job_.participants(task)[seat_index];
     const OpKind kind = graph_.op(task).kind;
-    if (seat.members > 1 || kind == OpKind::send || kind == OpKind::recv || graph_.call(task).lead != Time{})
+    if (participant.members > 1 || kind == OpKind::send || kind == OpKind::recv || graph_.call(task).lead != Time{})
       return false;
-    stream.instance = fleet_.instance(task, seat_index);
+    stream.instance = folding_.instance(task, seat_index);
     timeline_.spans[stream.instance] = {stream.ready, stream.ready, {}, stream.cause, stream.code->id};
-    end_operator(stream, stream.ready + job_.solo_duration(task, seat));
+    end_operator(stream, stream.ready + job_.solo_duration(task, participant));
     return true;
   }
 
@@ -173,20 +173,20 @@ class Engine {
     Stream& stream = streams_[index];
     const TaskId task = stream.at->target;
     const int seat_index = job_.seat_of(task, stream.rank);
-    const Seat& seat = job_.seats(task)[seat_index];
-    stream.instance = fleet_.instance(task, seat_index);
+    const Participant& participant = job_.participants(task)[seat_index];
+    stream.instance = folding_.instance(task, seat_index);
     stream.next = none;
     timeline_.spans[stream.instance] = {stream.ready, {}, {}, stream.cause, stream.code->id};
 
     if (const TaskId sender = graph_[task].sender; sender != no_task) {
-      receive(index, fleet_.instance(sender, job_.seat_of(sender, seat.host)));
-    } else if (seat.members == 1) {
-      start(index, task, seat);
+      receive(index, folding_.instance(sender, job_.seat_of(sender, participant.host)));
+    } else if (participant.members == 1) {
+      start(index, task, participant);
     } else {
-      int& arrived = waiters_[fleet_.instance(task, job_.seat_of(task, seat.host))];
+      int& arrived = waiters_[folding_.instance(task, job_.seat_of(task, participant.host))];
       stream.arrivals = arrived == none ? 1 : streams_[arrived].arrivals + 1;
       enqueue(index, arrived);
-      if (stream.arrivals == seat.members) start(index, task, seat);
+      if (stream.arrivals == participant.members) start(index, task, participant);
     }
   }
 
@@ -207,18 +207,18 @@ class Engine {
     Time ready;
     for (int member = leader; member != none; member = streams_[member].next)
       for (const TaskId before : graph_.predecessors(task))
-        if (const int seat = job_.seat_of(before, streams_[member].rank); seat != none)
-          ready = std::max(ready, timeline_.spans[fleet_.instance(before, seat)].end);
+        if (const int participant = job_.seat_of(before, streams_[member].rank); participant != none)
+          ready = std::max(ready, timeline_.spans[folding_.instance(before, participant)].end);
     return std::max(Time{}, ready + lead - now);
   }
 
-  void start(int leader, TaskId task, const Seat& seat) {
+  void start(int leader, TaskId task, const Participant& participant) {
     Time now;
     for (int member = leader; member != none; member = streams_[member].next)
       now = std::max(now, streams_[member].ready);
     const Time lead = lead_left(leader, task, now);
-    const Time duration = job_.solo_duration(task, seat) - graph_.call(task).lead + lead;
-    const Demand& demand = job_.cost(task, seat).demand;
+    const Time duration = job_.solo_duration(task, participant) - graph_.call(task).lead + lead;
+    const Demand& demand = job_.cost(task, participant).demand;
     const bool contends =
         has_clock_ && job_.rules.contention == Contention::shared && duration > Time{} && asks_for_anything(demand);
     for (int member = leader; member != none; member = streams_[member].next) {
@@ -234,7 +234,7 @@ class Engine {
     }
     Stream& stream = streams_[leader];
     stream.pace = 1;
-    stream.members_at_pace = seat.members;
+    stream.members_at_pace = participant.members;
     stream.end = now + duration;
     has_clock_ ? post(leader, stream.end) : finish(leader);
   }
@@ -310,7 +310,7 @@ class Engine {
       if (stream.at->kind == Instruction::stop) continue;
       stuck.push_back({stream.rank,
                        stream.code->id,
-                       &code_[fleet_.ranks()[stream.rank].part],
+                       &code_[folding_.ranks()[stream.rank].part],
                        {stream.at, &stream.code->instructions.back()}});
     }
     if (!stuck.empty()) throw Deadlock(describe_deadlock(job_, program_, stuck));
@@ -325,7 +325,7 @@ class Engine {
 
   const Job& job_;
   const TaskGraph& graph_;
-  const Fleet& fleet_;
+  const RankFolding& folding_;
   const Program& program_;
   ContentionModel contention_;
   std::vector<StreamCode> code_;
@@ -347,7 +347,7 @@ class Engine {
 
 Timeline execute_and_refold(Job& job, const Program& program) {
   if (Timeline timeline = Engine(job, program).run(); folding_holds(job, timeline)) return timeline;
-  job.fleet = std::make_shared<const Fleet>(job.fleet->without_guess(*job.graph));
+  job.folding = std::make_shared<const RankFolding>(job.folding->without_guess(*job.graph));
   return Engine(job, program).run();
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cost/cost_table.h"
-#include "engine/fleet.h"
+#include "engine/rank_folding.h"
 
 namespace streamsim {
 
@@ -19,22 +19,26 @@ struct EngineRules {
 // A priced graph on its ranks: all that the engine needs besides a program. Cheap to copy.
 struct Job {
   std::shared_ptr<const TaskGraph> graph;
-  std::shared_ptr<const Fleet> fleet;
+  std::shared_ptr<const RankFolding> folding;
   std::shared_ptr<const CostTable> costs;
   EngineRules rules;
 
-  const std::vector<Seat>& seats(TaskId task) const { return fleet->seats((*graph)[task].placement); }
-  int seat_of(TaskId task, int rank) const { return fleet->seat_of((*graph)[task].placement, rank); }
-  const std::vector<int>& parts(TaskId task) const { return fleet->parts_of((*graph)[task].placement); }
-  std::span<const TaskId> predecessors_on(TaskId task, int part) const {
-    return fleet->predecessors_on(*graph, task, part);
+  const std::vector<Participant>& participants(TaskId task) const {
+    return folding->participants((*graph)[task].placement);
   }
-  const Cost& cost(TaskId task, const Seat& seat) const { return costs->of((*graph)[task], seat.footprint); }
+  int seat_of(TaskId task, int rank) const { return folding->seat_of((*graph)[task].placement, rank); }
+  const std::vector<int>& parts(TaskId task) const { return folding->parts_of((*graph)[task].placement); }
+  std::span<const TaskId> predecessors_on(TaskId task, int part) const {
+    return folding->predecessors_on(*graph, task, part);
+  }
+  const Cost& cost(TaskId task, const Participant& participant) const {
+    return costs->of((*graph)[task], participant.footprint);
+  }
   // With its lead. A straggler's kernels are slow, and its links are not.
-  Time solo_duration(TaskId task, const Seat& seat) const {
-    const Time usual = cost(task, seat).duration;
-    const bool keeps_pace = seat.slowdown == 1 || graph->op(task).about().role == Role::comm;
-    return graph->call(task).lead + (keeps_pace ? usual : usual.scaled(seat.slowdown));
+  Time solo_duration(TaskId task, const Participant& participant) const {
+    const Time usual = cost(task, participant).duration;
+    const bool keeps_pace = participant.slowdown == 1 || graph->op(task).about().role == Role::comm;
+    return graph->call(task).lead + (keeps_pace ? usual : usual.scaled(participant.slowdown));
   }
 };
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/fleet.h"
 #include "engine/large_array.h"
+#include "engine/rank_folding.h"
 #include "engine/stream_code.h"
 
 namespace streamsim {
@@ -29,14 +29,14 @@ class SignalBoard {
     bool has_fired(std::size_t signal) const { return (*this)[signal].signallers == code[signal].signallers; }
   };
 
-  SignalBoard(const Fleet& fleet, std::span<const StreamCode> parts) {
+  SignalBoard(const RankFolding& folding, std::span<const StreamCode> parts) {
     std::vector<std::size_t> ranks_in(parts.size());
-    for (const SimulatedRank& rank : fleet.ranks()) ++ranks_in[rank.part];
+    for (const SimulatedRank& rank : folding.ranks()) ++ranks_in[rank.part];
     std::vector<std::size_t> next{0};  // by part, where its next rank's signals start
     for (std::size_t part = 0; part < parts.size(); ++part)
       next.push_back(next.back() + ranks_in[part] * std::max<std::size_t>(1, parts[part].signals.size()));
     signals_ = large_array<Signal>(next.back());
-    for (const SimulatedRank& rank : fleet.ranks())
+    for (const SimulatedRank& rank : folding.ranks())
       ranks_.push_back({&signals_[next[rank.part]++], ranks_in[rank.part], parts[rank.part].signals.data()});
   }
 

@@ -28,7 +28,7 @@ struct Run {
   const Cost* cost;
 };
 
-// In the written order. `rank` indexes Fleet::ranks().
+// In the written order. `rank` indexes RankFolding::ranks().
 std::vector<Run> runs_on(const Job& job, const Timeline& timeline, int rank);
 
 }  // namespace streamsim

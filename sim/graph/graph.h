@@ -12,6 +12,7 @@
 namespace streamsim {
 
 using TensorId = std::uint32_t;
+using Tensors = std::vector<TensorId>;
 using BufferId = std::uint32_t;
 
 // An activation lives from its first use to its last. The others are there for the whole step.
@@ -22,7 +23,7 @@ enum class Channel : std::uint8_t { tensor, expert, context, send, receive, data
 
 // An operator's place in the written order of its ranks, where a framework keeps to that: it may wait for the last one
 // that held the turn, and hold it in its own right.
-enum class Turn : std::uint8_t { free, waits, holds };
+enum class LaunchOrder : std::uint8_t { free, waits, holds };
 
 struct Buffer {
   std::string name;
@@ -62,7 +63,7 @@ struct Operator {
 
   std::string new_kind;  // of a custom operator whose kind the user defined
 
-  Turn turn = Turn::free;
+  LaunchOrder turn = LaunchOrder::free;
   double passes = 1;        // of the work that its sizes give, as a backward kernel does more than the forward one
   double speed = 1;         // of its stack's kernel, against the estimate
   bool recomputed = false;  // the backward pass runs it again, in place of keeping its result

@@ -146,7 +146,7 @@ class TaskGraph::Unroller {
     for (const TaskId producer : needed_) link(producer, id);
     const KindInfo& kind = op.about();
     if (kind.role == Role::compute) needed_.clear();
-    if (op.turn != Turn::free) take_turn(id, op.turn);
+    if (op.turn != LaunchOrder::free) take_turn(id, op.turn);
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);
       graph_.uses_.push_back({values[input].buffer, BufferUse::read});
@@ -169,13 +169,13 @@ class TaskGraph::Unroller {
   }
 
   // Nearly every task is within one stage, but one that joins two takes the turn of both.
-  void take_turn(TaskId task, Turn turn) {
+  void take_turn(TaskId task, LaunchOrder turn) {
     const Placement& placement = graph_.placement(task);
     auto holder = turns_.try_emplace(placement.ranks().front(), no_task).first;
     for (; holder != turns_.end() && holder->first <= placement.ranks().back(); ++holder) {
       if (holder->first != placement.ranks().front() && !placement.holds(holder->first)) continue;
       link(holder->second, task);
-      if (turn == Turn::holds) holder->second = task;
+      if (turn == LaunchOrder::holds) holder->second = task;
     }
   }
 

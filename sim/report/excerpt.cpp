@@ -65,7 +65,7 @@ std::optional<Window> span_of_repeat(const TaskGraph& graph, const std::vector<R
 
 Window window_of(const Outcome& outcome, Rank rank, const Focus& focus) {
   const TaskGraph& graph = *outcome.job.graph;
-  std::vector<Run> kernels = kernels_on(outcome, simulated_as(*outcome.job.fleet, rank));
+  std::vector<Run> kernels = kernels_on(outcome, simulated_as(*outcome.job.folding, rank));
   const Window whole{{}, outcome.timeline.makespan};
   Window window = span_of_repeat(graph, kernels, focus).value_or(whole);
   window.rank = rank;

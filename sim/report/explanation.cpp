@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/layout.h"
+#include "report/text/layout.h"
 #include "report/views.h"
 
 namespace streamsim {

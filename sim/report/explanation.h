@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "study/compare.h"
+#include "study/compare/compare.h"
 
 namespace streamsim {
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "report/layout.h"
+#include "report/text/layout.h"
 
 namespace streamsim {
 namespace {

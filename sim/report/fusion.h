@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "report/json_writer.h"
-#include "report/page.h"
+#include "report/html/page.h"
+#include "report/json/json_writer.h"
 #include "report/views.h"
 
 namespace streamsim {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "report/figures.h"
 #include "report/tables.h"
+#include "report/text/figures.h"
 
 namespace streamsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/json.h"
+#include "report/json/json.h"
 
 namespace streamsim {
 namespace {

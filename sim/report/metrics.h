@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/validate.h"
+#include "study/validate/validate.h"
 
 namespace streamsim {
 

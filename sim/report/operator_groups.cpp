@@ -25,7 +25,7 @@ std::vector<OperatorGroup> operator_groups(const Sides& sides, Rank rank) {
   std::map<std::pair<std::string_view, OpKind>, std::size_t> index;
   for (std::size_t side = 0; side < sides.size(); ++side) {
     const Outcome& outcome = sides[side].result->outcome;
-    for (const Run& run : kernels_on(outcome, simulated_as(*outcome.job.fleet, rank))) {
+    for (const Run& run : kernels_on(outcome, simulated_as(*outcome.job.folding, rank))) {
       const Operator& op = outcome.job.graph->op(run.task);
       const auto [entry, is_new] = index.try_emplace({op.label(), op.kind}, groups.size());
       if (is_new) groups.push_back({outcome.job.graph.get(), run, std::vector<OperatorSum>(sides.size())});

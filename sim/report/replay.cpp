@@ -5,8 +5,8 @@
 #include <array>
 #include <map>
 
-#include "report/figures.h"
-#include "spec/recording.h"
+#include "frontends/replay/kineto/recording.h"
+#include "report/text/figures.h"
 
 namespace streamsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "report/json_writer.h"
+#include "report/json/json_writer.h"
 #include "report/views.h"
 
 // The parts of a report that only a replay has.

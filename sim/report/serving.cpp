@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "report/csv.h"
-#include "report/heading.h"
-#include "report/layout.h"
+#include "report/export/csv.h"
+#include "report/text/heading.h"
+#include "report/text/layout.h"
 
 namespace streamsim {
 namespace {

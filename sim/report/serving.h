@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "report/json_writer.h"
-#include "simulation/result.h"
-#include "spec/scenario.h"
+#include "report/json/json_writer.h"
+#include "scenario/result.h"
+#include "scenario/scenario.h"
 
 namespace streamsim {
 

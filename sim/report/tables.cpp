@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/layout.h"
+#include "report/text/layout.h"
 
 namespace streamsim {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "report/page.h"
-#include "simulation/result.h"
+#include "report/html/page.h"
+#include "scenario/result.h"
 
 // Tables that the text and the page both show.
 namespace streamsim {

@@ -22,17 +22,17 @@ std::vector<Run> kernels_on(const Outcome& outcome, int rank) {
   return runs;
 }
 
-int simulated_as(const Fleet& fleet, Rank rank) {
+int simulated_as(const RankFolding& folding, Rank rank) {
   int found = 0;
-  for (int index = 0; index < std::ssize(fleet.ranks()); ++index) {
-    const SimulatedRank& simulated = fleet.ranks()[index];
+  for (int index = 0; index < std::ssize(folding.ranks()); ++index) {
+    const SimulatedRank& simulated = folding.ranks()[index];
     if (simulated.rank == rank) return index;
-    if (simulated.rank < rank && std::ranges::count(fleet.classes()[simulated.part], rank) > 0) found = index;
+    if (simulated.rank < rank && std::ranges::count(folding.classes()[simulated.part], rank) > 0) found = index;
   }
   return found;
 }
 
-Rank last_rank_of(const Outcome& outcome) { return outcome.job.fleet->ranks()[outcome.timeline.last_rank].rank; }
+Rank last_rank_of(const Outcome& outcome) { return outcome.job.folding->ranks()[outcome.timeline.last_rank].rank; }
 
 std::string describe(const SimulatedRank& rank) {
   const std::string name = fmt::format("rank {}", rank.rank);

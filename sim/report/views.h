@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/text.h"
-#include "study/compare.h"
+#include "study/compare/compare.h"
 
 // What several reports ask of a result.
 namespace streamsim {
@@ -30,7 +30,7 @@ std::vector<Run> kernels_on(const Outcome& outcome, int rank);
 inline Time duration_of(const Run& run) { return run.span->end - run.span->start; }
 
 // The sides may fold differently. Where `rank` is not simulated, the nearest one below it in its class stands in.
-int simulated_as(const Fleet& fleet, Rank rank);
+int simulated_as(const RankFolding& folding, Rank rank);
 
 Rank last_rank_of(const Outcome& outcome);
 std::string describe(const SimulatedRank& rank);  // "rank 0 (stands for 8 ranks)"

@@ -6,15 +6,15 @@
 #include <array>
 #include <filesystem>
 
-#include "scenario/emit.h"
-#include "scenario/extends.h"
-#include "scenario/parse.h"
-#include "scenario/read_replay.h"
+#include "config/extends.h"
+#include "config/settings.h"
+#include "config/syntax/emit.h"
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
+#include "config/values.h"
+#include "frontends/common/sections.h"
+#include "frontends/replay/read_replay.h"
 #include "scenario/references.h"
-#include "scenario/sections.h"
-#include "scenario/settings.h"
-#include "scenario/source.h"
-#include "scenario/values.h"
 
 namespace streamsim {
 namespace {

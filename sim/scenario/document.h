@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/error.h"
-#include "spec/scenario.h"
+#include "scenario/scenario.h"
 
 namespace streamsim {
 

@@ -7,10 +7,10 @@
 #include <functional>
 #include <set>
 
+#include "config/fields.h"
+#include "config/syntax/emit.h"
 #include "core/hash.h"
 #include "core/text.h"
-#include "scenario/emit.h"
-#include "scenario/fields.h"
 
 namespace streamsim {
 namespace {

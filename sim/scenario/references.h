@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "scenario/extends.h"
+#include "config/extends.h"
 
 // What a scenario's values refer to outside it: presets and files.
 namespace streamsim {

@@ -6,14 +6,14 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "config/extends.h"
+#include "config/fields.h"
+#include "config/names.h"
+#include "config/presets.h"
+#include "config/quantities.h"
+#include "config/values.h"
 #include "cost/kernel_model.h"
 #include "graph/kinds.h"
-#include "scenario/extends.h"
-#include "scenario/fields.h"
-#include "scenario/names.h"
-#include "scenario/presets.h"
-#include "scenario/quantities.h"
-#include "scenario/values.h"
 
 namespace streamsim {
 namespace {

@@ -14,40 +14,41 @@ struct Window {
   Time tail;
 };
 
-// Calls visit(instance) for each instance that this seat of `task` must follow. A sender that is only guessed is left
-// out, so the bound holds for the schedules that prove the guess wrong too.
+// Calls visit(instance) for each instance that this participant of `task` must follow. A sender that is only guessed is
+// left out, so the bound holds for the schedules that prove the guess wrong too.
 template <class Visit>
-void for_each_before(const Job& job, TaskId task, const Seat& seat, Visit visit) {
-  for (const TaskId before : job.predecessors_on(task, job.fleet->ranks()[seat.rank].part))
-    if (const int there = job.seat_of(before, seat.rank); there >= 0) visit(job.fleet->instance(before, there));
+void for_each_before(const Job& job, TaskId task, const Participant& participant, Visit visit) {
+  for (const TaskId before : job.predecessors_on(task, job.folding->ranks()[participant.rank].part))
+    if (const int there = job.seat_of(before, participant.rank); there >= 0)
+      visit(job.folding->instance(before, there));
   const Task& recv = (*job.graph)[task];
-  const auto is_host = [&](const auto& twins) { return twins.first == seat.host; };
-  if (recv.sender != no_task && std::ranges::none_of(job.fleet->twins(recv.placement), is_host))
-    visit(job.fleet->instance(recv.sender, job.seat_of(recv.sender, seat.host)));
+  const auto is_host = [&](const auto& twins) { return twins.first == participant.host; };
+  if (recv.sender != no_task && std::ranges::none_of(job.folding->twins(recv.placement), is_host))
+    visit(job.folding->instance(recv.sender, job.seat_of(recv.sender, participant.host)));
 }
 
 // The members of a collective start and end together.
 void level_members(const Job& job, TaskId task, std::vector<Window>& windows, Time Window::* side) {
-  if (job.seats(task).size() == 1) return;
+  if (job.participants(task).size() == 1) return;
   for (int pass = 0; pass < 2; ++pass) {
-    InstanceId instance = job.fleet->instance(task, 0);
-    for (const Seat& seat : job.seats(task)) {
+    InstanceId instance = job.folding->instance(task, 0);
+    for (const Participant& participant : job.participants(task)) {
       Time& own = windows[instance++].*side;
-      if (seat.members == 1) continue;
-      Time& host = windows[job.fleet->instance(task, job.seat_of(task, seat.host))].*side;
+      if (participant.members == 1) continue;
+      Time& host = windows[job.folding->instance(task, job.seat_of(task, participant.host))].*side;
       own = host = std::max(own, host);
     }
   }
 }
 
 std::vector<Window> longest_paths(const Job& job) {
-  std::vector<Window> windows(job.fleet->instances());
+  std::vector<Window> windows(job.folding->instances());
   const auto for_each_edge = [&](TaskId task, auto relax) {
-    InstanceId instance = job.fleet->instance(task, 0);
-    for (const Seat& seat : job.seats(task)) {
+    InstanceId instance = job.folding->instance(task, 0);
+    for (const Participant& participant : job.participants(task)) {
       Window& window = windows[instance++];
-      window.duration = job.solo_duration(task, seat);
-      for_each_before(job, task, seat, [&](InstanceId earlier) { relax(windows[earlier], window); });
+      window.duration = job.solo_duration(task, participant);
+      for_each_before(job, task, participant, [&](InstanceId earlier) { relax(windows[earlier], window); });
     }
   };
   for (TaskId task = 0; task < job.graph->size(); ++task) {
@@ -84,15 +85,15 @@ Time preemptive_bound(std::vector<Window> windows, std::int64_t streams) {
 
 // However they overlap, a rank's operators cannot use more of a resource than there is.
 Time shared_resource_bound(const Job& job) {
-  std::vector<std::array<double, 2 + limits::tiers>> loads(job.fleet->ranks().size());
+  std::vector<std::array<double, 2 + limits::tiers>> loads(job.folding->ranks().size());
   for (TaskId task = 0; task < job.graph->size(); ++task) {
-    for (const Seat& seat : job.seats(task)) {
-      const Demand& demand = job.cost(task, seat).demand;
-      const double duration = job.solo_duration(task, seat).real();
-      loads[seat.rank][0] += duration * demand.sms;
-      loads[seat.rank][1] += duration * demand.memory;
+    for (const Participant& participant : job.participants(task)) {
+      const Demand& demand = job.cost(task, participant).demand;
+      const double duration = job.solo_duration(task, participant).real();
+      loads[participant.rank][0] += duration * demand.sms;
+      loads[participant.rank][1] += duration * demand.memory;
       for (std::size_t tier = 0; tier < limits::tiers; ++tier)
-        loads[seat.rank].at(2 + tier) += duration * demand.links.at(tier);
+        loads[participant.rank].at(2 + tier) += duration * demand.links.at(tier);
     }
   }
   double heaviest = 0;
@@ -106,7 +107,7 @@ Time shared_resource_bound(const Job& job) {
 std::vector<TaskId> stretch_ends(const Job& job) {
   const TaskGraph& graph = *job.graph;
   std::vector<TaskId> ends;
-  if (job.fleet->ranks().size() == 1) {
+  if (job.folding->ranks().size() == 1) {
     std::vector<TaskId> reach_back(graph.size() + 1,
                                    graph.size());  // every task from here on has a predecessor below this
     for (TaskId task = graph.size(); task-- > 0;)
@@ -126,12 +127,12 @@ std::vector<TaskId> stretch_ends(const Job& job) {
 Time busiest_pool(const Problem& problem, const std::vector<Window>& windows, TaskId first, TaskId end) {
   std::map<std::pair<int, Pool>, std::vector<Window>> by_pool;
   for (TaskId task = first; task < end; ++task) {
-    InstanceId instance = problem.job.fleet->instance(task, 0);
-    for (const Seat& seat : problem.job.seats(task)) {
+    InstanceId instance = problem.job.folding->instance(task, 0);
+    for (const Participant& participant : problem.job.participants(task)) {
       const Window& window = windows[instance++];
-      by_pool[{seat.rank, problem.pool(task)}].push_back(window);
+      by_pool[{participant.rank, problem.pool(task)}].push_back(window);
       if (const Pool held = problem.held(task); held.count > 0 && held != problem.pool(task))
-        std::fill_n(std::back_inserter(by_pool[{seat.rank, held}]), held.count, window);
+        std::fill_n(std::back_inserter(by_pool[{participant.rank, held}]), held.count, window);
     }
   }
   Time bound;

@@ -55,7 +55,8 @@ Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps) : j
 
   durations.resize(size());
   for (TaskId task = 0; task < size(); ++task)
-    for (const Seat& seat : job.seats(task)) durations[task] = std::max(durations[task], job.solo_duration(task, seat));
+    for (const Participant& participant : job.participants(task))
+      durations[task] = std::max(durations[task], job.solo_duration(task, participant));
 }
 
 }  // namespace streamsim

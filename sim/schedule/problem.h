@@ -6,7 +6,7 @@
 
 #include "engine/job.h"
 #include "graph/program.h"
-#include "spec/schedule_spec.h"
+#include "schedule/schedule_spec.h"
 
 namespace streamsim {
 

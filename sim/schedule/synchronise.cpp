@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schedule/audit.h"
+#include "schedule/verify/audit.h"
 
 namespace streamsim {
 namespace {
@@ -113,7 +113,7 @@ class Synchroniser {
 
 Program synchronise(const Job& job, const Schedule& schedule) {
   Program program{.streams = schedule.streams};
-  const std::vector<Ranks>& classes = job.fleet->classes();
+  const std::vector<Ranks>& classes = job.folding->classes();
   std::vector<std::vector<TaskId>> orders(classes.size());  // no_task stands for a barrier
   // Of the barriers between two of its tasks, a part needs at most one.
   std::vector<std::size_t> barriers_passed(classes.size());

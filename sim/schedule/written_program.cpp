@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "engine/folding.h"
+#include "engine/rank_partition.h"
 
 namespace streamsim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/task_graph.h"
-#include "spec/schedule_spec.h"
+#include "schedule/schedule_spec.h"
 
 namespace streamsim {
 

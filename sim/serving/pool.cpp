@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/error.h"
-#include "search/search.h"
-#include "workload/layout.h"
+#include "frontends/model/parallel/layout.h"
+#include "schedule/search/search.h"
 
 namespace streamsim {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spec/serving.h"
+#include "frontends/model/spec/serving.h"
 
 namespace streamsim {
 

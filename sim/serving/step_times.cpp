@@ -80,7 +80,7 @@ StepTimes::Parts StepTimes::measured(Phase phase, std::int64_t tokens, std::int6
   double throttled = 0;
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const Operator& op = job.graph->op(task);
-    const Cost& cost = job.cost(task, job.seats(task).front());
+    const Cost& cost = job.cost(task, job.participants(task).front());
     const bool draws_power = cost.bound == Bound::matrix &&  // and not only by the padding of its tiles
                              Roofline::at_peak(cost.work, replica_.cluster.device).bound() == Bound::matrix;
     const double time = seconds(cost.duration) / (draws_power ? clock : 1);

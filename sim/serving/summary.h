@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "simulation/serving_result.h"
-#include "spec/serving.h"
+#include "frontends/model/spec/serving.h"
+#include "serving/serving_result.h"
 
 namespace streamsim {
 

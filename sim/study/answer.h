@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulation/simulate.h"
+#include "scenario/simulate.h"
 
 namespace streamsim {
 

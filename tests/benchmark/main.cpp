@@ -8,11 +8,11 @@
 
 #include "engine/engine.h"
 #include "scenario/document.h"
-#include "schedule/list_scheduler.h"
-#include "schedule/policies.h"
+#include "schedule/policies/list_scheduler.h"
+#include "schedule/policies/policies.h"
+#include "schedule/search/jobs.h"
+#include "schedule/search/trial.h"
 #include "schedule/synchronise.h"
-#include "search/jobs.h"
-#include "search/trial.h"
 #include "simgrid_run.h"
 
 namespace streamsim::benchmarks {
@@ -58,7 +58,7 @@ void time_simgrid(benchmark::State& state, Run run) {
   const Time ours = execute(subject.job, subject.program).makespan;
   Time theirs;
   for ([[maybe_unused]] auto round : state) theirs = run(simgrid);
-  count(state, subject.job.fleet->instances());
+  count(state, subject.job.folding->instances());
   state.counters["makespan_error"] = std::abs(share(theirs - ours, ours));
 }
 

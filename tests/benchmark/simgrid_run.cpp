@@ -66,8 +66,8 @@ class Platform {
 
 SimGridRun::SimGridRun(const Job& job, const Program& program) {
   const int streams = static_cast<int>(program.streams.size());
-  std::vector<std::uint32_t> node_of(job.fleet->instances(), no_node);
-  std::vector<std::uint32_t> last_on(job.fleet->ranks().size() * streams, no_node);
+  std::vector<std::uint32_t> node_of(job.folding->instances(), no_node);
+  std::vector<std::uint32_t> last_on(job.folding->ranks().size() * streams, no_node);
   const auto link = [&](std::uint32_t from, std::uint32_t to) {
     if (from == no_node || std::ranges::count(nodes_[to].before, from) > 0) return;
     nodes_[to].before.push_back(from);
@@ -76,18 +76,18 @@ SimGridRun::SimGridRun(const Job& job, const Program& program) {
   for (const Step& step : program.parts.at(0).steps) {
     if (step.kind != Step::run) continue;
     const auto node_on = [&](TaskId task, int rank) -> std::uint32_t& {
-      return node_of[job.fleet->instance(task, job.seat_of(task, rank))];
+      return node_of[job.folding->instance(task, job.seat_of(task, rank))];
     };
-    for (const Seat& seat : job.seats(step.target)) {
-      const int host = seat.rank * streams + static_cast<int>(step.stream);
-      std::uint32_t& node = node_on(step.target, seat.host);
+    for (const Participant& participant : job.participants(step.target)) {
+      const int host = participant.rank * streams + static_cast<int>(step.stream);
+      std::uint32_t& node = node_on(step.target, participant.host);
       if (node == no_node) {
         node = nodes_.size();
-        nodes_.push_back({host, job.solo_duration(step.target, seat)});
+        nodes_.push_back({host, job.solo_duration(step.target, participant)});
       }
-      node_on(step.target, seat.rank) = node;
+      node_on(step.target, participant.rank) = node;
       link(std::exchange(last_on[host], node), node);
-      for (const TaskId before : job.graph->predecessors(step.target)) link(node_on(before, seat.rank), node);
+      for (const TaskId before : job.graph->predecessors(step.target)) link(node_on(before, participant.rank), node);
     }
   }
 }

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/invoke.h"
+#include "config/presets.h"
 #include "cost/kernel_model.h"
-#include "scenario/presets.h"
-#include "study/least_squares.h"
+#include "study/calibrate/least_squares.h"
 
 namespace streamsim {
 namespace {

@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "cli/invoke.h"
+#include "config/presets.h"
 #include "core/text.h"
 #include "graph/kinds.h"
-#include "report/layout.h"
+#include "report/text/layout.h"
 #include "scenario/document.h"
-#include "scenario/presets.h"
 
 namespace streamsim {
 namespace {
 
-using testing::HasSubstr;
-using testing::StartsWith;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 constexpr const char* qwen = STREAMSIM_ROOT "/scenarios/qwen3-32b-prefill.yaml";
 
@@ -54,7 +54,7 @@ TEST(Cli, HelpNamesOnlyTheFlagsOfItsCommand) {
   EXPECT_THAT(expect_a_tidy_page({"--help"}), HasSubstr("compare [SCENARIO]"));
   EXPECT_THAT(expect_a_tidy_page({"run", "-h"}), HasSubstr("--trace FILE"));
   EXPECT_THAT(expect_a_tidy_page({"help", "compare"}), StartsWith("Usage: streamsim compare"));
-  EXPECT_THAT(expect_a_tidy_page({"list", "--help"}), testing::Not(HasSubstr("--trace")));
+  EXPECT_THAT(expect_a_tidy_page({"list", "--help"}), ::testing::Not(HasSubstr("--trace")));
   EXPECT_THAT(expect_a_tidy_page({"--version"}), StartsWith("streamsim "));
 }
 
@@ -94,7 +94,7 @@ TEST(Cli, NotFittingIsSaidFirstAndStillReported) {
   for (const char* command : {"run", "compare"}) {
     const Invocation text = invoke({command, qwen, "--device", "l40s", "--set", "parallel.tp=1"});
     EXPECT_EQ(text.status, 1);
-    EXPECT_THAT(text.out, testing::AllOf(StartsWith("Does not fit"), HasSubstr("Step time")));
+    EXPECT_THAT(text.out, ::testing::AllOf(StartsWith("Does not fit"), HasSubstr("Step time")));
   }
   const Invocation json = invoke({"run", qwen, "--device", "l40s", "--set", "parallel.tp=1", "--json"});
   EXPECT_EQ(json.status, 1);
@@ -127,7 +127,7 @@ TEST(Cli, WarningsAlsoGoToStandardError) {
   const Invocation result = invoke({"run", "--json", "--device", "h100-sxm", "--set", graph});
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.out, HasSubstr("mystery"));
-  EXPECT_THAT(result.err, testing::AllOf(HasSubstr("warning"), HasSubstr("mystery")));
+  EXPECT_THAT(result.err, ::testing::AllOf(HasSubstr("warning"), HasSubstr("mystery")));
 }
 
 TEST(Cli, AllThatIsListedCanBeShown) {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/invoke.h"
-#include "scenario/presets.h"
+#include "config/presets.h"
 
 namespace streamsim {
 namespace {

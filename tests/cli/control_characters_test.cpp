@@ -14,12 +14,12 @@ namespace {
 const std::string hostile = "qq\xC2\x9B\xC2\x85\x7F\xE2\x80\xAE\xE2\x81\xA6zz";
 
 void expect_harmless(const std::string& text, const std::string& where) {
-  EXPECT_THAT(text, testing::HasSubstr("qq")) << where;
+  EXPECT_THAT(text, ::testing::HasSubstr("qq")) << where;
   for (const char* control : {"\x9B", "\xC2\x85", "\x7F", "\xE2\x80\xAE", "\xE2\x81\xA6", "\x1B"})
     EXPECT_EQ(text.find(control), std::string::npos) << where;
 }
 
-class ControlCharacters : public testing::Test {
+class ControlCharacters : public ::testing::Test {
  protected:
   std::string write(const std::string& name, std::string_view text) const {
     return folder.write(name, fmt::format(fmt::runtime(text), hostile));

@@ -29,7 +29,7 @@ inline Invocation invoke(const std::vector<std::string>& arguments) {
 // A folder that lasts as long as one test.
 class ScratchFolder {
  public:
-  ScratchFolder() : folder_(testing::TempDir() + "streamsim-XXXXXX") { EXPECT_NE(mkdtemp(folder_.data()), nullptr); }
+  ScratchFolder() : folder_(::testing::TempDir() + "streamsim-XXXXXX") { EXPECT_NE(mkdtemp(folder_.data()), nullptr); }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() { std::filesystem::remove_all(folder_); }

@@ -1,10 +1,10 @@
-#include "report/study_pages.h"
+#include "report/html/study_pages.h"
 
 #include <gmock/gmock.h>
 
 #include "cli/invoke.h"
-#include "report/svg.h"
-#include "report/sweep.h"
+#include "report/export/svg.h"
+#include "report/studies/sweep.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {

@@ -6,13 +6,13 @@
 #include "cli/progress.h"
 #include "cli/row_file.h"
 #include "core/text.h"
-#include "report/csv.h"
+#include "report/export/csv.h"
 
 namespace streamsim {
 namespace {
 
 using nlohmann::json;
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 class Sweeping : public ::testing::Test {
  protected:

@@ -16,7 +16,7 @@ using ::testing::Not;
 constexpr const char* one_second =
     "{cluster: {device: h100-sxm}, timing: {estimator: ideal}, graph: {ops: [{name: o, op: compute, time: 1 s}]}}";
 
-class Validate : public testing::Test {
+class Validate : public ::testing::Test {
  protected:
   Invocation on(const std::string& runs, std::vector<std::string> arguments = {}) const {
     arguments.insert(arguments.begin(), {"validate", folder.write("runs.yaml", runs)});

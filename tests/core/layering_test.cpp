@@ -76,10 +76,10 @@ TEST(Layering, AFolderIncludesOnlyFromRowsBelowItsOwn) {
 }
 
 TEST(Layering, HeavyLibrariesHaveOneHome) {
-  EXPECT_THAT(files_that_include("<yaml-cpp/"), ElementsAre("scenario/parse_yaml.cpp"));
+  EXPECT_THAT(files_that_include("<yaml-cpp/"), ElementsAre("config/syntax/parse_yaml.cpp"));
   EXPECT_THAT(files_that_include("<boost/graph/"), ElementsAre("graph/dag.cpp"));
-  EXPECT_THAT(files_that_include("<Eigen/"), ElementsAre("study/least_squares.cpp"));
-  EXPECT_THAT(files_that_include("<mpi.h"), ElementsAre("study/mpi/transport.cpp"));
+  EXPECT_THAT(files_that_include("<Eigen/"), ElementsAre("study/calibrate/least_squares.cpp"));
+  EXPECT_THAT(files_that_include("<mpi.h"), ElementsAre("study/executor/mpi/transport.cpp"));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cost/routing.h"
+#include "cost/kernels/routing.h"
 #include "products.h"
 
 namespace streamsim::testing {

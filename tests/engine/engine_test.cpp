@@ -29,7 +29,7 @@ TEST(Engine, ACollectiveWaitsForItsGroupAndNoOther) {
       "{ops: [{name: slow, op: compute, time: 30 us, ranks: [1]},"
       " {name: sum, op: all_reduce, time: 5 us, after: [slow], group: {size: 2}}]}",
       {"cluster.devices=6"});
-  EXPECT_EQ(result.outcome.job.fleet->ranks().size(), 3);
+  EXPECT_EQ(result.outcome.job.folding->ranks().size(), 3);
   EXPECT_EQ(placed_on(result, 0).at("sum").start_us, 30);
   EXPECT_EQ(placed_on(result, 2).at("sum").start_us, 0);
 }
@@ -54,7 +54,7 @@ TEST(Engine, ABarrierHoldsBackAStreamFirstUsedAfterIt) {
 
 TEST(Engine, ADeadlockNamesItsCycle) {
   Job job = run_timed("left=all_reduce; right=all_gather", {"cluster.devices=2"}).outcome.job;
-  job.fleet = std::make_shared<Fleet>(*job.graph, Cluster{.devices = 2}, std::vector<Ranks>{{0}, {1}}, true);
+  job.folding = std::make_shared<RankFolding>(*job.graph, Cluster{.devices = 2}, std::vector<Ranks>{{0}, {1}}, true);
   const Program crossed{{"comm0"},
                         {{{0}, {{Step::run, 0, 0}, {Step::run, 0, 1}}}, {{1}, {{Step::run, 0, 1}, {Step::run, 0, 0}}}}};
   EXPECT_THAT([&] { execute(job, crossed); }, ThrowsMessage<Deadlock>(AllOf(HasSubstr("rank 0 waits in 'left'"),
@@ -70,8 +70,8 @@ TEST(Engine, FoldingChangesNothing) {
       {"cluster.devices=24", "timing={}", roles});
   const Result folded = simulate(scenario);
   const Result whole = simulate(scenario, {.fold = false});
-  EXPECT_LT(folded.outcome.job.fleet->ranks().size(), 24);
-  for (const SimulatedRank& rank : folded.outcome.job.fleet->ranks())
+  EXPECT_LT(folded.outcome.job.folding->ranks().size(), 24);
+  for (const SimulatedRank& rank : folded.outcome.job.folding->ranks())
     for (const auto& [name, placed] : placed_on(folded, rank.rank))
       EXPECT_NEAR(placed_on(whole, rank.rank).at(name).end_us, placed.end_us, 1e-4) << name << " on " << rank.rank;
 }

@@ -8,16 +8,16 @@
 #include <fstream>
 
 #include "cli/row_file.h"
-#include "report/sweep.h"
-#include "scenario/emit.h"
-#include "scenario/measurements.h"
-#include "scenario/parse.h"
-#include "scenario/presets.h"
-#include "scenario/read_benchmark.h"
-#include "scenario/read_plan.h"
-#include "scenario/read_recording.h"
-#include "scenario/read_request_trace.h"
-#include "scenario/source.h"
+#include "config/presets.h"
+#include "config/syntax/emit.h"
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
+#include "frontends/model/spec/read_request_trace.h"
+#include "frontends/replay/kineto/read_recording.h"
+#include "report/studies/sweep.h"
+#include "study/calibrate/measurements.h"
+#include "study/plan/read_plan.h"
+#include "study/validate/read_benchmark.h"
 
 namespace streamsim::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/error.h"
-#include "search/jobs.h"
+#include "schedule/search/jobs.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {

@@ -1,4 +1,4 @@
-#include "report/json.h"
+#include "report/json/json.h"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/examples.h"
-#include "report/trace.h"
+#include "report/export/trace.h"
 
 namespace streamsim {
 namespace {
@@ -122,7 +122,7 @@ TEST(Trace, TheMemoryTrackReachesThePeak) {
 TEST(Trace, TimestampsNeverHaveAnExponent) {
   const Result result =
       simulate(fork_and_join({"graph.ops=[{name: a, op: compute, time: 1 ns}, {name: b, op: compute, time: 1e6 s}]"}));
-  EXPECT_THAT(trace_report(sides_of(result)), testing::HasSubstr(R"("ts": 0.001, "dur": 1000000000000.000,)"));
+  EXPECT_THAT(trace_report(sides_of(result)), ::testing::HasSubstr(R"("ts": 0.001, "dur": 1000000000000.000,)"));
 }
 
 TEST(Trace, EachSideIsAProcessWhoseSlicesDoNotOverlapOnATrack) {

@@ -6,16 +6,16 @@
 
 #include "cli/invoke.h"
 #include "report/examples.h"
-#include "report/operator_sections.h"
-#include "report/run_page.h"
-#include "report/timeline_data.h"
+#include "report/html/operator_sections.h"
+#include "report/html/run_page.h"
+#include "report/html/timeline_data.h"
 
 namespace streamsim {
 namespace {
 
 using nlohmann::json;
-using testing::HasSubstr;
-using testing::Not;
+using ::testing::HasSubstr;
+using ::testing::Not;
 
 json data_in(const std::string& page) {
   const std::string opening = R"(id="data">)";

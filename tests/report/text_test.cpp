@@ -1,20 +1,20 @@
-#include "report/text.h"
+#include "report/text/text.h"
 
 #include <gmock/gmock.h>
 
-#include "report/catalog.h"
+#include "config/presets.h"
 #include "report/examples.h"
 #include "report/explanation.h"
-#include "report/layout.h"
-#include "report/operators.h"
-#include "report/timelines.h"
-#include "scenario/presets.h"
+#include "report/text/catalog.h"
+#include "report/text/layout.h"
+#include "report/text/operators.h"
+#include "report/text/timelines.h"
 
 namespace streamsim {
 namespace {
 
-using testing::ContainsRegex;
-using testing::HasSubstr;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
 
 std::string explained(const Scenario& scenario) { return explain(scenario, compare(scenario)); }
 
@@ -75,7 +75,7 @@ TEST(Timelines, ShowAMiddleRepeatAndNameNarrowBarsInALegend) {
   const Comparison comparison =
       compare(fork_and_join({"graph={repeat: {count: 5}, ops: [{name: brief, op: compute, time: 2 ms}, {name: long, "
                              "op: compute, time: 95 ms}]}"}));
-  EXPECT_THAT(text_timelines(sides_of(comparison)), testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"),
+  EXPECT_THAT(text_timelines(sides_of(comparison)), ::testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"),
                                                                    HasSubstr("|AA[long="), HasSubstr("A brief")));
 }
 
@@ -110,7 +110,7 @@ TEST(TextReport, TheHeadingStatesPrecisionLayoutAndStragglers) {
   const Scenario scenario = four_layers(
       {"model={extends: gpt-oss-20b, layers: 2}", "parallel.ep=4", "cluster.stragglers=[{rank: 5, slowdown: 1.5}]"});
   EXPECT_THAT(text_report(scenario, simulate(scenario), Detail::summary),
-              testing::AllOf(HasSubstr("fp4 weights and bf16 activations in routed experts"),
+              ::testing::AllOf(HasSubstr("fp4 weights and bf16 activations in routed experts"),
                              HasSubstr("tp 8, dp 1, ep 4, moe_tp 2"), HasSubstr("rank 5 takes 1.5x")));
 }
 
@@ -125,7 +125,7 @@ TEST(TextReport, AShortfallNamesTheLargestBatch) {
 
 TEST(Catalog, ShowsEachKindOfLayer) {
   EXPECT_THAT(show(load_model("qwen3-next-80b-a3b")),
-              testing::AllOf(ContainsRegex("Full attention +12 layers"), ContainsRegex("Linear attention +36 layers"),
+              ::testing::AllOf(ContainsRegex("Full attention +12 layers"), ContainsRegex("Linear attention +36 layers"),
                              HasSubstr("10 of 512 experts"), HasSubstr("State")));
 }
 
@@ -135,7 +135,7 @@ TEST(TextReport, NamesCannotDriveTheTerminalOrLeaveThePage) {
       {"name=" + name, "graph.ops=[{name: " + name + ", stream: " + name + ", op: compute, time: 1 ms}]"});
   const std::string text = text_report(scenario, simulate(scenario), Detail::every_operator) +
                            text_report(scenario, compare(scenario), Detail::every_operator);
-  EXPECT_THAT(text, testing::Not(HasSubstr("\x1b")));
+  EXPECT_THAT(text, ::testing::Not(HasSubstr("\x1b")));
   for (const std::string& line : split(text, '\n')) EXPECT_LE(line.size(), page_width) << line;
 }
 

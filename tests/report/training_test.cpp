@@ -2,17 +2,17 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/json.h"
-#include "report/pipeline_picture.h"
-#include "report/text.h"
-#include "report/timelines.h"
+#include "report/json/json.h"
+#include "report/text/pipeline_picture.h"
+#include "report/text/text.h"
+#include "report/text/timelines.h"
 #include "scenario/document.h"
 
 namespace streamsim {
 namespace {
 
-using testing::ContainsRegex;
-using testing::HasSubstr;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
 
 Scenario two_stages(const Words& settings = {}) {
   return Document::from_text(R"(
@@ -60,7 +60,7 @@ TEST(TrainingReport, TextHasTheTrainingFiguresAndNoCache) {
        {"training on 8 sequences", "pp 2 (1f1b)", "megatron", "x 4 x 989 TFLOP/s)", "Pipeline bubble",
         "Days for 1 T tokens", "Price of 1 T tokens", "data parallelism", "Memory of each stage"})
     EXPECT_THAT(text, HasSubstr(part));
-  EXPECT_THAT(text, testing::Not(HasSubstr("KV cache")));
+  EXPECT_THAT(text, ::testing::Not(HasSubstr("KV cache")));
 }
 
 TEST(TrainingReport, ThePictureShowsTheOrderOfPasses) {
@@ -82,7 +82,7 @@ TEST(TrainingReport, LongPipelinesAreCut) {
 TEST(TrainingReport, TimelinesShowTheLastBackwardPassOfAMiddleLayer) {
   const Comparison comparison = compare(two_stages({"parallel={dp: 2}"}));
   EXPECT_THAT(text_timelines(sides_of(comparison)),
-              testing::AllOf(HasSubstr("layer 3 going backward in micro-batch 3"), HasSubstr("qkv_grad")));
+              ::testing::AllOf(HasSubstr("layer 3 going backward in micro-batch 3"), HasSubstr("qkv_grad")));
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ inline std::string refusal(const std::string& text, const Words& settings = {}) 
 
 template <class... Parts>
 auto says(const Parts&... parts) {
-  return testing::AllOf(testing::HasSubstr("error: "), testing::HasSubstr(parts)...);
+  return ::testing::AllOf(::testing::HasSubstr("error: "), ::testing::HasSubstr(parts)...);
 }
 
 // A temporary folder of input files.
@@ -94,7 +94,7 @@ class Folder {
   }
 
  private:
-  std::string path_ = testing::TempDir() + "streamsim-XXXXXX";
+  std::string path_ = ::testing::TempDir() + "streamsim-XXXXXX";
 };
 
 }  // namespace streamsim::loading

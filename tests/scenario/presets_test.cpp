@@ -1,9 +1,9 @@
-#include "scenario/presets.h"
+#include "config/presets.h"
 
 #include <map>
 
+#include "frontends/model/model_facts.h"
 #include "scenario/loading.h"
-#include "workload/model_facts.h"
 
 namespace streamsim::loading {
 namespace {
@@ -52,7 +52,7 @@ TEST(Devices, TheClusterChangesTheTiers) {
   const auto joined = tiers_with({one_node, "cluster.network={bandwidth: 2 GB/s, latency: 7 us}"});
   EXPECT_EQ(joined.at(0).topology, Topology::mesh);
   EXPECT_EQ(joined.at(1).latency, microseconds(7));
-  EXPECT_THAT(tiers_with({"cluster.device.interconnect=[]", "parallel.tp=1"}), testing::IsEmpty());
+  EXPECT_THAT(tiers_with({"cluster.device.interconnect=[]", "parallel.tp=1"}), ::testing::IsEmpty());
 }
 
 TEST(Devices, MistakesAreNamed) {

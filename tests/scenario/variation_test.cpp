@@ -1,6 +1,6 @@
 #include "cli/invoke.h"
-#include "scenario/axes.h"
-#include "scenario/emit.h"
+#include "config/axes.h"
+#include "config/syntax/emit.h"
 #include "scenario/loading.h"
 
 namespace streamsim::loading {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "../support/scenarios.h"
+#include "support/scenarios.h"
 #include "core/error.h"
 #include "scenario/document.h"
 #include "serving/cache_pool.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "report/metrics.h"
-#include "study/validate.h"
+#include "study/validate/validate.h"
 
 namespace streamsim {
 namespace {
@@ -17,7 +17,8 @@ struct AccuracyLimit {
   double worst;
 };
 
-void expect_accuracy(const std::string& file, std::int64_t most_that_do_not_fit, const std::vector<AccuracyLimit>& limits) {
+void expect_accuracy(const std::string& file, std::int64_t most_that_do_not_fit,
+                     const std::vector<AccuracyLimit>& limits) {
   const Validation validation = validate(read_runs({.path = STREAMSIM_ROOT "/scenarios/runs/" + file}), metrics_of);
   EXPECT_EQ(validation.count(RunStatus::refused), 0);
   EXPECT_LE(validation.count(RunStatus::does_not_fit), most_that_do_not_fit);
@@ -31,13 +32,9 @@ void expect_accuracy(const std::string& file, std::int64_t most_that_do_not_fit,
   }
 }
 
-TEST(Accuracy, OnRunsOfTheFit) {
-  expect_accuracy("fitted.yaml", 2, {});
-}
+TEST(Accuracy, OnRunsOfTheFit) { expect_accuracy("fitted.yaml", 2, {}); }
 
-TEST(Accuracy, OnRunsHeldOut) {
-  expect_accuracy("held-out.yaml", 2, {});
-}
+TEST(Accuracy, OnRunsHeldOut) { expect_accuracy("held-out.yaml", 2, {}); }
 
 }  // namespace
 }  // namespace streamsim

@@ -1,12 +1,12 @@
-#include "study/plan.h"
+#include "study/plan/plan.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "report/plan.h"
+#include "report/studies/plan.h"
 #include "study/answer.h"
-#include "study/plan_estimate.h"
-#include "study/plan_layouts.h"
+#include "study/plan/plan_estimate.h"
+#include "study/plan/plan_layouts.h"
 
 namespace streamsim {
 namespace {

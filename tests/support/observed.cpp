@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "config/keys.h"
 #include "core/text.h"
 #include "scenario/document.h"
-#include "scenario/keys.h"
-#include "simulation/simulate.h"
+#include "scenario/simulate.h"
 
 namespace streamsim::testing {
 namespace {
@@ -24,8 +24,9 @@ void sum_operators(const Job& job, Observed& seen) {
     const Transfer* transfer = fused ? &fused->transfer : std::get_if<Transfer>(&op.sizes);
     const auto* experts = std::get_if<Experts>(&op.sizes);
     double ranks = 0;
-    for (const Seat& seat : job.seats(task)) ranks += job.fleet->ranks()[seat.rank].stands_for;
-    const double flops = job.cost(task, job.seats(task).front()).work.total_mma_ops();
+    for (const Participant& participant : job.participants(task))
+      ranks += job.folding->ranks()[participant.rank].stands_for;
+    const double flops = job.cost(task, job.participants(task).front()).work.total_mma_ops();
     if (flops == 0 && !transfer) continue;
     const Words names = split(op.label(), '+');  // of a product and the collective that is fused with it
     if (flops > 0) seen.flops[name_in_sums(names.front(), pass)] += ranks * flops;

@@ -52,7 +52,7 @@ double in_us(Time time) { return time.real() / 1e6; }
 
 std::map<std::string, Placed> placed_on(const Result& result, Rank rank) {
   const Outcome& outcome = result.outcome;
-  const std::vector<SimulatedRank>& ranks = outcome.job.fleet->ranks();
+  const std::vector<SimulatedRank>& ranks = outcome.job.folding->ranks();
   std::map<std::string, Placed> placed;
   for (int index = 0; index < std::ssize(ranks); ++index) {
     if (ranks[index].rank != rank) continue;

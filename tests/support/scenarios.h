@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "simulation/simulate.h"
+#include "scenario/simulate.h"
 
 namespace streamsim::testing {
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "config/syntax/node.h"
+
+namespace streamsim {
+
+// The folder of presets that a value under this key may name, or "".
+std::string_view preset_folder(std::string_view key);
+
+// A preset's name, a path or a map, as one map with no `extends` left. The node's key says what it describes; the
+// root, which has none, is a scenario.
+Node expand(Node node);
+
+// Expands as above, but reads each preset or file once. Safe on any thread.
+class Bases {
+ public:
+  Node expand(Node node);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Node> known_;
+};
+
+// The path that a value gives, which is from the folder of the file that holds it.
+std::string path_of(const Node& reference);
+
+// Whether a name under the key `subject` stands for a preset, and not for a file.
+bool names_preset(const Node& reference, std::string_view subject);
+
+// Turns `model: NAME` into `model: {extends: NAME}`, so that it can take keys. Leaves other nodes alone.
+void promote(Node& node);
+
+}  // namespace streamsim

@@ -1,0 +1,49 @@
+#include "config/presets.h"
+
+#include <algorithm>
+#include <array>
+
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
+#include "config/values.h"
+#include "frontends/common/sections.h"
+
+namespace streamsim {
+namespace {
+
+constexpr auto table = std::to_array<Preset>({
+#include "presets.inc"
+});
+
+// With its owner or without.
+bool has_hub_id(const Preset& preset, const std::string& wanted) {
+  if (canonical(preset.text).find(wanted) == std::string::npos) return false;  // spares most of the parsing
+  const Node map = parse_file(make_source(std::string(preset.name), std::string(preset.text)));
+  const Node* ids = map.find("hub_ids");
+  return ids != nullptr && std::ranges::any_of(as_names(*ids), [&](const std::string& id) {
+           return canonical(id) == wanted || canonical(id).ends_with("/" + wanted);
+         });
+}
+
+Node reference(const std::string& key, const std::string& name) {
+  return {.kind = Node::Kind::scalar, .key = key, .text = name};
+}
+
+}  // namespace
+
+std::span<const Preset> presets() { return table; }
+
+std::optional<Preset> find_preset(std::string_view folder, std::string_view name) {
+  const std::string wanted = canonical(name);
+  for (const Preset& preset : table)
+    if (preset.folder == folder && canonical(preset.name) == wanted) return preset;
+  for (const Preset& preset : table)
+    if (preset.folder == folder && has_hub_id(preset, wanted)) return preset;
+  return std::nullopt;
+}
+
+Device load_device(const std::string& name_or_path) { return read_device(reference("device", name_or_path)); }
+ModelSpec load_model(const std::string& name_or_path) { return read_model(reference("model", name_or_path)); }
+Software load_software(const std::string& name_or_path) { return read_software(reference("software", name_or_path)); }
+
+}  // namespace streamsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "frontends/graph/graph_spec.h"
+#include "graph/workload.h"
+
+namespace streamsim {
+
+// Looks up the names, sorts the operators and infers their shapes. Throws ScenarioError.
+Workload hand_written_workload(const GraphSpec& spec, const Cluster& cluster);
+
+}  // namespace streamsim

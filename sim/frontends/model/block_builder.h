@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "frontends/model/parallel/placements.h"
+#include "graph/graph.h"
+
+namespace streamsim {
+
+// What one call of a block works on: a replica's batch, or a part of it.
+struct Batch {
+  Sequences sequences;
+  bool ends_sequences = true;  // else a later part has their last tokens
+
+  std::int64_t tokens() const { return checked_product(sequences.count, sequences.q_len); }
+};
+
+// `size` ranks that lie `stride` apart.
+struct Group {
+  int size = 1;
+  int stride = 1;
+  Channel channel = Channel::tensor;
+};
+
+
+// Writes one block of a model as one rank sees it. Activations are [rows, width], with a row for each token.
+class BlockBuilder {
+ public:
+  struct Setting {
+    const ModelStep& step;
+    const Device& device;
+    Placements& placements;
+  };
+
+  enum class Format : std::uint8_t { base, linear, experts };  // which part of the precision applies
+
+  // The block's first tensors are the `carried` ones, which the block before it hands on.
+  BlockBuilder(const Setting& setting, const Site& site, const Batch& batch, const std::vector<TensorType>& carried);
+
+  const ModelStep& step() const { return setting_.step; }
+  const ModelSpec& model() const { return step().model; }
+  const ParallelSpec& parallel() const { return step().parallel; }
+  const Device& device() const { return setting_.device; }
+  Placements& placements() const { return setting_.placements; }
+  const Site& site() const { return site_; }
+  const Batch& batch() const { return batch_; }
+  const Tensors& carried() const { return carried_; }
+  bool decodes() const { return step().workload.phase == Phase::decode; }
+
+  bool trains() const { return step().workload.phase == Phase::train; }
+
+  std::int64_t tokens() const;  // of a tensor-parallel group
+  const TensorType& type(TensorId tensor) const { return graph_.type(tensor); }
+  std::int64_t rows(TensorId tensor) const { return type(tensor).shape.front(); }
+  std::int64_t width(TensorId tensor) const { return type(tensor).shape.back(); }
+  TensorType activation(std::int64_t rows, std::int64_t width) const;
+  Precision precision(Format format) const;
+
+  TensorId declare(std::string name, Shape shape, DType dtype, Storage storage);
+  TensorId weight(std::string name, Shape shape, Format format = Format::base);
+
+  Tensors add(Operator op, Attributes attributes = {});  // on the site, unless the operator communicates
+  TensorId apply(std::string name, OpKind kind, Tensors inputs, Attributes attributes = {});
+  Tensors split(std::string name, TensorId input, Shape sizes);
+  TensorId view(std::string name, TensorId input, std::int64_t rows, std::int64_t width);
+  TensorId norm(const std::string& name, TensorId input, std::int64_t length);
+  TensorId quantised(const std::string& name, TensorId input, Format format);  // once for each input, if at all
+  TensorId linear(const std::string& name, TensorId input, std::int64_t columns, bool bias = false,
+                  Format format = Format::linear);
+
+  // `batch` products side by side, each of a slice of the input's width with its own k x n of the weight.
+  TensorId multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n, Format format);
+
+  // Nothing in a group of one. The result has `rows` rows.
+  TensorId collective(std::string name, OpKind kind, TensorId input, const Group& group, std::int64_t rows);
+
+  Operator& last_operator() { return graph_.operators.back(); }
+
+  Graph finish(Tensors outputs) &&;
+
+ private:
+  double speed_of(const Operator& op) const;
+
+  Setting setting_;
+  Site site_;
+  Batch batch_;
+  Graph graph_;
+  Tensors carried_;
+  std::map<TensorId, TensorId> quantised_;
+};
+
+// The bytes of scales that go with each weight.
+double scale_bytes(const Precision& precision);
+
+}  // namespace streamsim

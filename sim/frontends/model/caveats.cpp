@@ -1,0 +1,74 @@
+#include "frontends/model/caveats.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "frontends/model/parallel/layout.h"
+
+namespace streamsim {
+
+Words caveats_of(const ModelStep& step) {
+  constexpr int most_drafted_tokens = 16;
+  const ModelSpec& model = step.model;
+  const WorkloadSpec& work = step.workload;
+  Words caveats;
+  if (const std::int64_t positions = work.context + work.tokens; positions > model.max_positions.value_or(positions))
+    caveats.push_back(fmt::format("Sequences of {} tokens pass the model's {} positions.", with_commas(positions),
+                                  with_commas(*model.max_positions)));
+  if (work.phase == Phase::decode && work.tokens > most_drafted_tokens)
+    caveats.push_back(fmt::format(
+        "A decode of {} new tokens for each sequence is a prefill; tokens already cached go in workload.context.",
+        with_commas(work.tokens)));
+  if (work.batch < step.parallel.dp && !joins_replicas(step))
+    caveats.push_back(fmt::format("workload.batch counts the whole cluster, so {} of the {} replicas are idle.",
+                                  step.parallel.dp - work.batch, step.parallel.dp));
+  if (work.routing.kind == Routing::power_law && model.experts.count == 0)
+    caveats.emplace_back("workload.routing has no effect: the model has no experts.");
+
+  const ParallelSpec& parallel = step.parallel;
+  if (work.phase == Phase::decode && parallel.pp > 1 && work.scope == Scope::model)
+    caveats.emplace_back(
+        "This is one batch passing through the stages. A server keeps pp batches in flight, for up to pp times these "
+        "tokens/s.");
+  if (work.phase == Phase::decode && parallel.cp > 1)
+    caveats.emplace_back(
+        "In decode every cp rank runs the feed-forward blocks on all its replica's tokens, and sends the experts its "
+        "own copies.");
+  if (parallel.pipeline == Pipeline::dualpipe)
+    caveats.emplace_back(
+        "DualPipe's forward and backward pairs run one after the other here, so they hide none of each other's "
+        "communication.");
+
+  if (model.has(Mixer::latent) &&
+      (!step.software.fused_attention || (parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all)))
+    caveats.emplace_back(
+        "Latent attention is always fused, and gathers its latents under cp, whatever the scenario says.");
+
+  Words unmeasured;
+  if (model.has(Mixer::linear)) unmeasured.emplace_back("linear attention");
+  if (model.has(Mixer::mamba)) unmeasured.emplace_back("Mamba layers");
+  if (model.has(Mixer::latent) && model.latent.index_heads > 0)
+    unmeasured.emplace_back("sparse attention and its indexer");
+  const Precision& precision = step.precision;
+  if (bits_of(precision.weights) < bits_of(precision.activations))
+    unmeasured.push_back(fmt::format("weight-only {} products", name_of(precision.weights)));
+  else if (is_narrow(precision.activations) && precision.activations != DType::fp8)
+    unmeasured.push_back(fmt::format("{} products", name_of(precision.activations)));
+  if (!unmeasured.empty())
+    caveats.push_back(
+        fmt::format("No measurement is behind the times of {}: they follow from their work alone.", join(unmeasured)));
+  return caveats;
+}
+
+Bytes workspace_of(const Workload& workload) {
+  constexpr Bytes for_libraries{256 << 20};
+  constexpr Bytes for_a_group{128 << 20};
+  std::set<Channel> channels;
+  for (const Graph& block : workload.blocks)
+    for (const Operator& op : block.operators)
+      if (op.about().communicates()) channels.insert(op.channel);
+  return for_libraries + for_a_group.times(std::ssize(channels));
+}
+
+}  // namespace streamsim

@@ -1,0 +1,201 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontends/model/layers/mixers.h"
+
+namespace streamsim {
+namespace {
+
+// Tokens attend within their own chunk, so a sequence falls into shorter ones.
+std::vector<Sequences> in_chunks(const Sequences& whole, std::int64_t chunk) {
+  const std::int64_t started = (whole.kv_len - whole.q_len) % chunk;
+  const std::int64_t first = std::min(whole.q_len, chunk - started);
+  const std::int64_t rest = whole.q_len - first;
+  std::vector<Sequences> pieces{{whole.count, first, started + first}};
+  if (rest >= chunk) pieces.push_back({checked_product(whole.count, rest / chunk), chunk, chunk});
+  if (rest % chunk > 0) pieces.push_back({whole.count, rest % chunk, rest % chunk});
+  return pieces;
+}
+
+// An fp8 cache lets the prefill kernel multiply in fp8 too.
+Attention local_sizes(const BlockBuilder& block, Mixer mixer) {
+  const ModelSpec& model = block.model();
+  const Precision& precision = block.step().precision;
+  const bool in_fp8 = precision.kv_cache == DType::fp8 && !block.decodes() && block.device().multiplies(DType::fp8);
+  const Sequences& sequences = block.batch().sequences;
+  return {.sequences = mixer == Mixer::chunked ? in_chunks(sequences, model.chunk) : std::vector<Sequences>{sequences},
+          .heads = model.heads / block.parallel().tp,
+          .kv_heads = ceil_div(model.kv_heads, block.parallel().tp),
+          .head_dim = model.head_dim,
+          .dtype = in_fp8 ? DType::fp8 : precision.base(),
+          .kv_dtype = precision.kv_cache,
+          .window = mixer == Mixer::sliding ? model.window : 0};
+}
+
+// The whole square of scores goes through memory at each step, masked or not.
+TensorId attend_unfused(BlockBuilder& block, const std::string& name, const Tensors& inputs, const Attention& sizes) {
+  const Sequences& each = block.batch().sequences;
+  const DType dtype = block.step().precision.base();
+  const Matmul for_scores{
+      checked_product(each.count, sizes.heads), each.q_len, each.kv_len, sizes.head_dim, dtype, dtype, dtype};
+  Matmul for_values = for_scores;
+  std::swap(for_values.n, for_values.k);
+  const TensorType square = block.activation(checked_product(for_scores.batch, each.q_len), each.kv_len);
+  const auto step = [&](const std::string& suffix, OpKind kind, Tensors from, Attributes attributes) {
+    return block
+        .add({.name = name + suffix,
+              .kind = kind,
+              .inputs = std::move(from),
+              .recomputed = block.step().workload.recompute == Recompute::selective},
+             std::move(attributes))
+        .front();
+  };
+  TensorId weights =
+      step("_softmax", OpKind::softmax,
+           {step("_scores", OpKind::matmul, {inputs[0], inputs[1]}, {.sizes = for_scores, .outputs = {square}})}, {});
+  if (block.trains()) {
+    const TensorType mask = TensorType::dense(square.shape, DType::int8);
+    weights = step("_dropout", OpKind::dropout, {weights},
+                   {.sizes = Work{square.bytes(), square.bytes() + mask.bytes()}, .outputs = {square, mask}});
+  }
+  return step(
+      "_values", OpKind::matmul, {weights, inputs[block.trains() ? 2 : 1]},
+      {.sizes = for_values, .outputs = {block.activation(block.rows(inputs[0]), sizes.heads * sizes.head_dim)}});
+}
+
+TensorId attend(BlockBuilder& block, const std::string& name, Tensors inputs, const Attention& sizes) {
+  if (!block.step().software.fused_attention) return attend_unfused(block, name, inputs, sizes);
+  return block
+      .add({.name = name,
+            .kind = OpKind::attention,
+            .inputs = std::move(inputs),
+            .recomputed = block.step().workload.recompute == Recompute::selective},
+           {.sizes = sizes, .outputs = {block.activation(query_tokens(sizes.sequences), sizes.heads * sizes.head_dim)}})
+      .front();
+}
+
+// Each rank holds an early and a late stretch of every sequence, so all do equal work: their own keys causally, and
+// half of each other rank's, which are passed round the ring meanwhile.
+TensorId attend_round_a_ring(BlockBuilder& block, Tensors inputs, const Tensors& keys_and_values, Attention sizes) {
+  const Group ring = context_group(block);
+  const Sequences whole = block.batch().sequences;
+  const std::int64_t own = ceil_div(whole.q_len, ring.size);
+  const std::int64_t cached = ceil_div(whole.kv_len - whole.q_len, ring.size);
+  const TensorType passed =
+      TensorType::dense({whole.count * (own + cached), 2 * sizes.kv_heads * sizes.head_dim}, sizes.kv_dtype);
+  const auto end_of_hop = [&](Placement::Mode end) {
+    return block.placements().around_rings(block.site(), ring.size, ring.stride, end);
+  };
+  sizes.sequences = {{whole.count, own, own + cached}};
+  Tensors held = keys_and_values;
+  std::optional<TensorId> merged;
+  for (int hop = 0; hop < ring.size; ++hop) {
+    if (hop > 0) inputs = {inputs[0], held[0]};
+    if (hop + 1 < ring.size) {
+      const Tensors sent = block.add({.name = fmt::format("kv_send{}", hop),
+                                      .kind = OpKind::send,
+                                      .inputs = held,
+                                      .placement = end_of_hop(Placement::Mode::sender),
+                                      .channel = ring.channel},
+                                     {.sizes = Transfer{passed.bytes()}, .outputs = {{.parts = {passed}}}});
+      held = block.add({.name = fmt::format("kv_recv{}", hop),
+                        .kind = OpKind::recv,
+                        .inputs = sent,
+                        .placement = end_of_hop(Placement::Mode::receiver),
+                        .channel = ring.channel});
+    }
+    const TensorId part = attend(block, fmt::format("attention{}", hop), inputs, sizes);
+    merged = merged ? block.apply(fmt::format("attention_merge{}", hop), OpKind::add, {*merged, part}) : part;
+    sizes.sequences = {{whole.count, own, ceil_div(own, 2) + cached}};
+    sizes.causal = false;
+  }
+  return *merged;
+}
+
+// The ranks trade their stretches of tokens for shares of the heads, and back.
+TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& keys_and_values, Attention sizes) {
+  const Group group = context_group(block);
+  const std::int64_t rows = block.rows(inputs[0]);
+  const std::int64_t width = block.width(inputs[0]);
+  const auto exchange = [&](const std::string& name, TensorId tensor) {
+    return block.collective(name, OpKind::all_to_all, tensor, group, rows);
+  };
+  inputs[0] = exchange("q_exchange", inputs[0]);
+  if (block.trains()) inputs.erase(inputs.begin() + 1, inputs.begin() + 3);
+  sizes.heads /= group.size;
+  sizes.kv_heads = ceil_div(sizes.kv_heads, group.size);
+  // Ranks that share a KV head each get a copy.
+  const auto deal = [&](const std::string& name, TensorId tensor) {
+    const std::int64_t dealt = checked_product(sizes.kv_heads, group.size, sizes.head_dim);
+    return exchange(name, block.view(name + "_copies", tensor, rows, dealt));
+  };
+  inputs.push_back(deal("k_exchange", keys_and_values[0]));
+  inputs.push_back(deal("v_exchange", keys_and_values[1]));
+  return exchange("attention_exchange",
+                  block.view("attention_rows", attend(block, "attention", inputs, sizes), rows, width));
+}
+
+}  // namespace
+
+Group context_group(const BlockBuilder& block) { return {block.parallel().cp, block.parallel().tp, Channel::context}; }
+
+TensorId write_cache(BlockBuilder& block, const std::string& name, Tensors rows, std::int64_t reach, DType dtype) {
+  if (block.trains()) return block.apply(name + "_join", OpKind::concat, rows);
+  const WorkloadSpec& workload = block.step().workload;
+  const std::int64_t history = workload.context + workload.tokens + workload.draft.depth;
+  std::int64_t width = 0;
+  for (const TensorId each : rows) width = checked_sum(width, block.width(each));
+  const std::int64_t kept = ceil_div(reach == 0 ? history : std::min(history, reach), block.parallel().cp);
+  rows.push_back(block.declare(name, {block.site().sequences, kept, width}, dtype, Storage::kv_cache));
+  return block
+      .add({.name = name + "_write", .kind = OpKind::reshape_and_cache, .inputs = rows, .in_place = rows.size() - 1})
+      .front();
+}
+
+Sequences with_own_share_of_cache(const BlockBuilder& block, Sequences sequences) {
+  if (block.decodes())
+    sequences.kv_len = sequences.q_len + ceil_div(sequences.kv_len - sequences.q_len, block.parallel().cp);
+  return sequences;
+}
+
+TensorId merge_shares(BlockBuilder& block, TensorId attended) {
+  return block.decodes() ? block.collective("attention_merge", OpKind::all_reduce, attended, context_group(block),
+                                            block.rows(attended))
+                         : attended;
+}
+
+TensorId grouped_query_mixer(BlockBuilder& block, TensorId input, Mixer mixer) {
+  const ModelSpec& model = block.model();
+  Attention sizes = local_sizes(block, mixer);
+  const std::int64_t q_width = checked_product(sizes.heads, model.head_dim);
+  const std::int64_t kv_width = checked_product(sizes.kv_heads, model.head_dim);
+  Shape widths{q_width, kv_width, kv_width};
+  if (model.output_gate) widths.push_back(q_width);
+  const std::int64_t columns =
+      checked_sum(checked_product(q_width, model.output_gate ? 2 : 1), checked_product(2, kv_width));
+  const Tensors projected = block.split("qkv_split", block.linear("qkv", input, columns, model.qkv_bias), widths);
+  Tensors qk{projected[0], projected[1]};
+  if (model.qk_norm) qk = {block.norm("q_norm", qk[0], model.head_dim), block.norm("k_norm", qk[1], model.head_dim)};
+  if (!model.learned_positions) qk = block.add({.name = "rope", .kind = OpKind::rope, .inputs = qk});
+
+  const Tensors keys_and_values{qk[1], projected[2]};
+  const std::int64_t reach = mixer == Mixer::chunked ? model.chunk : sizes.window;
+  Tensors inputs = block.trains() ? Tensors{qk[0], qk[1], projected[2]}
+                                  : Tensors{qk[0], write_cache(block, "cache", keys_and_values, reach, sizes.kv_dtype)};
+  if (model.attention_sinks) inputs.push_back(block.weight("sinks", {sizes.heads}));
+  TensorId attended = 0;
+  if (block.parallel().cp == 1 || block.decodes()) {
+    for (Sequences& each : sizes.sequences) each = with_own_share_of_cache(block, each);
+    sizes.window = ceil_div(sizes.window, block.parallel().cp);
+    attended = merge_shares(block, attend(block, "attention", inputs, sizes));
+  } else if (mixer == Mixer::full && block.parallel().cp_exchange == CpExchange::ring) {
+    attended = attend_round_a_ring(block, inputs, keys_and_values, sizes);
+  } else {
+    attended = attend_by_heads(block, inputs, keys_and_values, sizes);
+  }
+  if (model.output_gate) attended = block.apply("attention_gate", OpKind::mul, {attended, projected[3]});
+  return block.linear("attn_out", attended, model.hidden, model.out_bias);
+}
+
+}  // namespace streamsim

@@ -1,0 +1,196 @@
+#include "frontends/model/layers/feed_forward.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cost/kernels/routing.h"
+#include "frontends/model/layers/residual.h"
+
+namespace streamsim {
+namespace {
+
+using Format = BlockBuilder::Format;
+
+TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std::int64_t width) {
+  const ModelSpec& model = block.model();
+  TensorId hidden = 0;
+  if (model.gated_mlp) {
+    const Tensors halves = block.split(
+        prefix + "gate_split", block.linear(prefix + "gate_up", input, 2 * width, model.mlp_bias), {width, width});
+    const TensorId gate = block.apply(prefix + "activation", OpKind::silu, {halves[0]});
+    block.last_operator().recomputed = !block.step().software.keeps_activation;
+    hidden = block.apply(prefix + "gate_mul", OpKind::mul, {gate, halves[1]});
+  } else {
+    hidden =
+        block.apply(prefix + "activation", OpKind::gelu, {block.linear(prefix + "up", input, width, model.mlp_bias)});
+  }
+  return block.linear(prefix + "down", hidden, model.hidden, model.mlp_bias);
+}
+
+TensorId shared_experts(BlockBuilder& block, TensorId input, int ranks) {
+  const ExpertsSpec& experts = block.model().experts;
+  const TensorId result = mlp(block, "shared_", input, ceil_div(experts.shared_ffn, ranks));
+  return experts.shared_gate ? block.apply("shared_scale", OpKind::mul,
+                                           {result, block.linear("shared_gate", input, 1, false, Format::base)})
+                             : result;
+}
+
+TensorId router(BlockBuilder& block, TensorId input) {
+  return block.linear("router", input, block.model().experts.count, block.model().experts.bias, Format::base);
+}
+
+// Replicas with a shorter batch pad it for attention, but send the experts only their real tokens. `filled` is
+// their share of the padded ones in the whole step, and so in each micro-batch or other part of it.
+Experts routed_sizes(const BlockBuilder& block) {
+  const ParallelSpec& parallel = block.parallel();
+  const ExpertsSpec& experts = block.model().experts;
+  const Precision precision = block.precision(Format::experts);
+  const int ranks = parallel.ep * parallel.moe_tp;
+  const std::int64_t batch = block.step().workload.batch;
+  const std::int64_t replicas = ceil_div(ranks, parallel.tp * parallel.cp);
+  const std::int64_t real = replicas * (batch / parallel.dp) + std::min(replicas, batch % parallel.dp);
+  const double filled =
+      replicas == 1 ? 1 : static_cast<double>(real) / static_cast<double>(replicas * ceil_div(batch, parallel.dp));
+  return {.tokens = checked_round(std::ceil(static_cast<double>(rows_for_group(block, ranks)) * filled - 1e-9)),
+          .hidden = block.model().hidden,
+          .intermediate = experts.ffn,
+          .experts = experts.count,
+          .top_k = experts.top_k,
+          .moe_tp = parallel.moe_tp,
+          .ep = parallel.ep,
+          .dtype = precision.activations,
+          .weight_dtype = precision.weights,
+          .routing = block.step().workload.routing,
+          .gated = block.model().gated_mlp,
+          .scale_bytes = scale_bytes(precision),
+          .cold = true};
+}
+
+// The kernel's second output is the room that it needs for its sorted and inner rows.
+TensorId routed_experts(BlockBuilder& block, Tensors inputs) {
+  const Experts sizes = routed_sizes(block);
+  const std::int64_t width = sizes.intermediate / sizes.moe_tp;
+  const std::int64_t projections = sizes.gated ? 2 : 1;
+  const std::int64_t rows = block.rows(inputs[0]);
+  inputs.push_back(
+      block.weight("routed", {sizes.experts / sizes.ep, projections + 1, sizes.hidden, width}, Format::experts));
+  if (block.model().experts.bias)
+    inputs.push_back(block.weight("routed_bias", {sizes.experts / sizes.ep, projections * width + sizes.hidden}));
+  const TensorType scratch =
+      block.activation(checked_round(std::ceil(busiest_load(sizes).rows)), sizes.hidden + projections * width);
+  return block.apply("experts", OpKind::moe, inputs,
+                     {.sizes = sizes, .outputs = {block.activation(rows, sizes.hidden), scratch}});
+}
+
+double chance_of_missing(double items, double in_domain, std::int64_t draws) {
+  double chance = 1;
+  for (std::int64_t i = 0; i < draws && chance > 0; ++i)
+    chance *= std::max(0.0, 1 - in_domain / (items - static_cast<double>(i)));
+  return chance;
+}
+
+struct Traffic {
+  PlacementId placement;
+  double rows_sent;  // as an all-to-all counts them
+  std::int64_t rows_received;
+};
+
+// A token crosses the slowest tier once for each domain that it is wanted in, and is passed on inside that.
+Traffic traffic_of(const BlockBuilder& block) {
+  const ParallelSpec& parallel = block.parallel();
+  const PlacementId placement = block.placements().in_groups(block.site(), parallel.ep, parallel.moe_tp);
+  const auto& fan = block.placements()[placement].footprints().front().fan;
+  int domains = 1;
+  for (const int count : fan) domains = count > 1 ? count : domains;
+  const Experts sizes = routed_sizes(block);
+  const double mean_rows = static_cast<double>(sizes.tokens) * static_cast<double>(sizes.top_k) / parallel.ep;
+  const double excess = sizes.routing.kind == Routing::balanced ? 0 : busiest_load(sizes).rows / mean_rows - 1;
+  const auto own = static_cast<double>(rows_for_group(block, 1));
+  const ExpertsSpec& experts = block.model().experts;
+  const double received = std::min(own * domains_reached(experts, parallel.ep) * (1 + excess), own * parallel.ep);
+  return {placement, own * domains_reached(experts, domains) * (1 + excess * domains / parallel.ep),
+          checked_round(std::ceil(received))};
+}
+
+TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const Traffic& traffic, std::int64_t rows) {
+  const DType dtype = block.type(inputs[0]).dtype;
+  const std::int64_t hidden = block.model().hidden;
+
+  return block
+      .add({.name = std::move(name),
+            .kind = OpKind::all_to_all,
+            .inputs = std::move(inputs),
+            .placement = traffic.placement,
+            .channel = Channel::expert},
+           {.sizes = Transfer{bytes_of(hidden, dtype).scaled(traffic.rows_sent)},
+            .outputs = {TensorType::dense({rows, hidden}, dtype)}})
+      .front();
+}
+
+}  // namespace
+
+bool is_routed(const Buffer& weight) { return weight.name.starts_with("routed"); }
+
+double domains_reached(const ExpertsSpec& experts, std::int64_t domains) {
+  const auto count = static_cast<double>(experts.count);
+  const auto groups = static_cast<double>(experts.groups);
+  const auto shares = static_cast<double>(domains);
+  const double open =
+      std::min(shares, shares * (1 - chance_of_missing(groups, std::max(1.0, groups / shares), experts.top_groups)));
+  const double candidates = count * static_cast<double>(experts.top_groups) / groups;
+  return open * (1 - chance_of_missing(candidates, candidates / open, experts.top_k));
+}
+
+Tensors dense_block(BlockBuilder& block) {
+  const int ranks = block.parallel().mlp_tp;
+  const Entry entry = enter(block, "mlp");
+  const TensorId input = spread(block, "mlp", block.quantised("mlp", entry.normed, Format::linear), ranks);
+  return {entry.residual, collect(block, "mlp", mlp(block, "", input, block.model().ffn / ranks), ranks)};
+}
+
+bool dispatches_tokens(const ParallelSpec& parallel) {
+  return parallel.ep > 1 && (parallel.sequence_parallel || parallel.ep * parallel.moe_tp > parallel.tp);
+}
+
+Tensors local_experts_block(BlockBuilder& block) {
+  const int ranks = block.parallel().ep * block.parallel().moe_tp;
+  const Entry entry = enter(block, "moe");
+  const TensorId input = spread(block, "moe", entry.normed, ranks);
+  TensorId partial = routed_experts(block, {input, router(block, input)});
+  if (block.model().experts.shared_ffn > 0)
+    partial = block.apply("shared_add", OpKind::add, {partial, shared_experts(block, input, ranks)});
+  return {entry.residual, collect(block, "moe", partial, ranks)};
+}
+
+// Shared experts are whole on each rank, and are written after the dispatch so that they can run beside it.
+Tensors dispatch_block(BlockBuilder& block) {
+  const Entry entry = enter(block, "moe");
+  const TensorId own = spread(block, "moe", entry.normed, 1);
+  const TensorId choices = router(block, own);
+  const Traffic traffic = traffic_of(block);
+  const TensorId received = exchange(block, "dispatch", {block.quantised("dispatch", own, Format::experts), choices},
+                                     traffic, traffic.rows_received);
+  const int ranks = block.parallel().moe_tp;
+  Tensors outputs{entry.residual, block.collective("dispatch_gather", OpKind::all_gather, received,
+                                                   {ranks, 1, Channel::expert}, traffic.rows_received * ranks)};
+  if (block.model().experts.shared_ffn > 0) outputs.push_back(shared_experts(block, own, 1));
+  return outputs;
+}
+
+Tensors combine_block(BlockBuilder& block) {
+  const Traffic traffic = traffic_of(block);
+  Tensors outputs = block.carried();
+  const TensorId results =
+      block.collective("combine_reduce", OpKind::reduce_scatter, routed_experts(block, {outputs[1]}),
+                       {block.parallel().moe_tp, 1, Channel::expert}, traffic.rows_received);
+  outputs[1] = exchange(block, "combine", {results}, traffic, rows_for_group(block, 1));
+  return outputs;
+}
+
+Tensors regather_block(BlockBuilder& block) {
+  const Tensors results(block.carried().begin() + 1, block.carried().end());
+  const TensorId own = results.size() == 1 ? results[0] : block.apply("shared_add", OpKind::add, results);
+  return {block.carried()[0], collect(block, "moe", own, 1)};
+}
+
+}  // namespace streamsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "frontends/model/block_builder.h"
+
+namespace streamsim {
+
+// Blocks, as in blocks.h.
+Tensors dense_block(BlockBuilder& block);
+
+// Where ranks keep their tokens, and sum what their shares of the experts make of them.
+Tensors local_experts_block(BlockBuilder& block);
+
+// Where tokens travel to their experts: out, back, and then into the residual stream's form.
+bool dispatches_tokens(const ParallelSpec& parallel);
+Tensors dispatch_block(BlockBuilder& block);
+Tensors combine_block(BlockBuilder& block);
+Tensors regather_block(BlockBuilder& block);
+
+bool is_routed(const Buffer& weight);  // whether it belongs to the routed experts
+
+// How many of `domains` equal shares of the experts a token's choices fall in, on average.
+double domains_reached(const ExpertsSpec& experts, std::int64_t domains);
+
+}  // namespace streamsim

@@ -1,0 +1,59 @@
+#include "frontends/model/layers/residual.h"
+
+namespace streamsim {
+
+std::int64_t rows_for_group(const BlockBuilder& block, int ranks) {
+  return ceil_div(checked_product(block.tokens(), ranks), block.parallel().tp);
+}
+
+std::int64_t residual_rows(const BlockBuilder& block) {
+  return block.parallel().sequence_parallel ? rows_for_group(block, 1) : block.tokens();
+}
+
+TensorId sum_carried(BlockBuilder& block, const std::string& name) {
+  return block.carried().size() == 1 ? block.carried().front()
+                                     : block.apply(name + "_add", OpKind::add, block.carried());
+}
+
+Entry enter(BlockBuilder& block, const std::string& name) {
+  const TensorId residual = sum_carried(block, name);
+  return {residual, block.norm(name + "_norm", residual, block.model().hidden)};
+}
+
+TensorId spread(BlockBuilder& block, const std::string& name, TensorId input, int ranks) {
+  const int tp = block.parallel().tp;
+  const std::int64_t rows = rows_for_group(block, ranks);
+  if (block.parallel().sequence_parallel) {
+    const TensorId gathered = block.collective(name + "_gather", OpKind::all_gather, input, {ranks}, rows);
+    if (gathered != input) block.last_operator().recomputed = true;  // so that only the slice is kept
+    return gathered;
+  }
+  if (block.trains() && ranks > 1 && ranks <= tp) {
+    const Operator share{.name = name + "_share",
+                         .kind = OpKind::reshape,
+                         .inputs = {input},
+                         .gradient_group = block.placements().in_groups(block.site(), ranks, 1)};
+    const TensorId shared =
+        block.add(share, {.outputs = {TensorType::dense({rows, block.width(input)}, block.type(input).dtype)}}).front();
+    block.last_operator().speed = block.step().software.collective_speed;  // of the all-reduce that it stands for
+    return shared;
+  }
+  if (ranks <= tp) return block.view(name + "_slice", input, rows, block.width(input));
+  return block.collective(name + "_gather", OpKind::all_gather, input, {ranks / tp, tp}, rows);
+}
+
+TensorId collect(BlockBuilder& block, const std::string& name, TensorId partial, int ranks) {
+  const int tp = block.parallel().tp;
+  if (!block.parallel().sequence_parallel && ranks <= tp) {
+    const TensorId whole =
+        block.collective(name + "_reduce", OpKind::all_reduce, partial, {ranks}, block.rows(partial));
+    return block.collective(name + "_regather", OpKind::all_gather, whole, {tp / ranks, ranks}, block.tokens());
+  }
+  const TensorId own =
+      block.collective(name + "_reduce", OpKind::reduce_scatter, partial, {ranks}, rows_for_group(block, 1));
+  return block.parallel().sequence_parallel
+             ? own
+             : block.collective(name + "_regather", OpKind::all_gather, own, {tp}, block.tokens());
+}
+
+}  // namespace streamsim

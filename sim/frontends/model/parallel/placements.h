@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "frontends/model/parallel/layout.h"
+
+namespace streamsim {
+
+// Makes each placement of a workload once.
+class Placements {
+ public:
+  Placements(std::vector<Placement>& all, const Device& device) : all_(all), device_(device) {}
+
+  PlacementId on(const Site& site);
+  PlacementId in_groups(const Site& site, int size, int stride);
+  PlacementId around_rings(const Site& site, int size, int stride, Placement::Mode end);
+  PlacementId between(const Site& from, const Site& to, Placement::Mode mode);  // in pairs of like ranks
+
+  const Placement& operator[](PlacementId id) const { return all_[id]; }
+
+ private:
+  template <class Groups>
+  PlacementId made_once(Placement::Mode mode, const Site& site, int size, int stride, Groups groups);
+
+  std::vector<Placement>& all_;
+  const Device& device_;
+  std::map<std::tuple<Placement::Mode, Rank, int, int, int>, PlacementId> ids_;
+};
+
+}  // namespace streamsim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "frontends/model/spec/model.h"
+#include "frontends/model/spec/parallel.h"
+#include "frontends/model/spec/serving.h"
+#include "frontends/model/spec/software.h"
+#include "graph/sizes.h"
+
+namespace streamsim {
+
+enum class Phase : std::uint8_t { prefill, decode, train, serve };
+enum class Recompute : std::uint8_t { none, selective, full };
+enum class Scope : std::uint8_t { model, layer };
+
+// Speculative decoding: each step drafts `depth` tokens, and checks those of the step before.
+struct DraftSpec {
+  int depth = 0;
+  double acceptance = 0;  // of each token, given those before it
+  int layers = 1;         // of the draft head, each like the model's last; 0 where drafts cost nothing
+};
+
+struct WorkloadSpec {
+  Phase phase = Phase::prefill;
+  std::int64_t batch = 1;  // sequences in the whole cluster
+  std::int64_t tokens = 1;
+  std::int64_t context = 0;
+  Scope scope = Scope::model;
+  std::optional<int> layer;
+  Routing routing{Routing::uniform};
+  std::optional<std::int64_t> micro_batch;  // sequences that go through a pipeline together
+  DraftSpec draft;
+  Recompute recompute = Recompute::none;
+  std::optional<double> token_budget;  // of a whole training run
+};
+
+// One step of a model on a cluster.
+struct ModelStep {
+  ModelSpec model;
+  WorkloadSpec workload;
+  ParallelSpec parallel;
+  Precision precision;
+  Software software;
+  std::optional<ServingSpec> serving;  // with Phase::serve
+};
+
+}  // namespace streamsim

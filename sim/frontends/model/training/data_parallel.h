@@ -1,0 +1,44 @@
+#pragma once
+
+#include "frontends/model/block_builder.h"
+
+// What replicas do to keep their weights equal. These blocks are sized by counts of parameters.
+namespace streamsim {
+
+// On one rank, before sharding. Routed experts have fewer replicas than the other weights.
+struct Parameters {
+  std::int64_t dense = 0;
+  std::int64_t routed = 0;
+
+  std::int64_t total() const { return dense + routed; }
+  Parameters& operator+=(const Parameters& other) { return *this = {dense + other.dense, routed + other.routed}; }
+};
+
+// Only bf16 is too coarse to accumulate in. An fp16 run scales its loss, and keeps its gradients in fp16.
+DType gradient_dtype(const ModelStep& step);
+
+// In fp32, for each parameter: Adam's two moments, and a master weight unless the weight is one already.
+int optimizer_numbers(const ModelStep& step);
+
+// Leaves out the weight named `shared`, which another block on the same ranks has counted.
+Parameters parameters_of(const Graph& block, std::string_view shared = "");
+
+// Under FSDP a rank keeps only its shard between uses.
+void shard_weights(Graph& block, const ParallelSpec& parallel);
+
+// The first output of each says that it is done. These two are empty where there is no other replica.
+Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, LaunchOrder turn);
+
+struct Reduction {
+  bool is_bucket = false;     // packed, and sent while the backward pass goes on
+  bool across_shards = true;  // over the replicas of each shard, which is needed only once in a step
+};
+Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how);
+
+// Sums the gradients of weights that another stage holds too.
+Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Site& twin);
+
+// Also declares the gradients and the optimiser's state.
+Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters);
+
+}  // namespace streamsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "frontends/model/spec/model_step.h"
+#include "graph/workload.h"
+
+namespace streamsim {
+
+// One optimiser step, under the rewrites that bear on training. Throws ScenarioError for an impossible layout.
+Workload training_workload(const ModelStep& step, const Cluster& cluster, const Rewrites& rewrites);
+
+}  // namespace streamsim

@@ -1,0 +1,142 @@
+#include "frontends/model/transformer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "frontends/model/assembler.h"
+#include "frontends/model/caveats.h"
+
+namespace streamsim {
+namespace {
+
+// The first stage's ranks. Where the batch does not divide evenly, the first replicas take one sequence more; the
+// others run apart, or pad theirs if they must step together.
+std::vector<Site> first_sites(const ModelStep& step) {
+  const int replica = step.parallel.tp * step.parallel.cp;
+  const std::int64_t least = step.workload.batch / step.parallel.dp;
+  const int fuller = static_cast<int>(step.workload.batch % step.parallel.dp) * replica;
+  if (fuller == 0 || joins_replicas(step)) return {{0, step.parallel.stage_ranks(), fuller == 0 ? least : least + 1}};
+  std::vector<Site> sites{{0, fuller, least + 1}};
+  if (least > 0) sites.push_back({fuller, step.parallel.stage_ranks() - fuller, least});
+  return sites;
+}
+
+// A decode is bound by reading the weights, which each micro-batch would do again.
+std::int64_t micro_batches(const ModelStep& step, std::int64_t sequences) {
+  const WorkloadSpec& work = step.workload;
+  if (work.scope == Scope::layer || work.micro_batch)
+    return work.micro_batch ? ceil_div(sequences, *work.micro_batch) : 1;
+  return work.phase == Phase::decode ? 1 : std::min<std::int64_t>(sequences, step.parallel.pp);
+}
+
+// Whole sequences where they divide evenly, else a stretch of the tokens of each.
+std::vector<Batch> cut_batch(const WorkloadSpec& work, std::int64_t sequences, int parts) {
+  const std::int64_t tokens = work.tokens + work.draft.depth;
+  const auto share = [&](std::int64_t total, int part) { return ceil_div(total - part, parts); };
+  std::vector<Batch> batches;
+  std::int64_t cached = work.context;
+  for (int part = 0; part < parts; ++part) {
+    if (sequences % parts == 0 || work.tokens < parts || work.phase == Phase::decode) {
+      if (part < sequences) batches.push_back({{share(sequences, part), tokens, work.context + tokens}});
+    } else {
+      cached += share(tokens, part);
+      batches.push_back({{sequences, share(tokens, part), cached}, part == parts - 1});
+    }
+  }
+  return batches;
+}
+
+int chosen_layer(const ModelStep& step) {
+  if (step.workload.layer) return *step.workload.layer;
+  const std::vector<Layer>& layers = step.model.layers;
+  std::map<Layer, int> counts;
+  for (const Layer& layer : layers) ++counts[layer];
+  return static_cast<int>(std::ranges::max_element(layers, {}, [&](const Layer& layer) { return counts[layer]; }) -
+                          layers.begin());
+}
+
+// The draft head's layers come after the model's, and every draft token runs the same ones.
+void draft(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> strands) {
+  const auto first_layer = static_cast<int>(step.model.layers.size());
+  for (int token = 0; token < step.workload.draft.depth && step.workload.draft.layers > 0; ++token) {
+    const std::string prefix = fmt::format("draft{}.", token);
+    std::vector<LayerBlock> stops{{draft_entry_block, first_layer, prefix + "entry."}};
+    for (int layer = 0; layer < step.workload.draft.layers; ++layer)
+      for (const BuildBlock build : blocks_of(step.model.layers.back(), step))
+        stops.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer)});
+    stops.push_back({head_block, no_repeat, prefix});
+    for (MicroBatch& strand : strands) strand.batch.sequences.q_len = 1;
+    assembler.run_in_turns(strands, stops);
+  }
+}
+
+void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> strands) {
+  const std::vector<int> bounds = stage_bounds(step, step.parallel.pp);
+  for (int stage = 0; stage < step.parallel.pp; ++stage) {
+    std::vector<LayerBlock> stops = layer_stops(step, bounds[stage], bounds[stage + 1]);
+    if (stage == 0) stops.insert(stops.begin(), {embedding_block});
+    if (stage == step.parallel.pp - 1) stops.push_back({head_block});
+    assembler.run_in_turns(strands, stops);
+    for (MicroBatch& strand : strands.first(stage == step.parallel.pp - 1 ? 0 : strands.size())) {
+      Site next = strand.site;
+      next.first += step.parallel.stage_ranks();
+      assembler.send(strand, next, fmt::format("stage{}.", stage));
+      assembler.receive(strand, next, fmt::format("stage{}.", stage));
+    }
+  }
+  draft(assembler, step, strands);
+}
+
+}  // namespace
+
+bool can_split(const ModelStep& step, int parts) {
+  const std::int64_t sequences = first_sites(step).front().sequences;
+  return sequences / micro_batches(step, sequences) >= parts ||
+         (step.workload.phase != Phase::decode && step.workload.tokens >= std::int64_t{parts} * step.parallel.cp);
+}
+
+Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int parts) {
+  check_layout(step, cluster.device);
+  Assembler assembler(step, cluster.device);
+  for (const Site& site : first_sites(step)) {
+    const std::int64_t count = micro_batches(step, site.sequences);
+    if (count * parts * std::ssize(step.model.layers) > limits::tasks / 8)
+      throw ScenarioError("workload.micro_batch", fmt::format("{} micro-batches pass the limit of {} operators",
+                                                              with_commas(count), with_commas(limits::tasks)));
+    std::vector<Need> results;
+    Site last_site = site;
+    for (int micro = 0; micro < count; ++micro) {
+      std::vector<MicroBatch> strands;
+      for (const Batch& batch : cut_batch(step.workload, ceil_div(site.sequences - micro, count), parts)) {
+        const int part = micro * parts + static_cast<int>(strands.size());
+        strands.push_back({site, batch, part, count * parts > 1 ? fmt::format("b{}.", part) : ""});
+      }
+      if (step.workload.scope == Scope::layer)
+        assembler.run_in_turns(strands, layer_stops(step, chosen_layer(step), chosen_layer(step) + 1));
+      else
+        run_through_stages(assembler, step, strands);
+      for (const MicroBatch& strand : strands)
+        std::ranges::copy(assembler.outputs_of(*strand.last_call), std::back_inserter(results));
+      last_site = strands.front().site;
+    }
+    if (step.workload.scope == Scope::model) assembler.call_host(last_site, std::move(results));
+  }
+  Workload& workload = assembler.workload();
+  workload.workspace = workspace_of(workload);
+  workload.warnings = caveats_of(step);
+  return std::move(workload);
+}
+
+double tokens_yielded(const WorkloadSpec& workload) {
+  auto tokens = static_cast<double>(workload.tokens);
+  for (int drafted = 1; drafted <= workload.draft.depth; ++drafted)
+    tokens += std::pow(workload.draft.acceptance, drafted);
+  return tokens;
+}
+
+}  // namespace streamsim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "frontends/model/spec/model_step.h"
+#include "graph/workload.h"
+
+namespace streamsim {
+
+// Whether what goes through a stage at once can be cut into this many parts.
+bool can_split(const ModelStep& step, int parts);
+
+// One step, with the batch in `parts` that take turns block by block. Throws ScenarioError for an impossible layout.
+Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int parts = 1);
+
+// The new tokens that a step yields for each sequence, on average.
+double tokens_yielded(const WorkloadSpec& workload);
+
+}  // namespace streamsim

@@ -1,0 +1,86 @@
+#include "frontends/replay/read_replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/values.h"
+#include "frontends/common/sections.h"
+#include "frontends/replay/kineto/read_recording.h"
+
+namespace streamsim {
+namespace {
+
+ReplaySpec read_options(const Node& node, bool has_cluster) {
+  ReplaySpec spec{.prices_collectives = has_cluster};
+  const Node* file = &node;
+  if (node.is_map()) {
+    const Fields fields(node, keys::replay);
+    file = &fields.need("file");
+    fields.read("host_gaps", spec.host_gaps, as_flag);
+    fields.read("collectives", spec.prices_collectives, one_of<bool>(collective_source_names));
+    if (spec.prices_collectives && !has_cluster)
+      refuse(fields.need("collectives"), "'priced' needs a cluster; write 'cluster: {device: h100-sxm}'");
+  }
+  if (!file->is_scalar() || file->text.empty()) refuse_value(*file, "the path of a trace, or of a folder of them");
+  spec.recording = std::make_shared<const Recording>(read_recording(*file));
+  return spec;
+}
+
+// The interconnect must join every group that is priced, though only the recorded ranks are simulated.
+int ranks_to_join(const ReplaySpec& spec) {
+  int ranks = spec.world.value_or(1);
+  for (const RecordedCollective& collective : spec.recording->collectives)
+    if (spec.prices_collectives && collective.kind) ranks = std::max(ranks, std::ranges::max(collective.ranks) + 1);
+  return ranks;
+}
+
+ScheduleSpec read_replay_schedule(Node node, int devices) {
+  const Node* policy = node.find("policy");
+  const bool says_recorded = policy != nullptr && canonical(policy->text) == name_of(Policy::recorded);
+  const bool keeps_streams = says_recorded || (policy == nullptr && node.find("streams") == nullptr);
+  if (says_recorded && node.find("streams"))
+    refuse(*node.find("streams"), "'policy: recorded' keeps the trace's streams; choose another to cap them");
+  if (says_recorded) node.take("policy");
+  ScheduleSpec schedule = read_schedule(node, devices);
+  if (schedule.rewrites || schedule.pack_collectives || (schedule.overlap && !schedule.overlap->empty()))
+    refuse(node, "a trace has no shapes, so 'overlap', 'rewrites' and 'pack_collectives' cannot apply to a replay");
+  if (schedule.memory_cap) refuse(*node.find("memory_cap"), "a replay does not model memory");
+  if (keeps_streams && schedule.policy != Policy::program) schedule.policy = Policy::recorded;
+  return schedule;
+}
+
+}  // namespace
+
+void read_replay(const Fields& fields, Scenario& scenario) {
+  if (const Node* extra = fields.find_any("model workload parallel precision software graph dataflow"))
+    throw InputError(extra->key_where(), fmt::format("{} cannot go with 'replay'", quote(extra->key)));
+  if (const Node* fusion = fields.find("fusion"); fusion != nullptr && canonical(fusion->text) != "none")
+    refuse(*fusion, "a trace has no shapes, so a replay cannot fuse its kernels");
+  const Node* cluster = fields.find("cluster");
+  const Node device = cluster ? expanded_device(*cluster) : Node{};
+  for (const Node* timing : {device.find("timing"), fields.find("timing")})
+    if (timing) read_timing(*timing, scenario.timing);
+  scenario.timing.contention = Contention::none;  // recorded durations hold theirs
+
+  ReplaySpec& spec = scenario.source.emplace<ReplaySpec>(read_options(fields.need("replay"), cluster != nullptr));
+  const Recording& recording = *spec.recording;
+  const int devices = recording.devices.back().rank + 1;
+  if (cluster) {
+    spec.world = stated_devices(*cluster);
+    scenario.cluster = read_cluster(*cluster, read_device(device), std::max(devices, ranks_to_join(spec)));
+    for (const auto& [rank, slowdown] : scenario.cluster.stragglers)
+      if (std::ranges::count(recording.devices, rank, &RecordedDevice::rank) == 0)
+        refuse(*cluster->find("stragglers"), fmt::format("rank {} has no trace to slow down", rank));
+  } else {
+    scenario.cluster.device = {.name = recording.device_name, .capacity = recording.capacity};
+  }
+  scenario.cluster.devices = devices;
+  scenario.cluster.device.price_per_hour.reset();  // the kernels did not run on that device
+  scenario.name = "replay";
+  fields.read("name", scenario.name, as_text);
+  const Node* schedule = fields.find("schedule");
+  scenario.schedule = read_replay_schedule(schedule ? *schedule : Node{}, devices);
+}
+
+}  // namespace streamsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "config/fields.h"
+#include "scenario/scenario.h"
+
+namespace streamsim {
+
+// All of a scenario that has the key `replay`.
+void read_replay(const Fields& fields, Scenario& scenario);
+
+}  // namespace streamsim

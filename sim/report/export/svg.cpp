@@ -1,0 +1,196 @@
+#include "report/export/svg.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "report/excerpt.h"
+#include "report/text/layout.h"
+
+namespace streamsim {
+namespace {
+
+constexpr double svg_width = 960;
+constexpr double inset = 20;
+constexpr double plot_left = 130;
+constexpr double plot_width = svg_width - plot_left - 90;
+constexpr double character_width = 6.4;  // of a label, since a picture cannot measure its text
+
+// Blue and orange, which readers with any common colour blindness tell apart.
+constexpr std::string_view style = R"(
+text{font:12px system-ui,'Segoe UI',Helvetica,Arial,sans-serif;fill:#1f2328}
+.title{font-size:18px;font-weight:600}.heading{font-weight:600}.quiet{fill:#59636e}.end{text-anchor:end}
+.middle{text-anchor:middle}.on-compute{fill:#fff;font-size:11px}.on-comm{fill:#000;font-size:11px}
+.paper{fill:#fff}.idle{fill:#e6eaef}.compute{fill:#0b6aa8}.comm{fill:#f0a030}.both{fill:#7fc4ea}
+@media (prefers-color-scheme:dark){text{fill:#e6edf3}.quiet{fill:#9aa4af}.paper{fill:#0d1117}.idle{fill:#262c36}}
+)";
+
+std::string xml_escaped(std::string_view text) {
+  std::string result;
+  for (const char each : printable(text))
+    result += each == '<' ? "&lt;" : each == '>' ? "&gt;" : each == '&' ? "&amp;" : std::string(1, each);
+  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"})  // in XML
+    for (std::size_t at = 0; (at = result.find(forbidden, at)) != std::string::npos;)
+      result.replace(at, forbidden.size(), "\uFFFD");
+  return result;
+}
+
+// A round step that gives four to ten ticks.
+Time axis_step_for(Time length) {
+  const double decade = std::pow(10, std::floor(std::log10(length.real() / 4)));
+  const double steps = length.real() / decade;
+  return {std::max<std::int64_t>(1, std::llround(decade * (steps > 20 ? 5 : steps > 10 ? 2 : 1)))};
+}
+
+// Draws from the top down.
+class Picture {
+ public:
+  void title(const std::string& name, const std::string& answer) {
+    text(inset, y_ += 32, "title", clipped(name, 85));
+    text(inset, y_ += 22, "", answer);
+  }
+
+  void steps(const Sides& sides) {
+    text(inset, y_ += 32, "heading", "The whole step");
+    Time longest{1};
+    for (const Side& side : sides) longest = std::max(longest, side.result->makespan());
+    y_ += 8;
+    for (const Side& side : sides) {
+      const Breakdown& parts = side.result->breakdown;
+      const std::array times{parts.compute - parts.overlapped, parts.overlapped, parts.exposed_comm, parts.idle};
+      double x = plot_left;
+      for (std::size_t part = 0; part < times.size(); ++part) {
+        const double length = plot_width * share(times.at(part), longest);
+        box(std::exchange(x, x + length), length, 18, part_styles.at(part));
+      }
+      text(plot_left - 8, y_ + 13, "end", side.label);
+      text(x + 8, y_ + 13, "", to_text(side.result->makespan()));
+      y_ += 22;
+    }
+    legend();
+  }
+
+  void timelines(const Sides& sides) {
+    const Excerpt excerpt = excerpt_of(sides);
+    if (excerpt.longest == Time{}) return;
+    text(inset, y_ += 34, "heading", excerpt.title);
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      const Window& window = excerpt.windows[side];
+      const std::string label = sides[side].label.empty() ? "" : fmt::format("{}: ", sides[side].label);
+      text(plot_left, y_ += 22, "quiet", fmt::format("{}{} on rank {}", label, to_text(window.length()), window.rank));
+      y_ += 6;
+      streams(sides[side].result->outcome, window, excerpt.longest);
+    }
+    y_ += 4;
+    for (Time tick; tick <= excerpt.longest; tick += axis_step_for(excerpt.longest)) {
+      const double x = plot_left + plot_width * share(tick, excerpt.longest);
+      box(x, 1, 5, "quiet");
+      text(x, y_ + 19, "quiet middle", tick == Time{} ? "0" : to_text(tick));
+    }
+    y_ += 19;
+  }
+
+  std::string finish(const std::string& description) && {
+    return fmt::format(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1:.0f}\" viewBox=\"0 0 {0} {1:.0f}\" "
+        "role=\"img\">\n<title>{2}</title>\n<style>{3}</style>\n<rect class=\"paper\" width=\"100%\" "
+        "height=\"100%\"/>\n"
+        "{4}</svg>\n",
+        svg_width, y_ + inset, xml_escaped(description), style, body_);
+  }
+
+ private:
+  static constexpr std::array part_styles{"compute", "both", "comm", "idle"};
+
+  void text(double x, double y, std::string_view styles, std::string_view words) {
+    body_ += fmt::format("<text class=\"{}\" x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", styles, x, y, xml_escaped(words));
+  }
+
+  void box(double x, double length, double height, std::string_view styles) {
+    if (length <= 0) return;
+    body_ += fmt::format("<rect class=\"{}\" x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\"/>\n", styles,
+                         x, y_, length, height);
+  }
+
+  void legend() {
+    constexpr std::array<std::string_view, 4> names{"compute", "both at once", "communication", "idle"};
+    double x = plot_left;
+    y_ += 4;
+    for (std::size_t part = 0; part < names.size(); ++part) {
+      box(x, 10, 10, part_styles.at(part));
+      text(x + 15, y_ + 9, "quiet", names.at(part));
+      x += 40 + character_width * static_cast<double>(names.at(part).size());
+    }
+    y_ += 10;
+  }
+
+  // Many streams, such as a device's lanes, get thin rows with no labels.
+  void streams(const Outcome& outcome, const Window& window, Time axis) {
+    const bool roomy = window.rows.size() <= 12;
+    const double pitch = roomy ? 27 : std::max(2.0, std::floor(300 / static_cast<double>(window.rows.size())));
+    if (!roomy) text(plot_left - 8, y_ + 12, "quiet end", counted(std::ssize(window.rows), "stream"));
+    const auto place = [&](Time time) {
+      return plot_left + plot_width * share(std::clamp(time, window.start, window.end) - window.start, axis);
+    };
+    for (const auto& [stream, runs] : window.rows) {
+      const double height = pitch - (roomy ? 3 : 0.5);
+      if (roomy) text(plot_left - 8, y_ + 16, "quiet end", clipped(outcome.program.streams[stream], 16));
+      box(plot_left, place(window.end) - plot_left, height, "idle");
+      double drawn_to = 0;
+      for (const Run& run : runs) {
+        const double left = std::max(drawn_to, place(run.span->start));
+        const double length = place(run.span->end) - left;
+        if (length <= 0) continue;  // under the one before it, which bounds the size of the file
+        drawn_to = left + std::max(length, 0.5);
+        bar(*outcome.job.graph, run.task, window, {left, drawn_to - left, height}, roomy);
+      }
+      y_ += pitch;
+    }
+  }
+
+  struct Frame {
+    double left;
+    double length;
+    double height;
+  };
+
+  void bar(const TaskGraph& graph, TaskId task, const Window& window, Frame frame, bool labelled) {
+    const Operator& op = graph.op(task);
+    const std::string_view role = op.about().role == Role::comm ? "comm" : "compute";
+    box(frame.left, frame.length - (frame.length > 3 ? 1 : 0), frame.height,
+        op.about().family == Family::fused ? "both" : role);
+    const std::string part = window.is_split ? fmt::format(" /{}", graph.call(task).part) : "";
+    const double room = frame.length / character_width;
+    for (const std::string& label : {op.label() + part, op.label()}) {
+      if (!labelled || static_cast<double>(text_width(label)) > room) continue;
+      return text(frame.left + frame.length / 2, y_ + 16,
+                  op.about().communicates() ? "middle on-comm" : "middle on-compute", label);
+    }
+  }
+
+  double y_ = 0;
+  std::string body_;
+};
+
+std::string answer_of(const Sides& sides) {
+  const Time first = sides.front().result->makespan();
+  const Time last = sides.back().result->makespan();
+  if (sides.size() == 1) return fmt::format("A step takes {}.", to_text(first));
+  return fmt::format("{} takes {} against {}: a speedup of {:.2f}x.", sides.back().label, to_text(last), to_text(first),
+                     last == Time{} ? 1 : share(first, last));
+}
+
+}  // namespace
+
+std::string svg_report(const Scenario& scenario, const Sides& sides) {
+  Picture picture;
+  picture.title(scenario.name, answer_of(sides));
+  picture.steps(sides);
+  picture.timelines(sides);
+  return std::move(picture).finish(scenario.name + ". " + answer_of(sides));
+}
+
+}  // namespace streamsim

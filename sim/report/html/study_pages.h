@@ -1,0 +1,16 @@
+#pragma once
+
+#include "report/html/page.h"
+#include "study/calibrate/calibrate.h"
+#include "study/plan/plan.h"
+#include "study/sweep/sweep.h"
+
+// The pages of questions that have no one timeline. The caller adds the scenario's text and the warnings.
+namespace streamsim {
+
+Page sweep_page(const Axes& axes, const Words& rows);
+Page plan_page(const Plan& plan);
+Page calibration_page(const Device& device, const std::vector<ModelFit>& fits);
+Page serving_page(const Scenario& scenario, const Result& result);
+
+}  // namespace streamsim

@@ -1,0 +1,198 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/html/study_pages.h"
+#include "report/studies/sweep_row.h"
+
+namespace streamsim {
+namespace {
+
+constexpr std::size_t most_lines = 8;
+
+// An axis whose values are all numbers, in one unit or none.
+struct Abscissa {
+  std::size_t axis = 0;
+  std::string unit;
+  std::map<std::string, double> numbers;  // by their text
+};
+
+std::optional<Abscissa> as_abscissa(const Axes& axes, std::size_t axis) {
+  Abscissa found{axis};
+  for (const Node& value : axes[axis].values) {
+    const std::size_t digits = std::min(value.text.find_first_not_of("0123456789._e+-"), value.text.size());
+    const std::optional<double> number = parse_number(value.text.substr(0, digits));
+    const std::string unit(trim(std::string_view(value.text).substr(digits)));
+    if (!value.is_scalar() || !number || (!found.numbers.empty() && unit != found.unit)) return {};
+    found.unit = unit;
+    found.numbers[value.text] = *number;
+  }
+  return found.numbers.size() > 1 ? std::optional(found) : std::nullopt;
+}
+
+// The load where that varies; else the numbers of which there are most.
+std::optional<Abscissa> abscissa_of(const Axes& axes) {
+  const auto merit = [&](const Abscissa& each) {
+    const std::string& key = axes[each.axis].key;
+    return std::pair(key.ends_with("rate") || key.ends_with("rate_scale") || key.ends_with("concurrency"),
+                     each.numbers.size());
+  };
+  std::optional<Abscissa> best;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    if (auto each = as_abscissa(axes, axis); each && (!best || merit(*each) >= merit(*best))) best = std::move(each);
+  return best;
+}
+
+std::size_t column_named(std::string_view name) {
+  return std::ranges::find(sweep_columns(), name, &SweepColumn::name) - sweep_columns().begin();
+}
+
+Page::Axis axis_for(const SweepColumn& column) {
+  return {std::string(column.title), column.name.ends_with("_bytes")  ? Page::Unit::bytes
+                                     : column.name.ends_with("per_s") ? Page::Unit::plain
+                                                                      : Page::Unit::seconds};
+}
+
+bool spans_decades(const std::vector<Page::Series>& series, double Page::Point::* coordinate) {
+  std::vector<double> values;
+  for (const Page::Series& each : series)
+    for (const Page::Point& point : each.points) values.push_back(point.*coordinate);
+  return !values.empty() && std::ranges::min(values) > 0 && std::ranges::max(values) >= 30 * std::ranges::min(values);
+}
+
+class SweepPage {
+ public:
+  SweepPage(const Axes& axes, const Words& rows) : axes_(axes), shown_(columns_to_show(axes, rows)) {
+    for (const std::string& row : rows) rows_.emplace_back(axes, row);
+  }
+
+  Page build() const {
+    const std::optional<Abscissa> x = abscissa_of(axes_);
+    return {.title = "Sweep of " + counted(std::ssize(rows_), "point"),
+            .answer = answer(),
+            .sections = {x ? lines(*x) : bars(), {.heading = "Every point", .table = table()}}};
+  }
+
+ private:
+  bool has(std::string_view name) const { return std::ranges::count(shown_, column_named(name)) > 0; }
+
+  std::string label(std::size_t point, std::optional<std::size_t> left_out = {}) const {
+    const Words values = settings_of(axes_, point);
+    Words parts;
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis)
+      if (axis != left_out) parts.push_back(split(axes_[axis].key, '.').back() + " " + values[axis]);
+    return join(parts);
+  }
+
+  std::size_t leading_column() const { return column_named(has("tokens_per_s") ? "tokens_per_s" : "makespan_s"); }
+
+  std::string answer() const {
+    const std::size_t column = leading_column();
+    const bool most_is_best = has("tokens_per_s");
+    std::vector<std::pair<double, std::size_t>> passing;
+    for (std::size_t point = 0; point < rows_.size(); ++point)
+      if (const auto figure = rows_[point].figure(column); figure && rows_[point].status() == "ok")
+        passing.emplace_back(most_is_best ? -*figure : *figure, point);
+    if (passing.empty()) return "No point both fits and keeps up with its load.";
+    const auto [figure, point] = std::ranges::min(passing);
+    const std::string text = sweep_columns()[column].show(std::abs(figure));
+    return fmt::format("{} of {} are feasible, and the {}, with {}.", with_commas(std::ssize(passing)),
+                       counted(std::ssize(rows_), "point"),
+                       most_is_best ? "highest throughput is " + text + " tokens/s" : "shortest time is " + text,
+                       label(point));
+  }
+
+  // The points of each combination of the other settings, along the axis.
+  std::vector<std::vector<std::size_t>> families(const Abscissa& x) const {
+    std::vector<std::vector<std::size_t>> families;
+    std::map<std::string, std::size_t> index;
+    for (std::size_t point = 0; point < rows_.size(); ++point) {
+      const auto [entry, is_new] = index.try_emplace(label(point, x.axis), families.size());
+      (is_new ? families.emplace_back() : families[entry->second]).push_back(point);
+    }
+    for (std::vector<std::size_t>& family : families)
+      std::ranges::stable_sort(family, {}, [&](std::size_t point) { return place(x, point); });
+    return families;
+  }
+
+  double place(const Abscissa& x, std::size_t point) const { return x.numbers.at(settings_of(axes_, point)[x.axis]); }
+
+  Page::Plot plot(const Abscissa& x, std::span<const std::vector<std::size_t>> families, std::size_t column) const {
+    const std::string& key = axes_[x.axis].key;
+    const SweepColumn& about = sweep_columns()[column];
+    Page::Plot plot{fmt::format("{} against {}", about.title, split(key, '.').back()),
+                    {x.unit.empty() ? key : fmt::format("{} ({})", key, x.unit)},
+                    axis_for(about)};
+    Page::Series infeasible{"Does not fit, or is overloaded", Page::Mark::points};
+    for (const std::vector<std::size_t>& family : families) {
+      Page::Series line{axes_.size() == 1 ? "Feasible" : label(family.front(), x.axis)};
+      for (const std::size_t point : family)
+        if (const std::optional<double> y = rows_[point].figure(column))
+          (rows_[point].status() == "ok" ? line : infeasible).points.push_back({place(x, point), *y, label(point)});
+      plot.series.push_back(std::move(line));
+    }
+    if (!infeasible.points.empty()) plot.series.push_back(std::move(infeasible));
+    plot.x.log = spans_decades(plot.series, &Page::Point::x);
+    plot.y.log = spans_decades(plot.series, &Page::Point::y);
+    return plot;
+  }
+
+  Page::Section lines(const Abscissa& x) const {
+    const std::vector<std::vector<std::size_t>> all = families(x);
+    std::vector<std::vector<std::size_t>> drawn;
+    const std::size_t count = std::min(all.size(), most_lines);
+    for (std::size_t line = 0; line < count; ++line)
+      drawn.push_back(all[line * (all.size() - 1) / std::max<std::size_t>(1, count - 1)]);
+    Page::Section section{.heading = "How the result moves"};
+    if (count < all.size())
+      section.paragraph =
+          fmt::format("{} of the {} lines are drawn, evenly spread. The table has them all.", count, all.size());
+    const Words plotted = has("ttft_p99_s") ? Words{"ttft_p99_s", "tpot_p99_s", "tokens_per_s"}
+                                            : Words{"makespan_s", "tokens_per_s", "peak_bytes"};
+    for (const std::string& name : plotted)
+      if (has(name)) section.plots.push_back(plot(x, drawn, column_named(name)));
+    return section;
+  }
+
+  Page::Section bars() const {
+    constexpr std::size_t most_bars = 40;
+    const SweepColumn& about = sweep_columns()[leading_column()];
+    Page::Section section{.heading = std::string(about.title) + " of each point",
+                          .bars = {axis_for(about).unit, {std::string(about.title)}}};
+    if (rows_.size() > most_bars) section.paragraph = fmt::format("The first {}. The table has them all.", most_bars);
+    for (std::size_t point = 0; point < std::min(rows_.size(), most_bars); ++point)
+      if (const std::optional<double> amount = rows_[point].figure(leading_column()))
+        section.bars.bars.push_back(
+            {label(point) + (rows_[point].status() == "ok" ? "" : " (" + rows_[point].status() + ")"), {*amount}});
+    return section;
+  }
+
+  Page::Table table() const {
+    Page::Table table;
+    for (const Axis& axis : axes_) table.columns.push_back(axis.key);
+    for (const std::size_t column : shown_) table.columns.emplace_back(sweep_columns()[column].title);
+    table.columns.emplace_back("Status");
+    for (std::size_t point = 0; point < rows_.size(); ++point) {
+      const SweepRow& row = rows_[point];
+      std::vector<Page::Cell>& cells = table.rows.emplace_back();
+      for (const std::string& value : settings_of(axes_, point)) cells.push_back({value, parse_number(value)});
+      for (const std::size_t column : shown_) {
+        const std::optional<double> figure = row.figure(column);
+        cells.push_back({figure ? sweep_columns()[column].show(*figure) : "", figure});
+      }
+      cells.push_back({row.error().empty() ? row.status() : cause_in(row.error())});
+    }
+    return table;
+  }
+
+  const Axes& axes_;
+  std::vector<std::size_t> shown_;
+  std::vector<SweepRow> rows_;
+};
+
+}  // namespace
+
+Page sweep_page(const Axes& axes, const Words& rows) { return SweepPage(axes, rows).build(); }
+
+}  // namespace streamsim

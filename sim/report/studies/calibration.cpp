@@ -1,0 +1,115 @@
+#include "report/studies/calibration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/export/csv.h"
+#include "report/json/json_writer.h"
+#include "report/text/layout.h"
+
+namespace streamsim {
+namespace {
+
+std::string percent_if_any(std::optional<double> error) { return error ? percent(*error) : ""; }
+
+std::string text_of(const Parameter& parameter, std::span<const double> knots) {
+  Words values;
+  for (const double knot : knots) values.push_back(parameter.text_of(knot));
+  return values.size() == 1 ? values[0] : "[" + join(values) + "]";
+}
+
+}  // namespace
+
+std::string calibration_text(const Device& device, const std::vector<ModelFit>& fits) {
+  const bool is_fitted = fits.front().errors().fitted.has_value();
+  Table table("lrrrrr");
+  table.add({"Kernels", "Rows", "Roofline", is_fitted ? "Before" : "Estimate", is_fitted ? "After, held apart" : "",
+             is_fitted ? "After, all rows" : ""});
+  for (const ModelFit& fit : fits) {
+    const Errors errors = fit.errors();
+    table.add({std::string(fit.model->name), with_commas(std::ssize(fit.predictions)), percent(errors.roofline),
+               percent(errors.before), percent_if_any(errors.held_apart), percent_if_any(errors.fitted)});
+  }
+  const bool holds_apart =
+      std::ranges::any_of(fits, [](const ModelFit& fit) { return fit.errors().held_apart.has_value(); });
+  const std::string note =
+      holds_apart
+          ? paragraph("Held apart: each row is predicted by a fit to four fifths of the shapes, without its own.")
+          : "";
+  return section("Mean error against the measurements, from " + device.name, table.text() + note).substr(1);
+}
+
+std::string calibration_json(const Device& device, const std::vector<ModelFit>& fits) {
+  JsonWriter json;
+  json.object(JsonWriter::lines, [&] {
+    json.key("device").value(device.name);
+    json.key("kernels").array(JsonWriter::lines, [&] {
+      for (const ModelFit& fit : fits) {
+        const Errors errors = fit.errors();
+        json.object(JsonWriter::one_line, [&] {
+          json.key("name").value(fit.model->name);
+          json.key("rows").value(fit.predictions.size());
+          json.key("roofline_error").value(errors.roofline);
+          json.key("error_before").value(errors.before);
+          if (errors.held_apart) json.key("error_held_apart").value(*errors.held_apart);
+          if (errors.fitted) json.key("error_after").value(*errors.fitted);
+        });
+      }
+    });
+  });
+  return std::move(json).finish();
+}
+
+std::string calibration_csv(const std::vector<ModelFit>& fits) {
+  const auto in_us = [](std::optional<double> time) { return time ? fmt::format("{:.3f}", *time * 1e6) : ""; };
+  std::string text =
+      csv_row({"kernels", "file", "row", "measured_us", "roofline_us", "before_us", "held_apart_us", "after_us"});
+  for (const ModelFit& fit : fits) {
+    for (const Prediction& each : fit.predictions) {
+      const auto& [source, offset] = each.row->where;
+      const std::string_view rest = std::string_view(source->text).substr(offset);
+      text += csv_row({std::string(fit.model->name), source->name, std::string(rest.substr(0, rest.find('\n'))),
+                       in_us(seconds(each.row->time)), in_us(each.roofline), in_us(each.before), in_us(each.held_apart),
+                       in_us(each.fitted)});
+    }
+  }
+  return text;
+}
+
+std::string device_file(const std::string& base, const std::vector<ModelFit>& fits) {
+  JsonWriter quoted;
+  quoted.value(base);
+  std::string text = fmt::format(
+      "# Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.\nextends: "
+      "{}\ncalibration:\n",
+      trim(std::move(quoted).finish()));
+  for (const ModelFit& fit : fits) {
+    const std::optional<double> error = fit.errors().held_apart;
+    text += fmt::format("  {}:  # {}{}\n", fit.model->name, counted(std::ssize(fit.predictions), "row"),
+                        error ? fmt::format(", {} off on shapes held apart", percent(*error)) : "");
+    const Fit values(fit.model->parameters, fit.values);
+    for (std::size_t index = 0; const Parameter& parameter : fit.model->parameters)
+      text += fmt::format("    {}: {}\n", parameter.name, text_of(parameter, values.knots(index++)));
+  }
+  return text;
+}
+
+std::string parameter_tables(const Device& device) {
+  std::string text;
+  for (const KernelModel* model : kernel_models()) {
+    Table table("llw");
+    for (std::size_t index = 0; const Parameter& parameter : model->parameters) {
+      const auto [least, most] = std::ranges::minmax(model->fit_on(device).knots(index++));
+      table.add({std::string(parameter.name),
+                 parameter.text_of(least) + (least == most ? "" : " to " + parameter.text_of(most)),
+                 std::string(parameter.meaning)});
+    }
+    text += section(fmt::format("calibration.{}{}", model->name,
+                                device.calibration.contains(model->name) ? "" : " (not calibrated: typical values)"),
+                    table.text());
+  }
+  return text;
+}
+
+}  // namespace streamsim

@@ -1,0 +1,87 @@
+#include "report/text/pipeline_picture.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "report/text/layout.h"
+
+namespace streamsim {
+namespace {
+
+constexpr std::size_t picture_width = 96;
+constexpr std::size_t samples_per_column = 64;
+constexpr std::size_t samples = picture_width * samples_per_column;
+constexpr char idle = '.';
+constexpr char transfer = '#';
+
+// The collectives inside a layer count as part of its pass.
+char mark_of(const Operator& op, const Call& call) {
+  if (op.about().role == Role::comm &&
+      (op.channel == Channel::send || op.channel == Channel::receive || op.channel == Channel::data))
+    return transfer;
+  if (op.about().role == Role::pack || op.about().role == Role::unpack) return transfer;
+  constexpr std::string_view by_pass = "FRbU";
+  return by_pass.at(static_cast<std::size_t>(call.pass));
+}
+
+// For each simulated rank, what runs at evenly spaced instants.
+Words sample(const Outcome& outcome) {
+  const Job& job = outcome.job;
+  const double scale = samples / outcome.timeline.makespan.real();
+  const auto samples_before = [&](Time time) {
+    return std::min(samples, static_cast<std::size_t>(std::lround(time.real() * scale)));
+  };
+  Words rows(job.folding->ranks().size(), std::string(samples, idle));
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    const std::vector<Participant>& participants = job.participants(task);
+    for (int participant = 0; participant < std::ssize(participants); ++participant) {
+      const Span& span = outcome.timeline.spans[job.folding->instance(task, participant)];
+      for (std::size_t at = samples_before(span.start); at < samples_before(span.end); ++at) {
+        char& cell = rows[participants[participant].rank][at];
+        if (cell == idle || cell == transfer) cell = mark_of(job.graph->op(task), job.graph->call(task));
+      }
+    }
+  }
+  return rows;
+}
+
+// Of the marks within a column, it takes the one that is furthest behind its share so far. A majority would hide every
+// short pass, and one sample would beat against the pipeline's rhythm.
+std::string condensed(std::string_view sampled) {
+  std::map<char, std::int64_t> owed;
+  std::string row;
+  for (std::size_t at = 0; at < samples; at += samples_per_column) {
+    const std::string_view column = sampled.substr(at, samples_per_column);
+    for (const char mark : column) ++owed[mark];
+    row += std::ranges::max(column, {}, [&](char mark) { return owed[mark]; });
+    owed[row.back()] -= std::ssize(column);
+  }
+  return row;
+}
+
+}  // namespace
+
+std::string pipeline_picture(const Scenario& scenario, const Result& result) {
+  if (!result.training || result.makespan() == Time{}) return "";
+  const ParallelSpec& parallel = std::get<ModelStep>(scenario.source).parallel;
+  if (parallel.pp == 1) return "";
+  const Words rows = sample(result.outcome);
+  const std::vector<std::size_t> shown = rows_at_the_ends(parallel.pp);
+  Table table("rl");
+  for (const std::size_t stage : shown) {
+    const int rank = simulated_as(*result.outcome.job.folding, static_cast<Rank>(stage) * parallel.stage_ranks());
+    table.add({std::to_string(stage), "|" + condensed(rows[rank]) + "|"});
+  }
+  const std::int64_t left_out = parallel.pp - std::ssize(shown);
+  return section(
+      fmt::format("Pipeline: a row for each stage, and a column every {}",
+                  to_text(result.makespan().scaled(1.0 / picture_width))),
+      table.text() + (left_out == 0 ? "" : paragraph(fmt::format("and {} between these", counted(left_out, "stage")))) +
+          fmt::format("{}F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle\n",
+                      margin));
+}
+
+}  // namespace streamsim

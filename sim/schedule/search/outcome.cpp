@@ -1,0 +1,25 @@
+#include "schedule/search/outcome.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace streamsim {
+
+std::string describe(const Rewrites& rewrites) {
+  Words words;
+  if (rewrites.split_batch > 1) words.push_back(fmt::format("split_batch x{}", rewrites.split_batch));
+  if (rewrites.chunks > 1) words.push_back(fmt::format("chunks x{}", rewrites.chunks));
+  if (rewrites.fused_collectives) words.emplace_back("fused_collectives");
+  if (rewrites.gradient_buckets > Bytes{}) words.push_back("gradient_buckets of " + to_text(rewrites.gradient_buckets));
+  if (rewrites.weight_gradients) words.emplace_back("weight_gradients");
+  if (rewrites.prefetch) words.emplace_back("prefetch");
+  if (rewrites.comm_sms > 0) words.push_back(counted(rewrites.comm_sms, "comm SM"));
+  return join(words);
+}
+
+std::string Outcome::name() const {
+  return fmt::format("{}{}{}", describe(rewrites), rewrites == Rewrites{} ? "" : ", ", name_of(policy));
+}
+
+}  // namespace streamsim

@@ -1,0 +1,311 @@
+#include "schedule/search/search.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/parallel.h"
+#include "engine/analysis/breakdown.h"
+#include "engine/analysis/memory.h"
+#include "engine/engine.h"
+#include "schedule/lower_bound.h"
+#include "schedule/policies/list_scheduler.h"
+#include "schedule/policies/policies.h"
+#include "schedule/search/jobs.h"
+#include "schedule/search/leaderboard.h"
+#include "schedule/search/refine.h"
+#include "schedule/search/variants.h"
+#include "schedule/synchronise.h"
+#include "schedule/verify/verify.h"
+#include "schedule/written_program.h"
+
+namespace streamsim {
+namespace {
+
+bool is_unbeatable(const Trial& trial, Time bound) { return trial.outcome.timeline.makespan <= bound && trial.fits(); }
+
+Schedule frugal_on_one_stream(const Problem& problem) {
+  Schedule schedule = serial_schedule(problem);
+  schedule.order = frugal_order(problem.graph());
+  return schedule;
+}
+
+// The rewritings that apply the same kinds of rewrite. What one family tries does not depend on which others are
+// allowed, so allowing more cannot lose.
+struct Family {
+  std::vector<std::pair<Rewrites, Job>> members;
+  Leaderboard board;
+};
+
+class Search {
+ public:
+  Search(const Scenario& scenario, const Problem& written, const std::vector<Rewrite>& allowed, int jobs)
+      : scenario_(scenario),
+        spec_(scenario.schedule),
+        written_(written),
+        allowed_(allowed),
+        jobs_(jobs),
+        memory_cap_(memory_cap(scenario)) {}
+
+  Choice run(Trial serial) {
+    Leaderboard board = contest_from(std::move(serial));
+    const Time bound = bound_of(board.best().outcome);
+    return std::move(board).finish(bound);
+  }
+
+ private:
+  Leaderboard contest_from(Trial serial) {
+    may_fit_ = serial.fits() || fits_without_activations(serial.outcome);
+    Leaderboard board;
+    // A comparison always names its rewrites, and wants the losers too.
+    const bool is_plain = is_model() && allowed_.empty() && !spec_.overlap && !spec_.rewrites && !written_.has_pins;
+    if (is_plain && is_unbeatable(serial, bound_of(serial.outcome))) {
+      board.enter(std::move(serial));
+      return board;
+    }
+    std::optional<Trial> quicker = with_less_effort(serial);
+    std::vector<Family> families = try_rewritings(std::move(serial));
+    if (!is_training(scenario_)) reorder(families);  // its pipeline schedule sets the order
+    for (Family& family : families) board.absorb(std::move(family.board));
+    if (quicker && quicker->beats(board.best())) board.enter(std::move(*quicker), " with less effort");
+    return board;
+  }
+
+  // A longer annealing takes another path, which may end worse. A model's usual answer cannot wait for both.
+  std::optional<Trial> with_less_effort(const Trial& serial) const {
+    if (is_training(scenario_) || spec_.effort <= (is_model() ? Effort::normal : Effort::quick)) return {};
+    Scenario quicker = scenario_;
+    quicker.schedule.effort = spec_.effort == Effort::thorough ? Effort::normal : Effort::quick;
+    return Search(quicker, written_, allowed_, jobs_).contest_from(serial).best();
+  }
+
+  std::vector<Family> try_rewritings(Trial serial) const {
+    const std::vector<Variant> variants = affordable_variants(scenario_, allowed_, budget() / written_.size());
+    std::vector<Family> heats(variants.size());
+    if (!written_.has_pins) heats.front().board.enter(std::move(serial));
+    parallel_for(variants.size(), jobs_, [&](std::size_t i) {
+      std::optional<Problem> rewritten;
+      if (i > 0) {
+        std::optional<Job> job = make_job(scenario_, variants[i].rewrites);
+        if (!job) return;
+        rewritten.emplace(std::move(*job), spec_.streams);
+      }
+      const Problem& problem = rewritten ? *rewritten : written_;
+      heats[i].board.absorb(try_policies(problem, variants[i]));
+      if (!is_training(scenario_)) heats[i].members.emplace_back(variants[i].rewrites, problem.job);
+    });
+
+    std::vector<Family> families;
+    for (Family& heat : heats) {
+      if (heat.board.empty()) continue;
+      const auto is_kin = [&](const Family& family) {
+        return std::ranges::all_of(all_rewrites, [&](Rewrite kind) {
+          return family.board.best().outcome.rewrites.applies(kind) == heat.board.best().outcome.rewrites.applies(kind);
+        });
+      };
+      const auto kin = std::ranges::find_if(families, is_kin);
+      Family& family = kin == families.end() ? families.emplace_back() : *kin;
+      std::ranges::move(heat.members, std::back_inserter(family.members));
+      family.board.absorb(std::move(heat.board));
+    }
+    return families;
+  }
+
+  // The leader goes first, as a family whose bound is behind it needs no annealing.
+  void reorder(std::vector<Family>& families) {
+    std::vector<Leaderboard*> ranking;
+    for (Family& family : families) {
+      if (may_fit_ && !family.board.best().fits()) seek_fit(family);
+      ranking.push_back(&family.board);
+    }
+    std::ranges::stable_sort(ranking,
+                             [](const Leaderboard* a, const Leaderboard* b) { return a->best().beats(b->best()); });
+    const Leaderboard* leader = ranking.front();
+    for (Leaderboard* board : ranking) {
+      const Time bound = bound_of(board->best().outcome);
+      const bool is_behind = leader->best().outcome.timeline.makespan < bound && (leader->best().fits() || !may_fit_);
+      if (!is_behind) shorten(*board, bound);
+      if (board->best().beats(leader->best())) leader = board;
+    }
+  }
+
+  // A model's layers leave no leaner order to be found, so only a hand-written graph is annealed for memory.
+  void seek_fit(Family& family) {
+    Leaderboard& board = family.board;
+    for (const auto& [rewrites, job] : family.members) {
+      const Problem problem(job, spec_.streams);
+      board.enter(try_schedule(job, rewrites, Policy::search, schedule_in_order(problem, frugal_order(*job.graph)),
+                               memory_cap_));
+      if (problem.has_pins) continue;
+      board.enter(try_schedule(job, rewrites, Policy::search, frugal_on_one_stream(problem), memory_cap_));
+      if (job.graph != written_.job.graph)
+        board.enter(try_schedule(job, rewrites, Policy::serial, serial_schedule(problem), memory_cap_));
+    }
+    if (board.best().fits() || is_model()) return;
+    const Trial& nearest = board.nearest_to_fitting();
+    board.enter(refine(Problem(nearest.outcome.job, spec_.streams), nearest,
+                       {budget(), spec_.seed, jobs_, bound_of(nearest.outcome), memory_cap_}));
+  }
+
+  // At the bound, only a hand-written graph is worth searching for fewer events.
+  void shorten(Leaderboard& board, Time bound) const {
+    const Trial& leader = board.best();
+    const bool is_optimal = leader.outcome.timeline.makespan <= bound;
+    if (is_optimal && (leader.syncs == 0 || is_model())) return;
+    const Refinement settings{budget(), spec_.seed, jobs_, bound, leader.fits() ? memory_cap_ : no_cap};
+    board.enter(refined(Problem(leader.outcome.job, spec_.streams), leader, settings));
+    if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
+      try_fewer_streams(board, settings);
+  }
+
+  // Where nothing fits, the annealing has no cap and goes by time alone.
+  Trial refined(const Problem& problem, Trial start, const Refinement& settings) const {
+    if (settings.memory_cap == memory_cap_) return refine(problem, start, settings);
+    start.excess = {};
+    Trial found = refine(problem, start, settings);
+    found.excess = excess_memory(found.outcome, memory_cap_);
+    return found;
+  }
+
+  Time bound_of(const Outcome& outcome) {
+    const auto known = std::ranges::find(bounds_, outcome.rewrites, &std::pair<Rewrites, Time>::first);
+    if (known != bounds_.end()) return known->second;
+    const Time bound = outcome.job.costs == written_.job.costs ? lower_bound(written_, true)
+                                                               : lower_bound(Problem(outcome.job, spec_.streams), true);
+    return bounds_.emplace_back(outcome.rewrites, bound).second;
+  }
+
+  bool is_model() const { return std::holds_alternative<ModelStep>(scenario_.source); }
+
+  // A model's layers leave few orders to choose from, and its answer is wanted at once.
+  std::int64_t budget() const {
+    constexpr std::array<std::int64_t, 3> placements{2'000'000, 12'000'000, 200'000'000};
+    return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_model() ? 25 : 1);
+  }
+
+  bool fits_without_activations(const Outcome& outcome) const {
+    return std::ranges::all_of(memory_of_each(outcome.job, outcome.timeline, memory_cap_), [](const MemoryUse& memory) {
+      return memory.peak() - memory.activations <= memory.capacity;
+    });
+  }
+
+  Leaderboard try_policies(const Problem& problem, const Variant& variant) const {
+    const Rewrites& rewrites = variant.rewrites;
+    Leaderboard heat;
+    std::vector policies{Policy::roles, Policy::heft};
+    if (!is_model() || spec_.effort == Effort::thorough)
+      policies.insert(policies.end(), {Policy::wavefront, Policy::asap});
+    if (is_training(scenario_)) policies.resize(1);
+    for (const Policy policy : policies)
+      heat.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
+    if (!variant.tries_fewer_sms || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome)))
+      return heat;
+    const Policy policy = heat.best().outcome.policy;
+    for (const int sms : comm_sms_to_try(scenario_)) {
+      Rewrites thinner = rewrites;
+      thinner.comm_sms = sms;
+      const Problem slower(repriced(problem.job, scenario_, {sms}), spec_.streams);
+      heat.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
+    }
+    return heat;
+  }
+
+  // A plan takes any free stream, though sync overhead or contention can make that a loss.
+  void try_fewer_streams(Leaderboard& board, Refinement settings) const {
+    settings.placements /= 4;
+    const Job job = board.best().outcome.job;
+    const Rewrites rewrites = board.best().outcome.rewrites;
+    if (job.rules.sync_overhead == Time{} && job.rules.contention == Contention::none) return;
+    std::vector<StreamCaps> fewer{{1, 1}};
+    if (spec_.streams->compute > 1 && spec_.streams->comm > 1)
+      fewer.insert(fewer.end(), {{1, spec_.streams->comm}, {spec_.streams->compute, 1}});
+    for (const StreamCaps& caps : fewer) {
+      const Problem problem(job, caps);
+      const Trial start = try_schedule(job, rewrites, Policy::heft, heft_schedule(problem), memory_cap_);
+      board.enter(refined(problem, start, settings), fmt::format(" on {} + {} streams", caps.compute, caps.comm));
+    }
+  }
+
+  // Whether compute ever runs beside a transfer that holds SMs.
+  static bool loses_sms(const Outcome& outcome) {
+    const int rank = outcome.timeline.last_rank;
+    const auto holds_sms = [](const Run& run) { return run.cost->demand.held_sms > 0; };
+    return std::ranges::any_of(runs_on(outcome.job, outcome.timeline, rank), holds_sms) &&
+           breakdown_on(outcome.job, outcome.timeline, rank).overlapped > Time{};
+  }
+
+  const Scenario& scenario_;
+  const ScheduleSpec& spec_;
+  const Problem& written_;
+  const std::vector<Rewrite>& allowed_;
+  int jobs_;
+  Bytes memory_cap_;
+  bool may_fit_ = true;  // false where what no order can free is too much
+  std::vector<std::pair<Rewrites, Time>> bounds_;
+};
+
+bool opens_streams(const ScheduleSpec& spec) {
+  return !spec.streams && (spec.policy == Policy::wavefront || spec.policy == Policy::asap);
+}
+
+// The one schedule of a policy other than the search.
+Trial try_own_policy(const Scenario& scenario, const Problem& problem, Bytes cap) {
+  const ScheduleSpec& spec = scenario.schedule;
+  if (spec.policy == Policy::program) return try_program(written_program(scenario, problem.job), cap);
+  return try_schedule(problem.job, spec.rewrites.value_or(Rewrites{}), spec.policy,
+                      schedule_by(spec.policy, problem, opens_streams(spec)), cap);
+}
+
+Choice without_search(const Scenario& scenario, const Problem& written, Trial serial) {
+  const ScheduleSpec& spec = scenario.schedule;
+  Leaderboard board;
+  board.enter(spec.policy == Policy::serial ? std::move(serial)
+                                            : try_own_policy(scenario, written, memory_cap(scenario)));
+  return std::move(board).finish(lower_bound(written, !opens_streams(spec) && spec.policy != Policy::program));
+}
+
+}  // namespace
+
+Bytes memory_cap(const Scenario& scenario) {
+  return std::min(scenario.cluster.device.capacity,
+                  scenario.schedule.memory_cap.value_or(scenario.cluster.device.capacity));
+}
+
+Outcome written_program(const Scenario& scenario, const Job& job) {
+  Program program = resolve_program(scenario.schedule.program, *job.graph, scenario.cluster.devices);
+  return {scenario.schedule.rewrites.value_or(Rewrites{}), Policy::program,
+          refolded(job, scenario.cluster, program, true), std::move(program)};
+}
+
+std::vector<Outcome> leanest_outcomes(const Scenario& scenario, const Job& job) {
+  const Problem problem(job, scenario.schedule.streams);
+  std::vector<Outcome> outcomes;
+  if (scenario.schedule.policy != Policy::search) {
+    outcomes.push_back(try_own_policy(scenario, problem, no_cap).outcome);
+    return outcomes;
+  }
+  for (const Schedule& schedule : {serial_schedule(problem), frugal_on_one_stream(problem)}) {
+    Outcome& outcome = outcomes.emplace_back(Outcome{.job = job, .program = synchronise(job, schedule)});
+    outcome.timeline = execute(job, outcome.program);
+  }
+  return outcomes;
+}
+
+Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& allowed, int jobs) {
+  const ScheduleSpec& spec = scenario.schedule;
+  const Rewrites rewrites = spec.rewrites.value_or(Rewrites{});
+  const Problem written(written_job(scenario), spec.streams);
+  Trial serial = try_schedule(written.job, rewrites, Policy::serial, serial_schedule(written), memory_cap(scenario));
+  Time serial_makespan = serial.outcome.timeline.makespan;
+  if (rewrites != Rewrites{}) {
+    const Problem plain(*make_job(scenario, {}), spec.streams);
+    serial_makespan = makespan_of(plain.job, synchronise(plain.job, serial_schedule(plain)));
+  }
+
+  Choice choice = spec.policy == Policy::search ? Search(scenario, written, allowed, jobs).run(std::move(serial))
+                                                : without_search(scenario, written, std::move(serial));
+  choice.serial_makespan = serial_makespan;
+  return choice;
+}
+
+}  // namespace streamsim

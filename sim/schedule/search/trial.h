@@ -1,0 +1,35 @@
+#pragma once
+
+#include <limits>
+
+#include "schedule/problem.h"
+#include "schedule/search/outcome.h"
+
+namespace streamsim {
+
+constexpr Bytes no_cap{std::numeric_limits<std::int64_t>::max()};
+
+// A schedule, verified and simulated.
+struct Trial {
+  Outcome outcome;
+  Schedule schedule;
+  Bytes excess;  // of memory, over the cap
+  int syncs = 0;
+
+  bool fits() const { return excess == Bytes{}; }
+
+  // One that fits first, then the shorter, then the one with fewer events. Memory saved counts only if it is enough.
+  bool beats(const Trial& other) const;
+
+  // The same, but on the way to a fit: the least over the cap first.
+  bool improves_on(const Trial& other) const;
+
+  Candidate candidate() const { return {outcome.name(), outcome.timeline.makespan, fits()}; }
+};
+
+Bytes excess_memory(const Outcome& outcome, Bytes cap);
+
+Trial try_program(Outcome untimed, Bytes memory_cap);
+Trial try_schedule(const Job& job, const Rewrites& rewrites, Policy policy, Schedule schedule, Bytes memory_cap);
+
+}  // namespace streamsim

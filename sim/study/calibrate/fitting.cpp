@@ -1,0 +1,120 @@
+#include "study/calibrate/fitting.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cost/work.h"
+#include "engine/contention.h"
+#include "study/calibrate/least_squares.h"
+
+namespace streamsim {
+namespace {
+
+// What a change of e times costs, against a row that is e times off.
+constexpr double pull_to_start = 0.05;
+constexpr double stiffness = 0.3;  // between neighbouring knots
+
+// Its square is about the size of the error, so that a few wild rows cannot drag the fit.
+double softened(double log_error) {
+  constexpr double rounding = 0.04;
+  return std::copysign(std::sqrt(std::hypot(log_error, rounding) - rounding), log_error);
+}
+
+Footprint footprint_on(const Measurement& measured, const Device& device) {
+  const int joined = device.tiers.empty() ? 1 : device.tiers.back().devices;
+  Ranks ranks = rank_range(0, measured.ranks);
+  if (measured.nodes > 1 && device.tiers.size() > 1) {
+    // Hosts that the innermost tier could join, as in an NVLink rack, are taken to be on it.
+    constexpr int largest_host = 16;
+    const int node = device.tiers[device.tiers.size() - 2].devices;
+    const auto used = static_cast<int>(ceil_div(measured.ranks, measured.nodes));
+    if (used < node && node <= largest_host)
+      for (Rank& rank : ranks) rank = rank / used * node + rank % used;
+  }
+  if (joined != 0 && ranks.back() >= joined)
+    throw ScenarioError("", fmt::format("the interconnect of {} does not join {} ranks", device.name, measured.ranks));
+  return footprint_of(ranks, device.tiers);
+}
+
+}  // namespace
+
+const KernelModel& model_of(const Measurement& measured) {
+  return measured.beside ? overlap_model : model_for({.sizes = measured.sizes});
+}
+
+Sample::Sample(const Measurement& measured, const Device& device)
+    : measured_(&measured),
+      model_(&model_of(measured)),
+      device_(&device),
+      op_{.kind = measured.kind, .sizes = measured.sizes} {
+  if (measured.network && device.tiers.size() > 1) {
+    with_its_network_ = std::make_shared<Device>(device);
+    with_its_network_->tiers.back().bandwidth = *measured.network;
+    device_ = with_its_network_.get();
+  }
+  try {
+    group_ = footprint_on(measured, *device_);
+    work_ = work_of(op_, group_.ranks).value();
+    roofline();
+  } catch (const ScenarioError& error) {
+    throw InputError(measured.where, error.what());
+  }
+}
+
+double Sample::roofline() const {
+  const double ideal = ideal_estimate({op_, work_, *device_, group_, {}}).seconds;
+  return measured_->beside ? seconds(measured_->beside->alone) : ideal;
+}
+
+double Sample::predict(std::span<const double> values) const {
+  const Fit fit(model_->parameters, values);
+  if (measured_->beside) return seconds(measured_->beside->alone) * slowdown_beside(fit);
+  return model_->estimate({op_, work_, *device_, group_, {}}, fit).seconds;
+}
+
+double Sample::slowdown_beside(const Fit& fit) const {
+  Device device = *device_;
+  device.calibration[std::string(overlap_model.name)].assign(fit.values().begin(), fit.values().end());
+  const Bytes bytes = measured_->beside->bytes;
+  const Operator other = group_.ranks > 1 ? Operator{.kind = OpKind::all_reduce, .sizes = Transfer{bytes}}
+                                          : Operator{.kind = OpKind::custom, .sizes = Work{bytes, bytes}};
+  const Demand mine = calibrated_estimate({op_, work_, device, group_, {}}).demand;
+  const Demand theirs = calibrated_estimate({other, *work_of(other, group_.ranks), device, group_, {}}).demand;
+  ContentionModel contention({.compute_slowdown = overlap_slowdown(device)});
+  contention.solve(std::array{&mine, &theirs});
+  return 1 / contention.rate(0);
+}
+
+std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,
+                                   const std::vector<double>& start) {
+  std::vector<const Parameter*> owners;
+  for (const Parameter& parameter : model.parameters) owners.insert(owners.end(), parameter.knots, &parameter);
+  // Each logarithm swings between its bounds as a sine of its unknown, so the fit meets no wall and no kink.
+  const auto values_at = [&](std::span<const double> x) {
+    std::vector<double> values;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      constexpr double off_the_bound = 0.995;  // where a sine has no slope to leave by
+      const double reach = std::max(1e-9, std::log(owners[i]->most / owners[i]->least) / 2);
+      const double middle = std::sqrt(owners[i]->most * owners[i]->least);
+      const double angle = std::asin(std::clamp(std::log(start[i] / middle) / reach, -off_the_bound, off_the_bound));
+      values.push_back(middle * std::exp(reach * std::sin(angle + x[i] / std::max(reach, 1.0))));
+    }
+    return values;
+  };
+  const Residuals residuals = [&](std::span<const double> x, std::span<double> out) {
+    const std::vector<double> values = values_at(x);
+    auto next = out.begin();
+    for (const Sample* sample : samples)
+      *next++ = softened(std::log(std::max(sample->predict(values), 1e-12) / seconds(sample->measured().time)));
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
+      *next++ = std::sqrt(pull_to_start) * moved(i);
+      *next++ = i > 0 && owners[i] == owners[i - 1] ? std::sqrt(stiffness) * (moved(i) - moved(i - 1)) : 0;
+    }
+  };
+  return values_at(least_squares(residuals, samples.size() + 2 * start.size(), std::vector<double>(start.size())));
+}
+
+}  // namespace streamsim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cost/kernel_model.h"
+#include "study/calibrate/measurement.h"
+
+namespace streamsim {
+
+const KernelModel& model_of(const Measurement& measured);
+
+// A measurement, ready to be predicted again and again with other parameters.
+class Sample {
+ public:
+  Sample(const Measurement& measured, const Device& device);  // throws InputError where the device cannot run it
+
+  const Measurement& measured() const { return *measured_; }
+
+  double predict(std::span<const double> values) const;  // in seconds, with these values of its model's parameters
+  double roofline() const;
+
+ private:
+  double slowdown_beside(const Fit& fit) const;
+
+  const Measurement* measured_;
+  const KernelModel* model_;
+  const Device* device_;
+  std::shared_ptr<Device> with_its_network_;
+  Operator op_;
+  Footprint group_;
+  Work work_;
+};
+
+// The values that predict the samples best. What the samples say little about stays near `start`.
+std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,
+                                   const std::vector<double>& start);
+
+}  // namespace streamsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/text.h"
+#include "study/calibrate/measurement.h"
+
+namespace streamsim {
+
+struct MeasurementRequest {
+  Words files;                    // kernel tables and nccl-tests logs
+  std::string device;             // of a table with several, whose rows to take
+  std::optional<std::string> op;  // for a log that names none
+};
+
+struct Measurements {
+  std::vector<Measurement> rows;
+  Words notes;
+};
+
+// Throws InputError, also for a file that yields no row.
+Measurements read_measurements(const MeasurementRequest& request);
+
+}  // namespace streamsim

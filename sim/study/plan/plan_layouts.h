@@ -1,0 +1,39 @@
+#pragma once
+
+#include "study/plan/plan_ledger.h"
+
+// The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
+namespace streamsim {
+
+// The model and the device that the settings name, whatever their layout. Throws InputError.
+Scenario outline_of(const Document& document);
+
+// For one step on exactly this many devices. `dp` is what the others leave.
+std::vector<Combination> step_layouts(const Document& document, const Scenario& outline, int devices);
+
+// The counts that a step may be spread over, in rising order.
+std::vector<int> device_counts(const Document& document, const PlanSpec& spec);
+
+// For one replica of a server, as keys under `section`.
+std::vector<Combination> replica_layouts(const Document& document, const Scenario& outline, const std::string& section);
+
+// A way to run a training layout.
+struct Variant {
+  std::int64_t micro_batch;
+  Recompute recompute;
+  Sharding sharding;
+  Pipeline pipeline;
+  int vpp;
+
+  ModelStep applied_to(ModelStep step) const;
+  Combination settings(const ModelStep& written) const;
+};
+
+std::vector<Variant> training_variants_of(const Document& document, const ModelStep& step);
+
+// The least that the fullest device holds of weights and, in training, of gradients and the optimiser's state.
+Bytes least_state(const ModelStep& step, const ModelFacts& facts);
+
+std::optional<std::string> why_weights_overflow(const Scenario& scenario, const ModelFacts& facts);
+
+}  // namespace streamsim

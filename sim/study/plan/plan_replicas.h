@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "study/plan/plan_layouts.h"
+
+// What one replica of a server can do, from three simulated steps.
+namespace streamsim {
+
+// Of the requests that the model can serve.
+struct Traffic {
+  double rate = 0;  // a second; 0 where requests wait for the server, or come all at once
+  double input = 1;
+  double output = 1;
+  double unshared = 1;  // of the input, the least share that no prefix cache holds
+  std::int64_t shortest = 1;
+  std::int64_t count = 1;
+};
+Traffic traffic_of(const ModelStep& step);
+
+struct Pace {
+  double prompt_token_s = 0;  // in a full step
+  double step_s = 0;          // of one short decode
+  double sequence_s = 0;      // that each further decode adds
+  double most_sequences = 1;  // that the cache holds
+};
+
+// A layout of one replica on one device.
+struct ReplicaConfig {
+  std::size_t start;  // which of Ledger::starts() it grew from
+  Combination settings;
+  PoolSpec pool;
+  Traffic traffic;
+  Pace pace;
+  double cost = 0;  // of a replica
+
+  // The replica's time that a request takes.
+  double prefill_s() const { return traffic.input * pace.prompt_token_s; }
+  double decode_s(double sequences) const;
+
+  double sequences_within(std::optional<Time> tpot) const;  // that a decode step can hold
+};
+
+enum class Duty : std::uint8_t { both, prefill, decode };
+std::string section_of(Duty duty);  // where its replicas and batch limits are written
+
+class BlueprintFinder {
+ public:
+  explicit BlueprintFinder(Ledger& ledger) : ledger_(ledger) {}
+
+  // Those that may serve. The others are rejected in the ledger.
+  std::vector<ReplicaConfig> blueprints_for(Duty duty);
+
+ private:
+  void add_blueprints(Duty duty, std::size_t start, const Combination& settings, std::vector<ReplicaConfig>& blueprints,
+                      std::vector<Scenario>& replicas);
+
+  Ledger& ledger_;
+  std::map<std::string, std::string> paces_;  // packed after a '+', or '-' and why there is none
+};
+
+}  // namespace streamsim

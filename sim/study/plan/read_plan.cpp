@@ -1,0 +1,83 @@
+#include "study/plan/read_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/fields.h"
+#include "config/names.h"
+#include "config/quantities.h"
+#include "config/values.h"
+
+namespace streamsim {
+namespace {
+
+Phase read_phase(const Document& document) {
+  if (const Node* replay = document.find("replay"))
+    refuse(*replay, "a trace has one layout, so a replay cannot be planned; a 'sweep' can try it on other clusters");
+  const Node* phase = document.find("workload.phase");
+  if (!phase) document.blame({"workload", "a plan needs a 'model', and a 'workload' with one 'phase'"});
+  if (const Node* scope = document.find("workload.scope"); scope != nullptr && canonical(scope->text) == "layer")
+    refuse(*scope, "a plan is for a whole model; leave out 'scope: layer'");
+  return one_of<Phase>(phase_names)(*phase);
+}
+
+std::vector<Limit> read_limits(const Node& node, bool serves) {
+  const Fields fields(node, keys::plan_limits);
+  std::vector<Limit> limits;
+  for (Metric metric = 0; metric < metric_names.size(); ++metric) {
+    const Node* value = fields.find(metric_names.at(metric));
+    if (!value) continue;
+    if (serves == (metric == step_time))
+      throw InputError(value->key_where(),
+                       serves ? "serving has no one 'step_time'; limit ttft_p99 or tpot_p99"
+                              : fmt::format("{} needs 'phase: serve'; limit step_time", quote(value->key)));
+    limits.push_back({metric, as_time(*value)});
+    if (limits.back().most <= Time{}) refuse_value(*value, "above zero");
+  }
+  return limits;
+}
+
+void read_choices(const Fields& fields, const Document& document, PlanSpec& spec) {
+  fields.read("vary", spec.vary, read_axes);
+  if (const Node* types = fields.find("device_types")) {
+    if (as_items(*types).empty()) refuse_value(*types, "one device or more, such as [h100-sxm, h200-sxm]");
+    if (std::ranges::count(spec.vary, "cluster.device", &Axis::key) > 0)
+      refuse(*types, "'vary' has cluster.device too; keep one of them");
+    spec.vary.push_back({"cluster.device", {as_items(*types).begin(), as_items(*types).end()}});
+  }
+  std::erase_if(spec.vary, [&](const Axis& axis) {
+    if (split(axis.key, '.').front() == "plan" || axis.key == "workload.phase")
+      refuse(axis.values.front(), fmt::format("a plan cannot vary {}; a 'sweep' can", quote(axis.key)));
+    if (document.find(axis.key))
+      spec.pinned.push_back(axis.key);
+    else if (axis.key == "cluster.device")
+      spec.device_types = axis.values;
+    return axis.key == "cluster.device" || document.find(axis.key) != nullptr;
+  });
+  constexpr std::size_t most = 256;
+  if (combination_count(spec.vary) * std::max<std::size_t>(1, spec.device_types.size()) > most)
+    refuse(fields.node(), fmt::format("'vary' and 'device_types' pass the limit of {} combinations", most));
+}
+
+}  // namespace
+
+PlanSpec read_plan(const Document& document) {
+  const Node nothing;
+  const Node* section = document.find("plan");
+  const Fields fields(section ? *section : nothing, keys::plan);
+  PlanSpec spec{.phase = read_phase(document)};
+  const bool serves = spec.phase == Phase::serve;
+  if (const Node* devices = document.find("cluster.devices")) spec.devices = as_device_count(*devices);
+  spec.max_devices = spec.devices.value_or(spec.phase == Phase::train ? 1024 : 64);
+  fields.read("max_devices", spec.max_devices, as_device_count);
+  if (spec.devices && !serves) spec.minimize = Objective::step_time;
+  fields.read("minimize", spec.minimize, one_of<Objective>(objective_names));
+  if (serves && spec.minimize == Objective::step_time)
+    refuse(fields.need("minimize"), "serving has no one 'step_time'; minimize devices or price");
+  if (const Node* limits = fields.find("limits")) spec.limits = read_limits(*limits, serves);
+  read_choices(fields, document, spec);
+  return spec;
+}
+
+}  // namespace streamsim

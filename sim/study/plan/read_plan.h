@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "config/axes.h"
+#include "scenario/document.h"
+
+namespace streamsim {
+
+enum class Objective : std::uint8_t { devices, price, step_time };
+constexpr auto objective_names = std::to_array<std::string_view>({"devices", "price", "step_time"});
+
+// The times that a plan can limit. A metric is an index into these.
+constexpr auto metric_names = std::to_array<std::string_view>(
+    {"step_time", "ttft_mean", "ttft_p50", "ttft_p90", "ttft_p99", "tpot_mean", "tpot_p50", "tpot_p90", "tpot_p99"});
+using Metric = std::size_t;
+constexpr Metric step_time = 0;
+constexpr Metric ttft_p99 = 4;
+constexpr Metric tpot_p99 = 8;
+constexpr bool is_tpot(Metric metric) { return metric > ttft_p99; }
+
+struct Limit {
+  Metric metric;
+  Time most;
+};
+
+struct PlanSpec {
+  Phase phase = Phase::prefill;
+  Objective minimize = Objective::devices;
+  std::vector<Limit> limits;
+  int max_devices = 1;
+  std::optional<int> devices;       // where the scenario pins them
+  std::vector<Node> device_types;   // empty where it pins the device
+  Axes vary;                        // without the keys that it pins
+  std::vector<std::string> pinned;  // keys that the plan would have varied
+};
+
+// From the document's `plan`, which may be left out.
+PlanSpec read_plan(const Document& document);
+
+}  // namespace streamsim

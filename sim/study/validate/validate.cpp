@@ -1,0 +1,172 @@
+#include "study/validate/validate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <mutex>
+#include <numeric>
+
+#include "config/syntax/node.h"
+#include "core/parallel.h"
+#include "serving/requests.h"
+#include "study/answer.h"
+#include "study/sweep/sweep.h"
+
+namespace streamsim {
+namespace {
+
+// The arrivals stay those that the scenario draws.
+void use_lengths(const std::vector<ServedRequest>& lengths, RequestsSpec& spec) {
+  std::vector<ServedRequest> requests = make_requests(spec, std::numeric_limits<std::int64_t>::max());
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    ServedRequest& request = requests[index];
+    request.input_tokens = lengths[index % lengths.size()].input_tokens;
+    request.output_tokens = lengths[index % lengths.size()].output_tokens;
+    request.prefix_blocks.resize(
+        std::min(std::ssize(request.prefix_blocks), request.input_tokens / prefix_block_tokens));
+  }
+  spec.trace = std::make_shared<const std::vector<ServedRequest>>(std::move(requests));
+}
+
+Simulated simulate_measured_run(const MeasuredRun& run, const RunOptions& options) {
+  Scenario scenario = run.document.scenario();
+  try {
+    if (!run.lengths.empty()) use_lengths(run.lengths, std::get<ModelStep>(scenario.source).serving->requests);
+    Result result = answer(scenario, options);
+    if (result.serving && result.serving->completed == 0)
+      throw ScenarioError("workload", result.memory.fits() ? "every request is rejected, so there is nothing to score"
+                                                           : "the model does not fit, so no request is served");
+    return {std::move(scenario), std::move(result)};
+  } catch (const UnsafeProgram& unsafe) {
+    run.document.blame({"schedule.program", "the program is unsafe: " + unsafe.verdict.hazards.front()});
+  } catch (const ScenarioError& error) {
+    run.document.blame(error);
+  }
+}
+
+double predicted_for(const MeasuredValue& measured, const Metrics& metrics) {
+  if (const auto found = metrics.find(measured.key); found != metrics.end()) return found->second;
+  Words keys;
+  std::string hint;
+  for (const auto& [key, value] : metrics) {
+    keys.push_back(key);
+    const bool holds_it = ("." + key + ".").find("." + measured.key + ".") != std::string::npos;
+    if (holds_it && hint.empty()) hint = fmt::format("; did you mean '{}'?", key);
+  }
+  if (hint.empty()) hint = suggestion(measured.key, keys);
+  throw InputError(measured.where, fmt::format("this run's result has no number {}{}", quote(measured.key),
+                                               hint.empty() ? "; 'streamsim run --json' shows its keys" : hint));
+}
+
+// What makes a score mean less than it seems to.
+void add_doubts(const Result& result, ScoredRun& run) {
+  constexpr double suspect_ratio = 100;
+  if (!result.memory.fits())
+    run.warnings.push_back(fmt::format("it is predicted not to fit, at {} of {}; it is scored all the same",
+                                       to_text(result.memory.peak()), to_text(result.memory.capacity)));
+  if (result.serving && result.serving->overloaded)
+    run.warnings.emplace_back("it is predicted to be overloaded, so its latencies grow with the count of requests");
+  for (const ScoredValue& value : run.values)
+    if (*value.predicted > value.measured * suspect_ratio || *value.predicted < value.measured / suspect_ratio)
+      run.warnings.push_back(fmt::format("{} is predicted as {:.4g} and measured as {:.4g}; is that in the key's unit?",
+                                         value.key, *value.predicted, value.measured));
+}
+
+ScoredRun score_run(const MeasuredRun& run, const MetricsOf& metrics_of, const RunOptions& options) {
+  ScoredRun scored{.id = run.id, .source = run.source, .warnings = run.warnings};
+  for (const MeasuredValue& measured : run.measured) scored.values.push_back({measured.key, measured.value});
+  std::optional<Simulated> simulated;
+  try {
+    simulated = simulate_measured_run(run, options);
+  } catch (const InputError& error) {
+    scored.status = RunStatus::refused;
+    scored.refusal = error;
+    return scored;
+  }
+  const Result& result = simulated->result;
+  const Metrics metrics = metrics_of(simulated->scenario, result);
+  for (std::size_t index = 0; index < run.measured.size(); ++index)
+    scored.values[index].predicted = predicted_for(run.measured[index], metrics);
+  if (!result.memory.fits()) scored.status = RunStatus::does_not_fit;
+  add_doubts(result, scored);
+  scored.warnings.insert(scored.warnings.end(), result.warnings.begin(), result.warnings.end());
+  return scored;
+}
+
+KeyScore score_of_errors(const std::string& key, std::vector<double> errors) {
+  const auto mean = [&] {
+    return std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size());
+  };
+  const double bias = mean();
+  for (double& error : errors) error = std::abs(error);
+  std::ranges::sort(errors);
+  return {.key = key,
+          .count = std::ssize(errors),
+          .mean = mean(),
+          .median = std::midpoint(errors[(errors.size() - 1) / 2], errors[errors.size() / 2]),
+          .worst = errors.back(),
+          .bias = bias};
+}
+
+// Values under names, which keep the order in which they first came.
+template <class Value>
+struct GroupsInOrder {
+  Words names;
+  std::map<std::string, std::vector<Value>> values;
+
+  void add(const std::string& name, Value value) {
+    if (!values.contains(name)) names.push_back(name);
+    values[name].push_back(value);
+  }
+};
+
+std::vector<KeyScore> scores_of_runs(const std::vector<const ScoredRun*>& runs) {
+  GroupsInOrder<double> errors;
+  for (const ScoredRun* run : runs)
+    for (const ScoredValue& value : run->values)
+      if (value.predicted) errors.add(value.key, *value.error());
+  std::vector<KeyScore> scores;
+  for (const std::string& key : errors.names) scores.push_back(score_of_errors(key, errors.values.at(key)));
+  return scores;
+}
+
+}  // namespace
+
+std::int64_t Validation::count(RunStatus status) const { return std::ranges::count(runs, status, &ScoredRun::status); }
+
+Validation validate(const std::vector<MeasuredRun>& runs, const MetricsOf& metrics_of, int jobs,
+                    const std::function<void()>& on_done) {
+  if (runs.empty()) throw InputError("there are no runs to validate");
+  Validation validation{.runs = std::vector<ScoredRun>(runs.size())};
+  const RunOptions options{.jobs = std::max(1, jobs / static_cast<int>(runs.size()))};
+  std::mutex mutex;
+  std::atomic<std::size_t> failed = runs.size();  // the runs after it would be simulated for nothing
+  parallel_for(runs.size(), jobs, [&](std::size_t index) {
+    if (index > failed) return;
+    try {
+      validation.runs[index] = score_run(runs[index], metrics_of, options);
+      const std::scoped_lock lock(mutex);
+      if (on_done) on_done();
+    } catch (...) {
+      failed = index;
+      throw;
+    }
+  });
+  if (validation.count(RunStatus::refused) == std::ssize(runs)) throw InputError(*validation.runs.front().refusal);
+
+  std::vector<const ScoredRun*> all;
+  GroupsInOrder<const ScoredRun*> sources;
+  for (const ScoredRun& run : validation.runs) {
+    all.push_back(&run);
+    sources.add(run.source, &run);
+  }
+  validation.scores = scores_of_runs(all);
+  for (const std::string& source : sources.names)
+    validation.by_source.push_back({source, scores_of_runs(sources.values.at(source))});
+  return validation;
+}
+
+}  // namespace streamsim

@@ -1,0 +1,112 @@
+// What must hold for any model, layout, phase, precision and rewrite. STREAMSIM_LAW_DRAWS=20000 tries more of them.
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "laws/closed_form.h"
+#include "support/observed.h"
+
+namespace streamsim::testing::laws {
+namespace {
+
+unsigned draw_count() {
+  const char* asked = std::getenv("STREAMSIM_LAW_DRAWS");
+  return asked ? std::stoul(asked) : 240;
+}
+
+// Tries the law on each draw that suits and is not refused, up to the first few that break it.
+void for_draws(unsigned count, const auto& suits, const auto& law) {
+  constexpr int most_failures = 8;
+  const ::testing::TestResult& so_far = *::testing::UnitTest::GetInstance()->current_test_info()->result();
+  unsigned tried = 0;
+  unsigned refused = 0;
+  for (unsigned seed = 0; tried < count && so_far.total_part_count() < most_failures; ++seed) {
+    Draw draw = random_draw(seed);
+    if (!suits(draw)) continue;
+    const std::string text = scenario_text(draw);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + text);
+    const Observed seen = observe(text);
+    ++tried;
+    if (seen.refusal.empty()) {
+      law(draw, seen);
+      continue;
+    }
+    ++refused;
+    EXPECT_THAT(seen.refusal, ::testing::HasSubstr("these rewrites do not apply"));
+  }
+  EXPECT_LE(refused, count / 20);
+}
+
+bool any_draw(const Draw& /*draw*/) { return true; }
+
+// Shards and chunks are whole numbers of elements and bytes.
+void expect_within(double found, const Range& range, const std::string& what) {
+  constexpr double rounding = 1e-3;
+  EXPECT_TRUE(found >= range.least * (1 - rounding) && found <= range.most * (1 + rounding))
+      << what << " is " << found << ", and should be from " << range.least << " to " << range.most;
+}
+
+// Whatever only one side names is 0 on the other.
+void expect_each_within(ByOperator found, Ranges ranges, const std::string& unit) {
+  for (const auto& [name, sum] : found) ranges.try_emplace(name);
+  for (const auto& [name, range] : ranges) expect_within(found[name], range, unit + " of " + name);
+}
+
+void expect_the_models_work(const Draw& draw, const Observed& seen) {
+  const Arithmetic sums = arithmetic_of(draw);
+  expect_each_within(seen.flops, sums.flops, "FLOPs");
+  expect_within(seen.routed, sums.routed, "tokens routed");
+  EXPECT_DOUBLE_EQ(seen.weights, sums.dense_weights + sums.expert_weights);
+  expect_within(seen.optimizer_numbers, {optimizer_numbers_of(draw)}, "the optimiser's state");
+}
+
+void expect_the_models_figures(const Draw& draw, const Observed& seen) {
+  const double devices = draw.layout.stage_ranks() * draw.layout.pp;
+  EXPECT_EQ(seen.parameters, parameters_of(draw));
+  EXPECT_NEAR(seen.model_flops / model_flops_of(draw), draw.trains() ? 1 : 0, 1e-9);
+  EXPECT_NEAR(seen.mfu * seen.makespan_s * devices / seconds_at_the_peak(draw), 1, 1e-9);
+  EXPECT_LT(seen.mfu, 1);
+  EXPECT_THAT(seen.warnings, ::testing::Not(::testing::Contains(::testing::HasSubstr("MFU"))));
+}
+
+TEST(Laws, AStepDoesTheWorkOfItsClosedForm) {
+  std::set<std::string> made;
+  for_draws(draw_count(), any_draw, [&](const Draw& draw, const Observed& seen) {
+    made.merge(choices_made(draw));
+    expect_the_models_work(draw, seen);
+    expect_each_within(seen.bytes, traffic_of(draw), "bytes");
+    expect_the_models_figures(draw, seen);
+  });
+  std::set<std::string> wanted = choices_in_the_schema();
+  wanted.insert({"an indexer", "no indexer", "shared experts", "draft", "context", "micro_batch", "phase: prefill",
+                 "phase: decode", "phase: train"});
+  for (const std::string& choice : wanted) EXPECT_TRUE(made.contains(choice)) << "no draw has " << choice;
+}
+
+Observed with_twice_the_batch(Draw draw) {
+  draw.batch *= 2;
+  return observe(scenario_text(draw));
+}
+
+TEST(Laws, TimeGrowsAtMostInProportionToTheMicroBatches) {
+  const auto has_equal_micro_batches = [](const Draw& draw) {
+    return draw.micro_batch > 0 && draw.batch % (draw.micro_batch * draw.layout.dp) == 0;
+  };
+  for_draws(draw_count() / 4, has_equal_micro_batches, [](const Draw& draw, const Observed& seen) {
+    expect_within(with_twice_the_batch(draw).makespan_s / seen.makespan_s, {1, 2}, "the growth of the step");
+  });
+}
+
+TEST(Laws, MemoryStopsGrowingOnceThePipelineIsFull) {
+  const auto fill_the_pipeline = [](Draw& draw) {
+    draw.batch = draw.layout.dp * draw.micro_batch * 4 * draw.layout.pp;
+    return draw.trains() && draw.layout.pipeline != "gpipe";
+  };
+  for_draws(draw_count() / 8, fill_the_pipeline, [](const Draw& draw, const Observed& seen) {
+    const double token_ids = 2.0 * 4 * draw.batch / draw.layout.dp * draw.tokens;  // with their positions
+    EXPECT_NEAR(with_twice_the_batch(draw).peak_bytes, seen.peak_bytes, token_ids + 0.02 * seen.activation_bytes);
+  });
+}
+
+}  // namespace
+}  // namespace streamsim::testing::laws
