@@ -29,7 +29,7 @@ bool folding_holds(const Job& job, const Timeline& timeline) {
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const auto sent_by = [&](int rank) {
       const TaskId send = (*job.graph)[task].sender;
-      const Span& span = timeline.spans[job.folding->instance(send, job.seat_of(send, rank))];
+      const Span& span = timeline.spans[job.folding->instance(send, job.participant_index(send, rank))];
       return std::pair(span.start, span.end);
     };
     for (const auto& [host, twin] : job.folding->twins((*job.graph)[task].placement))
@@ -158,12 +158,12 @@ class Engine {
   // The short way through arrive, start and finish, for an operator that involves no other stream. False for the rest.
   bool run_alone(Stream& stream) {
     const TaskId task = stream.at->target;
-    const int seat_index = job_.seat_of(task, stream.rank);
-    const Participant& participant = job_.participants(task)[seat_index];
+    const int index_in_task = job_.participant_index(task, stream.rank);
+    const Participant& participant = job_.participants(task)[index_in_task];
     const OpKind kind = graph_.op(task).kind;
     if (participant.members > 1 || kind == OpKind::send || kind == OpKind::recv || graph_.call(task).lead != Time{})
       return false;
-    stream.instance = folding_.instance(task, seat_index);
+    stream.instance = folding_.instance(task, index_in_task);
     timeline_.spans[stream.instance] = {stream.ready, stream.ready, {}, stream.cause, stream.code->id};
     end_operator(stream, stream.ready + job_.solo_duration(task, participant));
     return true;
@@ -172,18 +172,18 @@ class Engine {
   void arrive(int index) {
     Stream& stream = streams_[index];
     const TaskId task = stream.at->target;
-    const int seat_index = job_.seat_of(task, stream.rank);
-    const Participant& participant = job_.participants(task)[seat_index];
-    stream.instance = folding_.instance(task, seat_index);
+    const int index_in_task = job_.participant_index(task, stream.rank);
+    const Participant& participant = job_.participants(task)[index_in_task];
+    stream.instance = folding_.instance(task, index_in_task);
     stream.next = none;
     timeline_.spans[stream.instance] = {stream.ready, {}, {}, stream.cause, stream.code->id};
 
     if (const TaskId sender = graph_[task].sender; sender != no_task) {
-      receive(index, folding_.instance(sender, job_.seat_of(sender, participant.host)));
+      receive(index, folding_.instance(sender, job_.participant_index(sender, participant.host)));
     } else if (participant.members == 1) {
       start(index, task, participant);
     } else {
-      int& arrived = waiters_[folding_.instance(task, job_.seat_of(task, participant.host))];
+      int& arrived = waiters_[folding_.instance(task, job_.participant_index(task, participant.host))];
       stream.arrivals = arrived == none ? 1 : streams_[arrived].arrivals + 1;
       enqueue(index, arrived);
       if (stream.arrivals == participant.members) start(index, task, participant);
@@ -207,7 +207,7 @@ class Engine {
     Time ready;
     for (int member = leader; member != none; member = streams_[member].next)
       for (const TaskId before : graph_.predecessors(task))
-        if (const int participant = job_.seat_of(before, streams_[member].rank); participant != none)
+        if (const int participant = job_.participant_index(before, streams_[member].rank); participant != none)
           ready = std::max(ready, timeline_.spans[folding_.instance(before, participant)].end);
     return std::max(Time{}, ready + lead - now);
   }

@@ -26,7 +26,9 @@ struct Job {
   const std::vector<Participant>& participants(TaskId task) const {
     return folding->participants((*graph)[task].placement);
   }
-  int seat_of(TaskId task, int rank) const { return folding->seat_of((*graph)[task].placement, rank); }
+  int participant_index(TaskId task, int rank) const {
+    return folding->participant_index((*graph)[task].placement, rank);
+  }
   const std::vector<int>& parts(TaskId task) const { return folding->parts_of((*graph)[task].placement); }
   std::span<const TaskId> predecessors_on(TaskId task, int part) const {
     return folding->predecessors_on(*graph, task, part);

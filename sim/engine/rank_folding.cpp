@@ -7,12 +7,12 @@
 
 namespace streamsim {
 
-SeatIndex::SeatIndex(const std::vector<Participant>& participants) {
-  constexpr int most_entries_for_a_seat = 32;
+ParticipantIndex::ParticipantIndex(const std::vector<Participant>& participants) {
+  constexpr int most_entries_per_participant = 32;
   if (participants.empty()) return;
   const auto [lowest, highest] = std::ranges::minmax(participants, {}, &Participant::rank);
   const int entries = highest.rank - lowest.rank + 1;
-  if (entries > most_entries_for_a_seat * std::ssize(participants)) {
+  if (entries > most_entries_per_participant * std::ssize(participants)) {
     for (int index = 0; const Participant& participant : participants)
       scattered_.emplace_back(participant.rank, index++);
     std::ranges::sort(scattered_);
@@ -23,7 +23,7 @@ SeatIndex::SeatIndex(const std::vector<Participant>& participants) {
   for (int index = 0; const Participant& participant : participants) table_[participant.rank - lowest_] = index++;
 }
 
-int SeatIndex::among_scattered(int rank) const {
+int ParticipantIndex::among_scattered(int rank) const {
   const auto found = std::ranges::lower_bound(scattered_, std::pair(rank, 0));
   return found != scattered_.end() && found->first == rank ? found->second : -1;
 }
@@ -45,7 +45,7 @@ RankFolding::RankFolding(const TaskGraph& graph, const Cluster& cluster, std::ve
   const std::vector<Placement>& placements = graph.workload().placements;
   twins_.resize(placements.size());
   for (PlacementId id = 0; id < placements.size(); ++id) {
-    participant(placements[id], simulated_as);
+    add_participants(placements[id], simulated_as);
     if (guessed && placements[id].mode() == Placement::Mode::receiver) note_twins(id, placements[id], simulated_as);
   }
   list_parts();
@@ -57,7 +57,7 @@ RankFolding::RankFolding(const TaskGraph& graph, const Cluster& cluster, std::ve
   }
 }
 
-void RankFolding::participant(const Placement& placement, const std::vector<int>& simulated_as) {
+void RankFolding::add_participants(const Placement& placement, const std::vector<int>& simulated_as) {
   std::vector<Participant>& participants = participants_.emplace_back();
   std::vector<int> met;
   for (std::size_t group = 0; group < placement.groups().size(); ++group) {
@@ -79,13 +79,13 @@ void RankFolding::participant(const Placement& placement, const std::vector<int>
                               static_cast<int>(met.size()), is_alone ? ranks_[rank].slowdown : slowest});
     }
   }
-  seat_of_.emplace_back(participants);
+  participant_index_.emplace_back(participants);
 }
 
 void RankFolding::note_twins(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as) {
   std::set<std::pair<int, int>> twins;
   for (const Ranks& pair : placement.groups()) {
-    const int host = participants_[id][seat_of(id, simulated_as[pair.back()])].host;
+    const int host = participants_[id][participant_index(id, simulated_as[pair.back()])].host;
     if (const int sender = simulated_as[pair.front()]; sender != host) twins.emplace(host, sender);
   }
   twins_[id].assign(twins.begin(), twins.end());

@@ -34,9 +34,9 @@ struct Participant {
 };
 
 // Which participant of a placement each simulated rank has, in space that follows the participants and not the folding.
-class SeatIndex {
+class ParticipantIndex {
  public:
-  explicit SeatIndex(const std::vector<Participant>& participants);
+  explicit ParticipantIndex(const std::vector<Participant>& participants);
 
   int operator[](int rank) const {  // or -1
     const auto offset = static_cast<std::size_t>(rank - lowest_);
@@ -68,7 +68,7 @@ class RankFolding {
   const std::vector<int>& parts_of(PlacementId placement) const { return parts_of_[placement]; }
 
   const std::vector<Participant>& participants(PlacementId placement) const { return participants_[placement]; }
-  int seat_of(PlacementId placement, int rank) const { return seat_of_[placement][rank]; }  // or -1
+  int participant_index(PlacementId placement, int rank) const { return participant_index_[placement][rank]; }  // or -1
 
   InstanceId instances() const { return first_instance_.back(); }
   InstanceId instance(TaskId task, int participant) const { return first_instance_[task] + participant; }
@@ -91,7 +91,7 @@ class RankFolding {
  private:
   static constexpr std::size_t few_predecessors = 16;
 
-  void participant(const Placement& placement, const std::vector<int>& simulated_as);
+  void add_participants(const Placement& placement, const std::vector<int>& simulated_as);
   void note_twins(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as);
   void list_parts();
   void number_instances(const TaskGraph& graph);
@@ -102,7 +102,7 @@ class RankFolding {
   std::vector<int> part_of_;
   std::vector<SimulatedRank> ranks_;
   std::vector<std::vector<Participant>> participants_;
-  std::vector<SeatIndex> seat_of_;
+  std::vector<ParticipantIndex> participant_index_;
   std::vector<Twins> twins_;
   std::vector<std::vector<int>> parts_of_;  // in the order of their first participants
   std::vector<std::vector<TaskId>> tasks_of_;

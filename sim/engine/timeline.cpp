@@ -8,7 +8,7 @@ std::vector<Run> runs_on(const Job& job, const Timeline& timeline, int rank) {
   const auto& tasks = job.folding->tasks_of(job.folding->ranks()[rank].part);
   std::vector<Run> runs(tasks.size());
   std::ranges::transform(tasks, runs.begin(), [&](TaskId task) {
-    const int participant = job.seat_of(task, rank);
+    const int participant = job.participant_index(task, rank);
     return Run{task, &timeline.spans[job.folding->instance(task, participant)],
                &job.cost(task, job.participants(task)[participant])};
   });

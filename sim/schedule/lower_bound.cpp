@@ -19,12 +19,12 @@ struct Window {
 template <class Visit>
 void for_each_before(const Job& job, TaskId task, const Participant& participant, Visit visit) {
   for (const TaskId before : job.predecessors_on(task, job.folding->ranks()[participant.rank].part))
-    if (const int there = job.seat_of(before, participant.rank); there >= 0)
+    if (const int there = job.participant_index(before, participant.rank); there >= 0)
       visit(job.folding->instance(before, there));
   const Task& recv = (*job.graph)[task];
   const auto is_host = [&](const auto& twins) { return twins.first == participant.host; };
   if (recv.sender != no_task && std::ranges::none_of(job.folding->twins(recv.placement), is_host))
-    visit(job.folding->instance(recv.sender, job.seat_of(recv.sender, participant.host)));
+    visit(job.folding->instance(recv.sender, job.participant_index(recv.sender, participant.host)));
 }
 
 // The members of a collective start and end together.
@@ -35,7 +35,7 @@ void level_members(const Job& job, TaskId task, std::vector<Window>& windows, Ti
     for (const Participant& participant : job.participants(task)) {
       Time& own = windows[instance++].*side;
       if (participant.members == 1) continue;
-      Time& host = windows[job.folding->instance(task, job.seat_of(task, participant.host))].*side;
+      Time& host = windows[job.folding->instance(task, job.participant_index(task, participant.host))].*side;
       own = host = std::max(own, host);
     }
   }

@@ -76,7 +76,7 @@ SimGridRun::SimGridRun(const Job& job, const Program& program) {
   for (const Step& step : program.parts.at(0).steps) {
     if (step.kind != Step::run) continue;
     const auto node_on = [&](TaskId task, int rank) -> std::uint32_t& {
-      return node_of[job.folding->instance(task, job.seat_of(task, rank))];
+      return node_of[job.folding->instance(task, job.participant_index(task, rank))];
     };
     for (const Participant& participant : job.participants(step.target)) {
       const int host = participant.rank * streams + static_cast<int>(step.stream);

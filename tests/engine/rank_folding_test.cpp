@@ -22,7 +22,7 @@ Scenario ring_of(int ranks, int tokens, Settings settings = {}) {
   return qwen_scenario(settings);
 }
 
-Job with_fleet(Job job, const Scenario& scenario, bool fold, std::int64_t guess_above) {
+Job with_folding(Job job, const Scenario& scenario, bool fold, std::int64_t guess_above) {
   job.folding =
       std::make_shared<const RankFolding>(*job.graph, scenario.cluster, job.folding->classes(), fold, guess_above);
   return job;
@@ -42,12 +42,12 @@ std::vector<std::vector<Time>> ends_of_all_ranks(const Job& job, const Timeline&
 
 // Whether the guess held. Either way, every rank must have the timeline that it has with no folding.
 bool guess_holds_for(const Scenario& scenario, Policy policy) {
-  Job guess = with_fleet(written_job(scenario), scenario, true, 0);
+  Job guess = with_folding(written_job(scenario), scenario, true, 0);
   EXPECT_TRUE(guess.folding->is_guess());
   const Problem problem(guess, {});
   const Program program = synchronise(guess, schedule_by(policy, problem, false));
   const Timeline timeline = execute_and_refold(guess, program);
-  const Job whole = with_fleet(guess, scenario, false, 0);
+  const Job whole = with_folding(guess, scenario, false, 0);
   EXPECT_TRUE(ends_of_all_ranks(guess, timeline) == ends_of_all_ranks(whole, execute(whole, program)));
   EXPECT_LE(lower_bound(problem, true), lower_bound(Problem(whole, {}), true));
   return guess.folding->is_guess();
@@ -56,7 +56,7 @@ bool guess_holds_for(const Scenario& scenario, Policy policy) {
 TEST(RankFolding, ARingWithAShortNodeFoldsToAFewRanks) {
   for (const int ranks : {100, 500, 1001}) {
     const Scenario scenario = ring_of(ranks, 200 * ranks);
-    EXPECT_LE(with_fleet(written_job(scenario), scenario, true, 0).folding->ranks().size(), 24) << ranks;
+    EXPECT_LE(with_folding(written_job(scenario), scenario, true, 0).folding->ranks().size(), 24) << ranks;
   }
   EXPECT_TRUE(written_job(ring_of(500, 100'000)).folding->is_guess());
   EXPECT_FALSE(written_job(ring_of(512, 102'400)).folding->is_guess());
@@ -70,7 +70,7 @@ TEST(RankFolding, AGuessThatHoldsGivesEveryRankItsTimeline) {
 TEST(RankFolding, AGuessThatFailsIsTakenBack) {
   const Scenario scenario = ring_of(120, 2'000'000, {"cluster.stragglers=[{rank: 3, slowdown: 3}]"});
   EXPECT_FALSE(guess_holds_for(scenario, Policy::serial));
-  const Job guess = with_fleet(written_job(scenario), scenario, true, 0);
+  const Job guess = with_folding(written_job(scenario), scenario, true, 0);
   EXPECT_THROW(execute(guess, synchronise(guess, serial_schedule(Problem(guess, {})))), std::logic_error);
 }
 
@@ -123,7 +123,7 @@ TEST(RankFolding, RanksThatOverwriteTheirOwnCopiesFollowOnlyWhatTheyMeet) {
 }
 
 TEST(RankFolding, ALongChainOfGroupsIsLeftUnfolded) {
-  const auto fleet_of = [](int ranks) {
+  const auto folding_of = [](int ranks) {
     const std::string inner = for_each_rank(ranks - 2, "{1}, ");
     const std::string graph = fmt::format(
         "{{ops: [{{name: even, op: all_reduce, time: 1 us, group: {{size: 2}}}},"
@@ -131,13 +131,13 @@ TEST(RankFolding, ALongChainOfGroupsIsLeftUnfolded) {
         inner.substr(0, inner.size() - 3), ranks - 2);
     return written_job(graph_scenario(graph, {fmt::format("cluster.devices={}", ranks)})).folding;
   };
-  EXPECT_EQ(fleet_of(64)->ranks().size(), 32);  // each rank and its mirror image
-  EXPECT_EQ(fleet_of(8000)->ranks().size(), 8000);
+  EXPECT_EQ(folding_of(64)->ranks().size(), 32);  // each rank and its mirror image
+  EXPECT_EQ(folding_of(8000)->ranks().size(), 8000);
 }
 
-TEST(SeatIndex, FindsNeighboursAndScatteredRanks) {
+TEST(ParticipantIndex, FindsNeighboursAndScatteredRanks) {
   for (const int far : {9, 900'000}) {
-    const SeatIndex index({{.rank = far}, {.rank = 5}});
+    const ParticipantIndex index({{.rank = far}, {.rank = 5}});
     EXPECT_EQ(index[far], 0);
     EXPECT_EQ(index[5], 1);
     for (const int absent : {0, 6, far + 1}) EXPECT_EQ(index[absent], -1);

@@ -50,10 +50,10 @@ Bytes& account_for(Storage storage, MemoryUse& memory) {
   }
 }
 
-class Ledger {
+class MemoryProfiler {
  public:
   // An input that nothing reads is on every rank.
-  Ledger(const Job& job, const Timeline& timeline)
+  MemoryProfiler(const Job& job, const Timeline& timeline)
       : job_(job), timeline_(timeline), allocations_(job.graph->allocations()), lifetimes_(allocations_.size()) {
     std::vector<char> is_used(allocations_.size());
     for (TaskId task = 0; task < job.graph->size(); ++task)
@@ -115,20 +115,20 @@ class Ledger {
 }  // namespace
 
 MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank) {
-  return Ledger(job, timeline).profile_on(rank);
+  return MemoryProfiler(job, timeline).profile_on(rank);
 }
 
 void for_each_profile(const Job& job, const Timeline& timeline,
                       const std::function<void(int rank, const MemoryProfile&)>& visit) {
-  Ledger ledger(job, timeline);
-  for (int rank = 0; rank < std::ssize(job.folding->ranks()); ++rank) visit(rank, ledger.profile_on(rank));
+  MemoryProfiler profiler(job, timeline);
+  for (int rank = 0; rank < std::ssize(job.folding->ranks()); ++rank) visit(rank, profiler.profile_on(rank));
 }
 
 std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity) {
-  Ledger ledger(job, timeline);
+  MemoryProfiler profiler(job, timeline);
   std::vector<MemoryUse> ranks;
   for (int rank = 0; rank < std::ssize(job.folding->ranks()); ++rank)
-    ranks.emplace_back(ledger.profile_on(rank).use).capacity = capacity;
+    ranks.emplace_back(profiler.profile_on(rank).use).capacity = capacity;
   return ranks;
 }
 

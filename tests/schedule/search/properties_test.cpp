@@ -62,7 +62,7 @@ void expect_dependencies_hold(const Outcome& outcome) {
   for (int rank = 0; rank < std::ssize(job.folding->ranks()); ++rank)
     for (const Run& run : runs_on(job, outcome.timeline, rank))
       for (const TaskId before : job.graph->predecessors(run.task))
-        if (const int participant = job.seat_of(before, rank); participant >= 0) {
+        if (const int participant = job.participant_index(before, rank); participant >= 0) {
           EXPECT_LE(outcome.timeline.spans[job.folding->instance(before, participant)].end, run.span->start);
         }
 }
