@@ -1,3 +1,4 @@
+// What an operator costs when it runs alone: its duration, what bounds that, and the resources that it uses.
 #pragma once
 
 #include <array>

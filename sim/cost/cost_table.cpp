@@ -14,17 +14,17 @@
 namespace streamsim {
 namespace {
 
-// The first of these that speaks sets the duration: the operator's own time, timing.operators, the registry, the
-// estimator that the scenario names, and the bytes of the operands. Scales multiply whatever that gives.
+// The first of these that applies sets the duration: the operator's own time, timing.operators, the registry,
+// the timing model, and the bytes of the operands. Scales multiply whatever that gives.
 class Pricer {
  public:
-  Pricer(const Device& device, const TimingSpec& timing, const CostOptions& options)
-      : device_(device), timing_(timing), options_(options) {}
+  Pricer(const TimingModel& timing, const CostOptions& options)
+      : timing_(timing), device_(timing.device()), spec_(timing.spec()), options_(options) {}
 
   Cost price(const Operator& op, const Graph& block, const Footprint& group) {
-    const auto listed = timing_.operators.find(op.kind_name());
-    const OperatorTiming written = listed == timing_.operators.end() ? OperatorTiming{} : listed->second;
-    const Estimator* registered = timing_.registry ? timing_.registry->find(op.kind_name(), device_.name) : nullptr;
+    const auto listed = spec_.operators.find(op.kind_name());
+    const OperatorTiming written = listed == spec_.operators.end() ? OperatorTiming{} : listed->second;
+    const Estimator* registered = spec_.registry ? spec_.registry->find(op.kind_name(), device_.name) : nullptr;
     const std::optional<Time> time = op.time ? op.time : written.time;
 
     Cost cost;
@@ -35,10 +35,8 @@ class Pricer {
     } else if (op.about().family == Family::view || op.kind == OpKind::recv) {
       cost.estimator = op.kind == OpKind::recv ? "recv" : "view";
     } else if (const std::optional<Work> work = work_of(op, group.ranks)) {
-      cost = by_model(op, *work, group);
-      cost.duration = cost.duration.scaled(timing_.estimator == CostModel::ideal ? op.passes : op.passes / op.speed);
-      cost.work = cost.work.scaled(op.passes);
-      if (cost.estimator == "typical" && !time && &model_for(op) != &streaming_model)
+      cost = timing_.operator_cost(op, *work, group, options_);
+      if (!time && timing_.lacks_calibration(op) && &model_for(op) != &streaming_model)
         unfitted_.emplace(model_for(op).name);
     } else if (!time) {
       cost = by_operands(op, group, "has no work given");
@@ -64,15 +62,8 @@ class Pricer {
   }
 
  private:
-  Cost by_model(const Operator& op, const Work& work, const Footprint& group) const {
-    const bool ideal = timing_.estimator == CostModel::ideal;
-    const Estimate estimate = (ideal ? ideal_estimate : calibrated_estimate)({op, work, device_, group, options_});
-    const char* name = ideal ? "ideal" : device_.calibration.contains(model_for(op).name) ? "calibrated" : "typical";
-    return {from_seconds(estimate.seconds), estimate.bound, name, work, estimate.demand};
-  }
-
   Cost by_work(const Operator& op, const Work& work, const Footprint& group, std::string name) const {
-    Cost cost = by_model({.name = op.name, .kind = OpKind::custom, .sizes = work}, work, group);
+    Cost cost = timing_.kernel_cost({.name = op.name, .kind = OpKind::custom, .sizes = work}, work, group, options_);
     cost.estimator = std::move(name);
     return cost;
   }
@@ -99,8 +90,9 @@ class Pricer {
     return {from_seconds(estimate->seconds), estimate->bound, name, *work, estimate->demand};
   }
 
+  const TimingModel& timing_;
   const Device& device_;
-  const TimingSpec& timing_;
+  const TimingSpec& spec_;
   const CostOptions& options_;
   Words warnings_;
   std::set<std::string> warned_;
@@ -113,9 +105,8 @@ CostTable::CostTable(std::vector<Cost> costs) : costs_(std::move(costs)), first_
   std::iota(first_.begin(), first_.end(), 0);
 }
 
-CostTable::CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing,
-                     const CostOptions& options) {
-  Pricer pricer(device, timing, options);
+CostTable::CostTable(const TaskGraph& graph, const TimingModel& timing, const CostOptions& options) {
+  Pricer pricer(timing, options);
   costs_.reserve(graph.operators().size());
   for (const Graph& block : graph.workload().blocks) {
     for (const Operator& op : block.operators) {

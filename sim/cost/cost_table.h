@@ -1,10 +1,12 @@
+// The cost of every task of a graph. It applies given times, overrides and registered estimators, and asks the timing
+// model for the rest.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "cost/cost.h"
-#include "cost/timing_spec.h"
+#include "cost/timing_model.h"
 #include "graph/task_graph.h"
 
 namespace streamsim {
@@ -12,7 +14,7 @@ namespace streamsim {
 // Each distinct operator priced once for each footprint of its placement.
 class CostTable {
  public:
-  CostTable(const TaskGraph& graph, const Device& device, const TimingSpec& timing, const CostOptions& options);
+  CostTable(const TaskGraph& graph, const TimingModel& timing, const CostOptions& options = {});
   explicit CostTable(std::vector<Cost> costs);  // by operator, for a graph whose placements have one footprint each
 
   const Cost& of(const Task& task, int footprint) const { return costs_[first_[task.op] + footprint]; }

@@ -1,3 +1,4 @@
+// The two estimators, ideal and calibrated, and the question that they answer.
 #pragma once
 
 #include "cost/cost.h"

@@ -1,3 +1,5 @@
+// The calibrated estimator: an analytic model for each family of kernels. One table of parameters for each serves
+// device files, `show` and `calibrate`.
 #pragma once
 
 #include <span>

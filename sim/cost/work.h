@@ -1,3 +1,4 @@
+// The bytes and operations that follow from the sizes of an operator, on any device.
 #pragma once
 
 #include "graph/graph.h"

@@ -7,15 +7,6 @@
 
 namespace streamsim {
 
-struct EngineRules {
-  Time sync_overhead;
-  Contention contention = Contention::shared;
-
-  // While compute and communication run together, beyond the resources that they take from each other.
-  double compute_slowdown = 1;
-  double comm_slowdown = 1;
-};
-
 // A priced graph on its ranks: all that the engine needs besides a program. Cheap to copy.
 struct Job {
   std::shared_ptr<const TaskGraph> graph;

@@ -1,3 +1,5 @@
+// Operators, tensors and buffers: the work of one block, which every frontend builds and every pass rewrites.
+// An operator states its work and where it runs. How long that takes is for cost/timing_model.h to say.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +9,7 @@
 #include <vector>
 
 #include "graph/kinds.h"
+#include "graph/tags.h"
 #include "hardware/placement.h"
 
 namespace streamsim {
@@ -21,15 +24,20 @@ enum class Storage : std::uint8_t { activation, input, weight, kv_cache, state, 
 // The kind of rank group that a transfer is in. Each has a comm stream.
 enum class Channel : std::uint8_t { tensor, expert, context, send, receive, data };
 
-// An operator's place in the written order of its ranks, where a framework keeps to that: it may wait for the last one
-// that held the turn, and hold it in its own right.
-enum class LaunchOrder : std::uint8_t { free, waits, holds };
+// A training framework launches kernels in a fixed order, which no policy may change. On each rank, an operator that
+// is not `free` starts after the latest earlier one that `holds`.
+enum class LaunchOrder : std::uint8_t {
+  free,   // only its inputs constrain it
+  waits,  // later operators do not wait for it, as with an asynchronous collective
+  holds,  // later operators wait for it
+};
 
 struct Buffer {
   std::string name;
   Bytes bytes;
   Storage storage = Storage::activation;
   std::int64_t elements = 0;
+  BufferTag tag = BufferTag::none;
 };
 
 // Views and in-place results are further tensors on the same buffer.
@@ -38,7 +46,7 @@ struct Tensor {
   BufferId buffer = 0;
 };
 
-// What became one kernel.
+// The operators that fusion joined into one kernel.
 struct Fused {
   std::vector<std::string> members;
   Bytes bytes_saved;
@@ -49,7 +57,7 @@ struct Operator {
   std::string name;
   OpKind kind = OpKind::compute;
   std::vector<TensorId> inputs;
-  std::vector<TensorId> after;          // order without data: it follows whatever makes these
+  std::vector<TensorId> after;          // it follows the operators that make these, but does not read them
   std::optional<std::size_t> in_place;  // which input it overwrites
   PlacementId placement = 0;
   Channel channel = Channel::tensor;
@@ -63,10 +71,10 @@ struct Operator {
 
   std::string new_kind;  // of a custom operator whose kind the user defined
 
-  LaunchOrder turn = LaunchOrder::free;
-  double passes = 1;        // of the work that its sizes give, as a backward kernel does more than the forward one
-  double speed = 1;         // of its stack's kernel, against the estimate
-  bool recomputed = false;  // the backward pass runs it again, in place of keeping its result
+  LaunchOrder launch_order = LaunchOrder::free;
+  double passes = 1;  // how many times it does the work that its sizes give
+  Tags tags;
+  bool recomputed = false;                    // the backward pass runs it again, in place of keeping its result
   std::optional<PlacementId> gradient_group;  // sums the gradient of a view that several ranks share
 
   std::shared_ptr<const Fused> fused;

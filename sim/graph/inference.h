@@ -1,3 +1,4 @@
+// Shape inference: from an operator's inputs to its outputs and its sizes.
 #pragma once
 
 #include <optional>

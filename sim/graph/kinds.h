@@ -1,3 +1,4 @@
+// The table of operator kinds: each one's name, family, role and shape rule.
 #pragma once
 
 #include <cstdint>

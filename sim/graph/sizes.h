@@ -1,3 +1,4 @@
+// The sizes of each family of kernels, which are all that an estimator reads of an operator.
 #pragma once
 
 #include <cstdint>

@@ -146,7 +146,7 @@ class TaskGraph::Unroller {
     for (const TaskId producer : needed_) link(producer, id);
     const KindInfo& kind = op.about();
     if (kind.role == Role::compute) needed_.clear();
-    if (op.turn != LaunchOrder::free) take_turn(id, op.turn);
+    if (op.launch_order != LaunchOrder::free) take_turn(id, op.launch_order);
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);
       graph_.uses_.push_back({values[input].buffer, BufferUse::read});

@@ -1,3 +1,5 @@
+// What a frontend hands to the simulator: blocks, and the calls that run them. A model of 80 equal layers has each
+// block of a layer once, and 80 calls of it. graph/task_graph.h unrolls the calls into tasks.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// A device as its data sheet describes it, with its interconnect and its calibration, and a cluster of them.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Which ranks run an operator, the groups that they form, and the tiers of the interconnect that each group crosses.
 #pragma once
 
 #include <array>

@@ -15,6 +15,7 @@ class ReplicaPool {
   int route();  // the replica for the next request
   Replica& replica(int index) { return replicas_[index]; }
 
+  const HostModel& host() const { return times_->timing().host(); }
   const CacheSize& cache() const { return cache_; }
   std::int64_t longest_sequence() const { return longest_; }
   PoolUse use(Time makespan) const;

@@ -60,7 +60,7 @@ void Replica::share_prefix(Sequence& sequence) {
   sequence.pinned = ready;
 }
 
-// It will compute its cache again, output and all.
+// A preempted sequence later recomputes its cache, for its prompt and its output so far.
 void Replica::preempt_newest(std::vector<Sequence>& running, Time now) {
   Sequence& victim = running.back();
   release(victim);

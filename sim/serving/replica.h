@@ -1,3 +1,4 @@
+// One replica's scheduler: which sequences run in each step, and which wait or are preempted for want of KV cache.
 #pragma once
 
 #include <cstdint>

@@ -14,7 +14,7 @@
 namespace streamsim {
 namespace {
 
-// The standard's distributions differ between libraries, and its engines do not.
+// The standard library's distributions differ between implementations, so only its engines are used.
 double uniform(std::mt19937_64& engine) { return (static_cast<double>(engine() >> 12) + 0.5) * 0x1p-52; }
 
 std::int64_t drawn(const Lengths& lengths, std::mt19937_64& engine) {

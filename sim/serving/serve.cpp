@@ -51,7 +51,6 @@ class Service {
                                 std::min(spec_.pools.front().max_batch_tokens, spec_.pools.back().max_batch_tokens))),
         records_(requests_.size()),
         waits_(requests_.size()),
-        request_time_(scenario.timing.estimator == CostModel::ideal ? Time{} : step_.software.request_time),
         longest_(step_.model.max_positions.value_or(limits::size)) {
     for (const ReplicaPool& pool : pools) longest_ = std::min(longest_, pool.longest_sequence());
     if (pools.size() > 1) links_ = {link_of(spec_.pools.front(), spec_), link_of(spec_.pools.back(), spec_)};
@@ -104,7 +103,7 @@ class Service {
                 .output_tokens = request.output_tokens,
                 .rejected = request.input_tokens + request.output_tokens > longest_};
       if (record.rejected) continue;
-      events_.push({record.arrival + request_time_, Event::arrival, index});
+      events_.push({record.arrival + pools_.front().host().per_request, Event::arrival, index});
       return;
     }
   }
@@ -166,7 +165,6 @@ class Service {
   std::vector<ServedRequest> requests_;
   std::vector<RequestRecord> records_;
   std::vector<Time> waits_;
-  Time request_time_;
   std::int64_t longest_;  // input and output
   std::vector<Tier> links_;
   std::map<int, Time> link_free_;

@@ -1,3 +1,4 @@
+// Serving: requests arrive, are routed to replicas, and are batched step by step until all are answered.
 #pragma once
 
 #include "scenario/simulate.h"

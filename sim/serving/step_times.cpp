@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cost/estimate.h"
+#include "frontends/model/software_timing.h"
 
 namespace streamsim {
 namespace {
@@ -33,26 +33,13 @@ std::array<Neighbour, 2> neighbours(const auto& points, double value) {
   return {{{index - 1, 1 - weight}, {index, weight}}};
 }
 
-bool reads_the_context(const Operator& op) {
-  constexpr std::array kinds{OpKind::mla_attention, OpKind::indexer, OpKind::linear_attention, OpKind::mamba_scan};
-  return std::ranges::count(kinds, op.kind) > 0 || op.name.starts_with("attention");
-}
-
-bool is_of_the_head(const Operator& op) {
-  return op.name == "lm_head" || op.name == "host" || op.name.starts_with("logits");
-}
-
-// A server runs for long enough to reach the power limit, which slows the kernels that are bound by arithmetic.
-double sustained_clock(const Scenario& replica) {
-  if (replica.timing.estimator == CostModel::ideal) return 1;
-  const Device& device = replica.cluster.device;
-  return is_narrow(std::get<ModelStep>(replica.source).precision.activations) ? device.sustained_fp8 : device.sustained;
-}
-
 }  // namespace
 
 StepTimes::StepTimes(Scenario replica)
-    : replica_(std::move(replica)), decodes_(token_points.size() * key_points.size()), prompts_(decodes_.size()) {
+    : replica_(std::move(replica)),
+      timing_(replica_.cluster.device, replica_.timing, software_timing(step())),
+      decodes_(token_points.size() * key_points.size()),
+      prompts_(decodes_.size()) {
   std::get<ModelStep>(replica_.source).serving.reset();
 }
 
@@ -75,18 +62,15 @@ StepTimes::Parts StepTimes::measured(Phase phase, std::int64_t tokens, std::int6
   const Result result = phase == Phase::decode ? simulated(phase, tokens, 1, keys)
                                                : simulated(phase, prompts, length, (keys - length) / 2);
   const Job& job = result.outcome.job;
-  const double clock = sustained_clock(replica_);
   Parts parts;
   double throttled = 0;
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const Operator& op = job.graph->op(task);
     const Cost& cost = job.cost(task, job.participants(task).front());
-    const bool draws_power = cost.bound == Bound::matrix &&  // and not only by the padding of its tiles
-                             Roofline::at_peak(cost.work, replica_.cluster.device).bound() == Bound::matrix;
-    const double time = seconds(cost.duration) / (draws_power ? clock : 1);
+    const double time = timing_.served_seconds(cost);
     throttled += time - seconds(cost.duration);
-    if (reads_the_context(op)) parts.attention += time;
-    if (is_of_the_head(op)) parts.head += time;
+    if (op.tags.has(Tag::attention)) parts.attention += time;
+    if (op.tags.has(Tag::sampling) && op.whole.empty()) parts.head += time;  // its chunks count with the rest
   }
   parts.rest = seconds(result.makespan()) + throttled - parts.attention - parts.head;
   return parts;
@@ -123,9 +107,8 @@ Time StepTimes::operator()(const StepShape& shape) {
   const Parts prompts = interpolated(Phase::prefill, tokens, length);
   const double rest = interpolated(Phase::prefill, tokens + decodes, length).rest;
   const Time kernels = from_seconds(parts.attention + prompts.attention + std::max(parts.head, prompts.head) + rest);
-  if (replica_.timing.estimator == CostModel::ideal) return kernels;
   // Decodes are replayed from a captured graph. With a prompt, the host launches each kernel, and may not keep up.
-  return std::max(kernels, step().software.launch_time.times(std::ssize(step().model.layers)));
+  return timing_.host().eager_step(kernels, std::ssize(step().model.layers));
 }
 
 }  // namespace streamsim

@@ -1,9 +1,11 @@
+// Serving needs the times of thousands of steps, so it simulates a grid of them and interpolates.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "cost/timing_model.h"
 #include "scenario/simulate.h"
 
 namespace streamsim {
@@ -38,6 +40,7 @@ class StepTimes {
   // `sequences` are those of each dp group.
   Result simulated(Phase phase, std::int64_t sequences, std::int64_t tokens, std::int64_t context) const;
 
+  const TimingModel& timing() const { return timing_; }
   const ModelStep& step() const { return std::get<ModelStep>(replica_.source); }
 
  private:
@@ -53,6 +56,7 @@ class StepTimes {
   Parts measured(Phase phase, std::int64_t tokens, std::int64_t keys) const;
 
   Scenario replica_;
+  TimingModel timing_;
   Table decodes_;  // by sequences, and the context of each
   Table prompts_;  // by tokens, and the length of a whole prompt whose tokens would see as many keys
 };

@@ -14,18 +14,21 @@ constexpr double cluster_latency = 0.2e-6;
 
 }  // namespace
 
-LaneModel::LaneModel(const Device& device, CostModel estimator)
-    : device_(device), reach_(std::min(1.0, shares_that_a_lane_can_draw / device.sms)) {
-  if (estimator == CostModel::ideal) return;
+LaneModel::LaneModel(const Device& device)
+    : device_(device), reach_(std::min(1.0, shares_that_a_lane_can_draw / device.sms)) {}
+
+LaneModel LaneModel::fitted(const Device& device) {
   const auto value = [&](std::string_view name) {
     const std::span<const Parameter> parameters = streaming_model.parameters;
     return streaming_model.fit_on(device)[std::ranges::find(parameters, name, &Parameter::name) - parameters.begin()];
   };
-  name_ = device.calibration.contains(streaming_model.name) ? "calibrated" : "typical";
-  launch_ = from_seconds(value("launch"));
-  memory_ = value("memory");
-  vector_ = value("vector");
-  matrix_ = value("matrix");
+  LaneModel model(device);
+  model.name_ = device.calibration.contains(streaming_model.name) ? "calibrated" : "typical";
+  model.launch_ = from_seconds(value("launch"));
+  model.memory_ = value("memory");
+  model.vector_ = value("vector");
+  model.matrix_ = value("matrix");
+  return model;
 }
 
 double LaneModel::memory_seconds(Bytes bytes) const {

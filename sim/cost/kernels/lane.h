@@ -4,7 +4,6 @@
 #include <string>
 
 #include "cost/cost.h"
-#include "cost/timing_spec.h"
 #include "hardware/device.h"
 
 namespace streamsim {
@@ -19,13 +18,16 @@ struct Handoff {
 // while others leave that free.
 class LaneModel {
  public:
-  LaneModel(const Device& device, CostModel estimator);
+  static LaneModel at_peak(const Device& device) { return LaneModel(device); }
+  static LaneModel fitted(const Device& device);  // with the launch and the efficiencies of its streaming kernels
 
   Cost task(Time fixed, const Work& work) const;
   Cost handoff(const Handoff& values, std::optional<Time> given) const;
   Cost launch() const { return {launch_, Bound::latency, name_}; }
 
  private:
+  explicit LaneModel(const Device& device);
+
   double memory_seconds(Bytes bytes) const;  // at the whole device's bandwidth
 
   const Device& device_;

@@ -20,7 +20,7 @@ struct Blame {
 // An edge that only keeps a framework's launch order is a wait for the stream.
 bool needs(const TaskGraph& graph, TaskId task, TaskId earlier) {
   if (std::ranges::count(graph.predecessors(task), earlier) == 0) return false;
-  return graph.op(task).turn == LaunchOrder::free || graph.op(earlier).turn != LaunchOrder::holds ||
+  return graph.op(task).launch_order == LaunchOrder::free || graph.op(earlier).launch_order != LaunchOrder::holds ||
          std::ranges::any_of(graph.uses(task), [&](const BufferUse& use) {
            return std::ranges::count(graph.uses(earlier), use.buffer, &BufferUse::buffer) > 0;
          });

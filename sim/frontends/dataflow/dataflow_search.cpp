@@ -113,7 +113,8 @@ class Tuner {
   }
 
   Tuned simulate(const DataflowSpec& program) const {
-    LaneJob lanes = make_lane_job(scenario_, program, form_);
+    LaneJob lanes = make_lane_job(scenario_.cluster, TimingModel(scenario_.cluster.device, scenario_.timing),
+                                  scenario_.schedule, program, form_);
     Outcome outcome{.policy = form_ == KernelForm::persistent ? Policy::search : Policy::serial,
                     .job = lanes.job,
                     .program = synchronise(lanes.job, lanes.schedule)};
@@ -185,13 +186,6 @@ DataflowSpec plainest(DataflowSpec program) {
   return program;
 }
 
-bool has_a_kernel_for_each_stage(const ScheduleSpec& schedule) {
-  const auto launches = [](const StepSpec& step) {
-    return step.kind == Step::run && step.target.starts_with("launch ");
-  };
-  return schedule.policy == Policy::serial || std::ranges::count_if(schedule.program, launches) > 1;
-}
-
 // The handoffs were priced for the program's placement, so a written order must keep to it.
 Outcome run_as_written(const Scenario& scenario, const Job& job) {
   Outcome outcome = written_program(scenario, job);
@@ -217,7 +211,7 @@ DataflowChoice choose_dataflow(const Scenario& scenario, int jobs) {
   KernelForm form = KernelForm::kernel_per_stage;
   Tuned best = Tuner(scenario, open, form, jobs, found).run(plainest(open));
   found.choice.serial_makespan = best.outcome.timeline.makespan;
-  if (!has_a_kernel_for_each_stage(scenario.schedule)) {
+  if (written_form(scenario.schedule, open) == KernelForm::persistent) {
     form = KernelForm::persistent;
     best = Tuner(scenario, open, form, jobs, found).run(best.program);
     if (best.outcome.timeline.makespan > found.choice.serial_makespan)

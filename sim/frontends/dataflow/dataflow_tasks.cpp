@@ -17,33 +17,33 @@ std::int64_t pieces_in(std::int64_t length, std::int64_t split) {
   return ceil_div(length, split == split_none ? std::max<std::int64_t>(length, 1) : split);
 }
 
-// Hands out lanes: all in turn, or in turn within the cluster that a point keeps to.
-class Dealer {
+// Gives each task a lane, round robin over the whole device or within its point's cluster.
+class LaneAssigner {
  public:
-  explicit Dealer(const DataflowSpec& program) : lanes_(*program.lanes), cluster_of_(point_count(program), -1) {
+  explicit LaneAssigner(const DataflowSpec& program) : lanes_(*program.lanes), cluster_of_(point_count(program), -1) {
     const int size = std::min(program.cluster_size, lanes_);
     for (int first = 0; first < lanes_; first += size) clusters_.push_back({first, std::min(size, lanes_ - first)});
   }
 
-  int deal(LanePlacement placement, std::int64_t point, std::int64_t items) {
-    if (placement == LanePlacement::round_robin) return dealt_++ % lanes_;
+  int assign(LanePlacement placement, std::int64_t point, std::int64_t items) {
+    if (placement == LanePlacement::round_robin) return assigned_++ % lanes_;
     int& index = cluster_of_[point];
     if (index < 0) index = static_cast<int>(std::ranges::min_element(clusters_, {}, &Group::load) - clusters_.begin());
     Group& cluster = clusters_[index];
     cluster.load += static_cast<double>(items) / cluster.size;
-    return cluster.first + cluster.dealt++ % cluster.size;
+    return cluster.first + cluster.assigned++ % cluster.size;
   }
 
  private:
   struct Group {
     int first;
     int size;
-    int dealt = 0;
+    int assigned = 0;
     double load = 0;  // items for each lane
   };
 
   int lanes_;
-  int dealt_ = 0;
+  int assigned_ = 0;
   std::vector<Group> clusters_;
   std::vector<int> cluster_of_;  // by point
 };
@@ -51,7 +51,7 @@ class Dealer {
 class Expansion {
  public:
   explicit Expansion(const DataflowSpec& program)
-      : program_(program), dealer_(program), points_(point_count(program)) {}
+      : program_(program), assigner_(program), points_(point_count(program)) {}
 
   std::vector<LaneTask> run() && {
     for (; stage_ < program_.stages.size(); ++stage_) {
@@ -101,8 +101,8 @@ class Expansion {
     Ids pieces;
     for (std::int64_t first = 0; first < length; first += split) {
       const std::int64_t items = std::min(split, length - first);
-      pieces.push_back(add(fmt::format(".{}", pieces.size()), items, dealer_.deal(*stage().placement, point_, items),
-                           inputs_for(first, first + items)));
+      pieces.push_back(add(fmt::format(".{}", pieces.size()), items,
+                           assigner_.assign(*stage().placement, point_, items), inputs_for(first, first + items)));
     }
     return pieces;
   }
@@ -155,7 +155,7 @@ class Expansion {
   }
 
   const DataflowSpec& program_;
-  Dealer dealer_;
+  LaneAssigner assigner_;
   std::int64_t points_;
   std::size_t stage_ = 0;
   std::int64_t point_ = 0;

@@ -19,13 +19,15 @@ Work work_of(const Stage& stage, std::int64_t items) {
   return stage.per_item->work.scaled(static_cast<double>(items)) += stage.per_task->work;
 }
 
+std::string launch_name(const std::string& kernel) { return "launch " + kernel; }
+
 class LaneJobBuilder {
  public:
-  LaneJobBuilder(const Scenario& scenario, const DataflowSpec& program, KernelForm form)
-      : scenario_(scenario),
+  LaneJobBuilder(const Cluster& cluster, const TimingModel& timing, const DataflowSpec& program, KernelForm form)
+      : cluster_(cluster),
         program_(program),
         is_persistent_(form == KernelForm::persistent),
-        model_(scenario.cluster.device, scenario.timing.estimator),
+        model_(timing.lanes()),
         tasks_(expand(program)),
         value_of_(tasks_.size()),
         end_of_(tasks_.size()),
@@ -65,15 +67,16 @@ class LaneJobBuilder {
     return latest;
   }
 
-  // It follows all of the kernel before it, and all of its own kernel follows it.
+  // A launch waits for every task of the previous kernel, and every task of its own kernel waits for it.
   void launch(std::size_t stage) {
     const Cost cost = model_.launch();
     if (in_kernel_.empty() && cost.duration == Time{}) return;
     if (!in_kernel_.empty()) built_.schedule.barriers.push_back(graph_.operators.size());
-    Operator op{.name = "launch " + (is_persistent_ ? "all" : program_.stages[stage].name),
+    Operator op{.name = launch_name(is_persistent_ ? "all" : program_.stages[stage].name),
                 .after = std::exchange(in_kernel_, {}),
                 .whole = "launch",
-                .new_kind = "launch"};
+                .new_kind = "launch",
+                .tags = Tag::launch};
     launch_ = {add(std::move(op), {LaneRole::launch, stage}, 0, cost, {})};
     std::ranges::fill(lane_free_, std::ranges::max(lane_free_) + cost.duration);
   }
@@ -90,7 +93,7 @@ class LaneJobBuilder {
       const bool asks = same_kernel && (source->via == Via::cluster || placer.placement == LanePlacement::cluster);
       const bool is_near = from.lane / program_.cluster_size == task.lane / program_.cluster_size;
       (asks && is_near ? values.within_cluster : values.through_memory) += bytes_[from.stage];
-      if (asks && !is_near && source->via) strayed_.insert(source->name);
+      if (asks && !is_near && source->via) leave_their_cluster_.insert(source->name);
     }
     return values;
   }
@@ -136,25 +139,23 @@ class LaneJobBuilder {
   }
 
   LaneJob finish() {
-    const Cluster& cluster = scenario_.cluster;
     Workload workload{.calls = {Call{}}};
-    workload.placements.emplace_back(Placement::Mode::apart, std::vector<Ranks>{rank_range(0, cluster.devices)},
-                                     cluster.device.tiers);
+    workload.placements.emplace_back(Placement::Mode::apart, std::vector<Ranks>{rank_range(0, cluster_.devices)},
+                                     cluster_.device.tiers);
     workload.blocks.push_back(std::move(graph_));
-    for (const std::string& name : strayed_)
+    for (const std::string& name : leave_their_cluster_)
       workload.warnings.push_back(fmt::format(
           "Some shards of '{}' leave their cluster, so they pass through memory; 'placement: cluster' on the maps "
           "around it keeps them in.",
           name));
-    Job& job = built_.job = unpriced_job(std::move(workload), cluster);
+    Job& job = built_.job = unpriced_job(std::move(workload), cluster_);
     job.costs = std::make_shared<const CostTable>(std::move(costs_));
-    job.rules = {scenario_.schedule.sync_overhead.value_or(Time{}), scenario_.timing.contention};
     built_.schedule.order.resize(job.graph->size());
     std::iota(built_.schedule.order.begin(), built_.schedule.order.end(), 0);
     return std::move(built_);
   }
 
-  const Scenario& scenario_;
+  const Cluster& cluster_;
   const DataflowSpec& program_;
   bool is_persistent_;
   LaneModel model_;
@@ -165,7 +166,7 @@ class LaneJobBuilder {
   std::vector<Bytes> bytes_;      // of each stage's value
   std::vector<TensorId> launch_;  // of the running kernel, if it has one
   std::vector<TensorId> in_kernel_;
-  std::set<std::string> strayed_;
+  std::set<std::string> leave_their_cluster_;
   Graph graph_;
   std::vector<Cost> costs_;
   LaneJob built_;
@@ -173,8 +174,21 @@ class LaneJobBuilder {
 
 }  // namespace
 
-LaneJob make_lane_job(const Scenario& scenario, const DataflowSpec& program, KernelForm form) {
-  return LaneJobBuilder(scenario, program, form).build();
+LaneJob make_lane_job(const Cluster& cluster, const TimingModel& timing, const ScheduleSpec& schedule,
+                      const DataflowSpec& program, KernelForm form) {
+  LaneJob built = LaneJobBuilder(cluster, timing, program, form).build();
+  built.job.rules = timing.lane_rules(schedule.sync_overhead);
+  return built;
+}
+
+KernelForm written_form(const ScheduleSpec& schedule, const DataflowSpec& program) {
+  const auto launches_a_stage = [&](const StepSpec& step) {
+    const auto is_its_target = [&](const Stage& stage) { return step.target == launch_name(stage.name); };
+    return step.kind == Step::run && std::ranges::any_of(program.stages, is_its_target);
+  };
+  return schedule.policy == Policy::serial || std::ranges::count_if(schedule.program, launches_a_stage) > 1
+             ? KernelForm::kernel_per_stage
+             : KernelForm::persistent;
 }
 
 }  // namespace streamsim

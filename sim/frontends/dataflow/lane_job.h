@@ -1,9 +1,12 @@
+// Lowers a dataflow program to a priced job and its schedule, so that the same engine runs it.
 #pragma once
 
 #include <vector>
 
-#include "scenario/scenario.h"
+#include "cost/timing_model.h"
+#include "frontends/dataflow/dataflow_spec.h"
 #include "schedule/problem.h"
+#include "schedule/schedule_spec.h"
 
 namespace streamsim {
 
@@ -23,7 +26,11 @@ struct LaneJob {
   std::vector<LaneRole> roles;  // by task
 };
 
-// `program` is resolved, with its lanes, splits and shape all chosen. The scenario gives the cluster and the timing.
-LaneJob make_lane_job(const Scenario& scenario, const DataflowSpec& program, KernelForm form);
+// `program` is resolved, with its lanes, splits and shape all chosen.
+LaneJob make_lane_job(const Cluster& cluster, const TimingModel& timing, const ScheduleSpec& schedule,
+                      const DataflowSpec& program, KernelForm form);
+
+// A kernel for each stage under the serial policy, or where a written stream program launches the stages one by one.
+KernelForm written_form(const ScheduleSpec& schedule, const DataflowSpec& program);
 
 }  // namespace streamsim

@@ -1,3 +1,4 @@
+// Turns blocks into a whole step: it passes each micro-batch from block to block and from stage to stage.
 #pragma once
 
 #include <functional>
@@ -5,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "cost/host.h"
 #include "frontends/model/layers/blocks.h"
 #include "graph/workload.h"
 
@@ -17,11 +19,11 @@ struct LayerBlock {
   std::string prefix;
 };
 
-std::vector<LayerBlock> layer_stops(const ModelStep& step, int first, int end);
+std::vector<LayerBlock> blocks_of_layers(const ModelStep& step, int first, int end);
 
 // One part of a batch on its way through the blocks.
 struct MicroBatch {
-  Site site;
+  Submesh submesh;
   Batch batch;
   int part = 0;
   std::string label;                       // in its operators' names
@@ -33,27 +35,28 @@ class Assembler {
  public:
   using Build = std::function<Tensors(BlockBuilder&)>;
 
-  Assembler(const ModelStep& step, const Device& device)
-      : placements_(workload_.placements, device), setting_{step, device, placements_} {}
+  Assembler(const ModelStep& step, const Device& device, const HostModel& host)
+      : host_(host), placements_(workload_.placements, device), setting_{step, device, placements_} {}
 
   Workload& workload() { return workload_; }
 
   // These two return the call's index.
-  std::uint32_t call(MicroBatch& strand, const LayerBlock& stop);
-  std::uint32_t call(MicroBatch& strand, const LayerBlock& stop, std::size_t block);  // one that is built already
+  std::uint32_t call(MicroBatch& micro_batch, const LayerBlock& layer_block);
+  std::uint32_t call(MicroBatch& micro_batch, const LayerBlock& layer_block,
+                     std::size_t block);  // one that is built already
 
-  // The strands take turns, and each gives way after a block that communicates.
-  void run_in_turns(std::span<MicroBatch> strands, std::span<const LayerBlock> stops);
+  // Alternates between the micro-batches, switching after each block that communicates.
+  void interleave(std::span<MicroBatch> micro_batches, std::span<const LayerBlock> layer_blocks);
 
-  void send(MicroBatch& strand, const Site& to, const std::string& prefix);
-  void receive(MicroBatch& strand, const Site& here, const std::string& prefix);
+  void send(MicroBatch& micro_batch, const Submesh& to, const std::string& prefix);
+  void receive(MicroBatch& micro_batch, const Submesh& here, const std::string& prefix);
 
-  // A block that belongs to no strand, known by its name and sizes. Returns its outputs.
-  std::vector<Need> call_alone(const Site& site, std::string_view name, Shape sizes, std::string prefix,
+  // A block that belongs to no micro-batch, known by its name and sizes. Returns its outputs.
+  std::vector<Need> call_alone(const Submesh& submesh, std::string_view name, Shape sizes, std::string prefix,
                                const Build& build);
 
   // The host's time between two steps, if the software has any.
-  void call_host(const Site& site, std::vector<Need> after);
+  void call_host(const Submesh& submesh, std::vector<Need> after);
 
   std::vector<Need> outputs_of(std::uint32_t call) const;
 
@@ -61,15 +64,16 @@ class Assembler {
   struct Key {
     std::uintptr_t build;
     std::string_view name;
-    Site site;
+    Submesh submesh;
     Shape sizes;
 
     auto operator<=>(const Key&) const = default;
   };
 
-  std::vector<TensorType> carried_by(const MicroBatch& strand) const;
-  std::size_t built_once(Key key, const MicroBatch& strand, const Build& build);
+  std::vector<TensorType> carried_by(const MicroBatch& micro_batch) const;
+  std::size_t built_once(Key key, const MicroBatch& micro_batch, const Build& build);
 
+  HostModel host_;
   Workload workload_;
   Placements placements_;
   BlockBuilder::Setting setting_;

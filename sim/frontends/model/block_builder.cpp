@@ -1,6 +1,7 @@
 #include "frontends/model/block_builder.h"
 
 #include <algorithm>
+#include <span>
 
 namespace streamsim {
 
@@ -16,9 +17,9 @@ double scale_bytes(const Precision& precision) {
   return scales.bytes / static_cast<double>(precision.scale_group > 0 ? precision.scale_group : scales.usual_group);
 }
 
-BlockBuilder::BlockBuilder(const Setting& setting, const Site& site, const Batch& batch,
+BlockBuilder::BlockBuilder(const Setting& setting, const Submesh& submesh, const Batch& batch,
                            const std::vector<TensorType>& carried)
-    : setting_(setting), site_(site), batch_(batch) {
+    : setting_(setting), submesh_(submesh), batch_(batch) {
   constexpr std::size_t usual_operators = 16;  // these are large, and slow to move
   graph_.operators.reserve(usual_operators);
   graph_.tensors.reserve(2 * usual_operators);
@@ -35,9 +36,9 @@ TensorType BlockBuilder::activation(std::int64_t rows, std::int64_t width) const
   return TensorType::dense({rows, width}, step().precision.base());
 }
 
-Precision BlockBuilder::precision(Format format) const {
+Precision BlockBuilder::precision(WeightKind kind) const {
   Precision chosen = step().precision;
-  if (format == Format::base || (format == Format::linear && chosen.experts_only))
+  if (kind == WeightKind::base || (kind == WeightKind::linear && chosen.experts_only))
     chosen.weights = chosen.activations = chosen.base();
   return chosen;
 }
@@ -46,35 +47,32 @@ TensorId BlockBuilder::declare(std::string name, Shape shape, DType dtype, Stora
   return graph_.declare(std::move(name), TensorType::dense(std::move(shape), dtype), storage);
 }
 
-TensorId BlockBuilder::weight(std::string name, Shape shape, Format format) {
-  const TensorId tensor = declare(std::move(name), std::move(shape), precision(format).weights, Storage::weight);
-  graph_.buffers.back().bytes += Bytes{type(tensor).elements()}.scaled(scale_bytes(precision(format)));
+TensorId BlockBuilder::weight(std::string name, Shape shape, WeightKind kind, BufferTag tag) {
+  const TensorId tensor = declare(std::move(name), std::move(shape), precision(kind).weights, Storage::weight);
+  graph_.buffers.back().bytes += Bytes{type(tensor).elements()}.scaled(scale_bytes(precision(kind)));
+  graph_.buffers.back().tag = tag;
   return tensor;
-}
-
-double BlockBuilder::speed_of(const Operator& op) const {
-  const Software& software = step().software;
-  const Family family = op.about().family;
-  if (op.about().role == Role::comm) return software.collective_speed;
-  const double clock = !trains()                                                   ? 1
-                       : !op.inputs.empty() && is_narrow(type(op.inputs[0]).dtype) ? device().sustained_fp8
-                                                                                   : device().sustained;
-  if (family == Family::attention || family == Family::latent_attention) return clock * software.attention_speed;
-  return family == Family::matmul || family == Family::experts ? clock : 1 / software.pointwise_passes;
 }
 
 // A training framework launches its kernels in the order of its pipeline schedule, which no policy may undo.
 Tensors BlockBuilder::add(Operator op, Attributes attributes) {
-  op.speed = speed_of(op);
   if (!op.about().communicates()) {
-    op.placement = placements().on(site_);
-    if (trains() && op.about().role == Role::compute) op.turn = LaunchOrder::holds;
+    op.placement = placements().on(submesh_);
+    if (!op.inputs.empty() && is_narrow(type(op.inputs[0]).dtype)) op.tags.add(Tag::narrow_input);
+    if (trains() && op.about().role == Role::compute) op.launch_order = LaunchOrder::holds;
   }
   return graph_.add(std::move(op), std::move(attributes));
 }
 
 TensorId BlockBuilder::apply(std::string name, OpKind kind, Tensors inputs, Attributes attributes) {
   return add({.name = std::move(name), .kind = kind, .inputs = std::move(inputs)}, std::move(attributes)).front();
+}
+
+TensorId BlockBuilder::tagged(Tag tag, const std::function<TensorId()>& write) {
+  const std::size_t first = graph_.operators.size();
+  const TensorId result = write();
+  for (Operator& op : std::span(graph_.operators).subspan(first)) op.tags.add(tag);
+  return result;
 }
 
 Tensors BlockBuilder::split(std::string name, TensorId input, Shape sizes) {
@@ -93,8 +91,8 @@ TensorId BlockBuilder::norm(const std::string& name, TensorId input, std::int64_
   return apply(name, OpKind::rms_norm, {input, weight(name, {length})});
 }
 
-TensorId BlockBuilder::quantised(const std::string& name, TensorId input, Format format) {
-  const DType wanted = precision(format).activations;
+TensorId BlockBuilder::quantised(const std::string& name, TensorId input, WeightKind kind) {
+  const DType wanted = precision(kind).activations;
   if (!is_narrow(wanted) || type(input).dtype == wanted) return input;
   if (!quantised_.contains(input))
     quantised_[input] = apply(name + "_quantise", OpKind::cast, {input}, {.dtype = wanted});
@@ -102,9 +100,9 @@ TensorId BlockBuilder::quantised(const std::string& name, TensorId input, Format
 }
 
 TensorId BlockBuilder::multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n,
-                                Format format) {
-  const Precision formats = precision(format);
-  inputs[0] = quantised(name, inputs[0], format);
+                                WeightKind kind) {
+  const Precision formats = precision(kind);
+  inputs[0] = quantised(name, inputs[0], kind);
   const Matmul sizes{.batch = batch,
                      .m = rows(inputs[0]),
                      .n = n,
@@ -118,10 +116,11 @@ TensorId BlockBuilder::multiply(const std::string& name, Tensors inputs, std::in
                {.sizes = sizes, .outputs = {activation(sizes.m, checked_product(batch, n))}});
 }
 
-TensorId BlockBuilder::linear(const std::string& name, TensorId input, std::int64_t columns, bool bias, Format format) {
-  Tensors inputs{input, weight(name, {width(input), columns}, format)};
+TensorId BlockBuilder::linear(const std::string& name, TensorId input, std::int64_t columns, bool bias,
+                              WeightKind kind) {
+  Tensors inputs{input, weight(name, {width(input), columns}, kind)};
   if (bias) inputs.push_back(weight(name + "_bias", {columns}));
-  return multiply(name, std::move(inputs), 1, columns, format);
+  return multiply(name, std::move(inputs), 1, columns, kind);
 }
 
 TensorId BlockBuilder::collective(std::string name, OpKind kind, TensorId input, const Group& group,
@@ -132,7 +131,7 @@ TensorId BlockBuilder::collective(std::string name, OpKind kind, TensorId input,
   return add({.name = std::move(name),
               .kind = kind,
               .inputs = {input},
-              .placement = placements().in_groups(site_, group.size, group.stride),
+              .placement = placements().in_groups(submesh_, group.size, group.stride),
               .channel = group.channel},
              {.sizes = Transfer{bytes, kind == OpKind::all_reduce ? step().software.all_reduce : Backend::nccl},
               .outputs = {result}})

@@ -1,5 +1,8 @@
+// The vocabulary that layers are written in: linear layers, norms, collectives and weights, each with the formats and
+// the placement that the step gives it. It states work, and never speed.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,7 +27,6 @@ struct Group {
   Channel channel = Channel::tensor;
 };
 
-
 // Writes one block of a model as one rank sees it. Activations are [rows, width], with a row for each token.
 class BlockBuilder {
  public:
@@ -34,17 +36,18 @@ class BlockBuilder {
     Placements& placements;
   };
 
-  enum class Format : std::uint8_t { base, linear, experts };  // which part of the precision applies
+  enum class WeightKind : std::uint8_t { base, linear, experts };  // which formats of the precision a weight takes
 
   // The block's first tensors are the `carried` ones, which the block before it hands on.
-  BlockBuilder(const Setting& setting, const Site& site, const Batch& batch, const std::vector<TensorType>& carried);
+  BlockBuilder(const Setting& setting, const Submesh& submesh, const Batch& batch,
+               const std::vector<TensorType>& carried);
 
   const ModelStep& step() const { return setting_.step; }
   const ModelSpec& model() const { return step().model; }
   const ParallelSpec& parallel() const { return step().parallel; }
   const Device& device() const { return setting_.device; }
   Placements& placements() const { return setting_.placements; }
-  const Site& site() const { return site_; }
+  const Submesh& submesh() const { return submesh_; }
   const Batch& batch() const { return batch_; }
   const Tensors& carried() const { return carried_; }
   bool decodes() const { return step().workload.phase == Phase::decode; }
@@ -56,35 +59,36 @@ class BlockBuilder {
   std::int64_t rows(TensorId tensor) const { return type(tensor).shape.front(); }
   std::int64_t width(TensorId tensor) const { return type(tensor).shape.back(); }
   TensorType activation(std::int64_t rows, std::int64_t width) const;
-  Precision precision(Format format) const;
+  Precision precision(WeightKind kind) const;
 
   TensorId declare(std::string name, Shape shape, DType dtype, Storage storage);
-  TensorId weight(std::string name, Shape shape, Format format = Format::base);
+  TensorId weight(std::string name, Shape shape, WeightKind kind = WeightKind::base, BufferTag tag = BufferTag::none);
 
-  Tensors add(Operator op, Attributes attributes = {});  // on the site, unless the operator communicates
+  Tensors add(Operator op, Attributes attributes = {});  // on the submesh, unless the operator communicates
   TensorId apply(std::string name, OpKind kind, Tensors inputs, Attributes attributes = {});
   Tensors split(std::string name, TensorId input, Shape sizes);
   TensorId view(std::string name, TensorId input, std::int64_t rows, std::int64_t width);
   TensorId norm(const std::string& name, TensorId input, std::int64_t length);
-  TensorId quantised(const std::string& name, TensorId input, Format format);  // once for each input, if at all
+  TensorId quantised(const std::string& name, TensorId input, WeightKind kind);  // once for each input, if at all
   TensorId linear(const std::string& name, TensorId input, std::int64_t columns, bool bias = false,
-                  Format format = Format::linear);
+                  WeightKind kind = WeightKind::linear);
 
   // `batch` products side by side, each of a slice of the input's width with its own k x n of the weight.
-  TensorId multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n, Format format);
+  TensorId multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n, WeightKind kind);
 
   // Nothing in a group of one. The result has `rows` rows.
   TensorId collective(std::string name, OpKind kind, TensorId input, const Group& group, std::int64_t rows);
+
+  // Tags every operator that `write` adds, and returns its result.
+  TensorId tagged(Tag tag, const std::function<TensorId()>& write);
 
   Operator& last_operator() { return graph_.operators.back(); }
 
   Graph finish(Tensors outputs) &&;
 
  private:
-  double speed_of(const Operator& op) const;
-
   Setting setting_;
-  Site site_;
+  Submesh submesh_;
   Batch batch_;
   Graph graph_;
   Tensors carried_;

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "frontends/model/layers/feed_forward.h"
 #include "frontends/model/transformer.h"
 
 namespace streamsim {
@@ -10,7 +9,7 @@ namespace streamsim {
 // Counted from the blocks themselves, built in bf16 for one token on one device, so that no formula can drift from
 // them.
 ModelFacts facts_of(const ModelSpec& model, DType cache_dtype) {
-  const Workload workload = transformer_workload({.model = model}, {});
+  const Workload workload = transformer_workload({.model = model}, {}, {});
   ModelFacts facts;
   std::int64_t routed = 0;
   std::set<std::string_view> outside_layers;
@@ -21,7 +20,7 @@ ModelFacts facts_of(const ModelSpec& model, DType cache_dtype) {
       if (buffer.storage != Storage::weight || (call.repeat == no_repeat && !outside_layers.insert(buffer.name).second))
         continue;
       facts.parameters = checked_sum(facts.parameters, buffer.elements);
-      if (is_routed(buffer)) routed += buffer.elements;
+      if (buffer.tag == BufferTag::routed_experts) routed += buffer.elements;
     }
   }
   const ExpertsSpec& experts = model.experts;

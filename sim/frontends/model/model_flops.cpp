@@ -4,7 +4,6 @@
 
 #include "cost/work.h"
 #include "frontends/model/assembler.h"
-#include "frontends/model/layers/mixers.h"
 #include "frontends/model/transformer.h"
 
 namespace streamsim {
@@ -14,13 +13,13 @@ Workload one_sequence_on_one_device(ModelStep step, const Cluster& cluster) {
   step.parallel = {};
   step.workload.batch = 1;
   step.workload.routing = {Routing::balanced};
-  if (step.workload.phase != Phase::train) return transformer_workload(step, cluster);
-  Assembler assembler(step, cluster.device);
-  MicroBatch strand{.batch = {{1, step.workload.tokens, step.workload.tokens}}};
-  assembler.call(strand, {embedding_block});
-  for (const LayerBlock& stop : layer_stops(step, 0, static_cast<int>(step.model.layers.size())))
-    assembler.call(strand, stop);
-  assembler.call(strand, {loss_block});
+  if (step.workload.phase != Phase::train) return transformer_workload(step, cluster, {});
+  Assembler assembler(step, cluster.device, {});
+  MicroBatch micro_batch{.batch = {{1, step.workload.tokens, step.workload.tokens}}};
+  assembler.call(micro_batch, {embedding_block});
+  for (const LayerBlock& layer_block : blocks_of_layers(step, 0, static_cast<int>(step.model.layers.size())))
+    assembler.call(micro_batch, layer_block);
+  assembler.call(micro_batch, {loss_block});
   return std::move(assembler.workload());
 }
 
@@ -33,7 +32,7 @@ ModelFlops model_flops(const ModelStep& step, const Cluster& cluster) {
   Work work;
   for (std::size_t block = 0; block < runs.size(); ++block) {
     for (const Operator& op : workload.blocks[block].operators) {
-      const double passes = step.workload.phase == Phase::train && !is_of_the_indexer(op) ? 3 : 1;
+      const double passes = step.workload.phase == Phase::train && !op.tags.has(Tag::indexer) ? 3 : 1;
       work += Work{.mma_ops = work_of(op, 1).value_or(Work{}).mma_ops}.scaled(passes * runs[block]);
     }
   }

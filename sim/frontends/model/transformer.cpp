@@ -16,18 +16,18 @@ namespace {
 
 // The first stage's ranks. Where the batch does not divide evenly, the first replicas take one sequence more; the
 // others run apart, or pad theirs if they must step together.
-std::vector<Site> first_sites(const ModelStep& step) {
+std::vector<Submesh> first_submeshes(const ModelStep& step) {
   const int replica = step.parallel.tp * step.parallel.cp;
   const std::int64_t least = step.workload.batch / step.parallel.dp;
   const int fuller = static_cast<int>(step.workload.batch % step.parallel.dp) * replica;
   if (fuller == 0 || joins_replicas(step)) return {{0, step.parallel.stage_ranks(), fuller == 0 ? least : least + 1}};
-  std::vector<Site> sites{{0, fuller, least + 1}};
-  if (least > 0) sites.push_back({fuller, step.parallel.stage_ranks() - fuller, least});
-  return sites;
+  std::vector<Submesh> submeshes{{0, fuller, least + 1}};
+  if (least > 0) submeshes.push_back({fuller, step.parallel.stage_ranks() - fuller, least});
+  return submeshes;
 }
 
 // A decode is bound by reading the weights, which each micro-batch would do again.
-std::int64_t micro_batches(const ModelStep& step, std::int64_t sequences) {
+std::int64_t count_micro_batches(const ModelStep& step, std::int64_t sequences) {
   const WorkloadSpec& work = step.workload;
   if (work.scope == Scope::layer || work.micro_batch)
     return work.micro_batch ? ceil_div(sequences, *work.micro_batch) : 1;
@@ -61,70 +61,70 @@ int chosen_layer(const ModelStep& step) {
 }
 
 // The draft head's layers come after the model's, and every draft token runs the same ones.
-void draft(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> strands) {
+void draft(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> micro_batches) {
   const auto first_layer = static_cast<int>(step.model.layers.size());
   for (int token = 0; token < step.workload.draft.depth && step.workload.draft.layers > 0; ++token) {
     const std::string prefix = fmt::format("draft{}.", token);
-    std::vector<LayerBlock> stops{{draft_entry_block, first_layer, prefix + "entry."}};
+    std::vector<LayerBlock> layer_blocks{{draft_entry_block, first_layer, prefix + "entry."}};
     for (int layer = 0; layer < step.workload.draft.layers; ++layer)
       for (const BuildBlock build : blocks_of(step.model.layers.back(), step))
-        stops.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer)});
-    stops.push_back({head_block, no_repeat, prefix});
-    for (MicroBatch& strand : strands) strand.batch.sequences.q_len = 1;
-    assembler.run_in_turns(strands, stops);
+        layer_blocks.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer)});
+    layer_blocks.push_back({head_block, no_repeat, prefix});
+    for (MicroBatch& micro_batch : micro_batches) micro_batch.batch.sequences.q_len = 1;
+    assembler.interleave(micro_batches, layer_blocks);
   }
 }
 
-void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> strands) {
+void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> micro_batches) {
   const std::vector<int> bounds = stage_bounds(step, step.parallel.pp);
   for (int stage = 0; stage < step.parallel.pp; ++stage) {
-    std::vector<LayerBlock> stops = layer_stops(step, bounds[stage], bounds[stage + 1]);
-    if (stage == 0) stops.insert(stops.begin(), {embedding_block});
-    if (stage == step.parallel.pp - 1) stops.push_back({head_block});
-    assembler.run_in_turns(strands, stops);
-    for (MicroBatch& strand : strands.first(stage == step.parallel.pp - 1 ? 0 : strands.size())) {
-      Site next = strand.site;
+    std::vector<LayerBlock> layer_blocks = blocks_of_layers(step, bounds[stage], bounds[stage + 1]);
+    if (stage == 0) layer_blocks.insert(layer_blocks.begin(), {embedding_block});
+    if (stage == step.parallel.pp - 1) layer_blocks.push_back({head_block});
+    assembler.interleave(micro_batches, layer_blocks);
+    for (MicroBatch& micro_batch : micro_batches.first(stage == step.parallel.pp - 1 ? 0 : micro_batches.size())) {
+      Submesh next = micro_batch.submesh;
       next.first += step.parallel.stage_ranks();
-      assembler.send(strand, next, fmt::format("stage{}.", stage));
-      assembler.receive(strand, next, fmt::format("stage{}.", stage));
+      assembler.send(micro_batch, next, fmt::format("stage{}.", stage));
+      assembler.receive(micro_batch, next, fmt::format("stage{}.", stage));
     }
   }
-  draft(assembler, step, strands);
+  draft(assembler, step, micro_batches);
 }
 
 }  // namespace
 
 bool can_split(const ModelStep& step, int parts) {
-  const std::int64_t sequences = first_sites(step).front().sequences;
-  return sequences / micro_batches(step, sequences) >= parts ||
+  const std::int64_t sequences = first_submeshes(step).front().sequences;
+  return sequences / count_micro_batches(step, sequences) >= parts ||
          (step.workload.phase != Phase::decode && step.workload.tokens >= std::int64_t{parts} * step.parallel.cp);
 }
 
-Workload transformer_workload(const ModelStep& step, const Cluster& cluster, int parts) {
+Workload transformer_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host, int parts) {
   check_layout(step, cluster.device);
-  Assembler assembler(step, cluster.device);
-  for (const Site& site : first_sites(step)) {
-    const std::int64_t count = micro_batches(step, site.sequences);
+  Assembler assembler(step, cluster.device, host);
+  for (const Submesh& submesh : first_submeshes(step)) {
+    const std::int64_t count = count_micro_batches(step, submesh.sequences);
     if (count * parts * std::ssize(step.model.layers) > limits::tasks / 8)
       throw ScenarioError("workload.micro_batch", fmt::format("{} micro-batches pass the limit of {} operators",
                                                               with_commas(count), with_commas(limits::tasks)));
     std::vector<Need> results;
-    Site last_site = site;
+    Submesh last_submesh = submesh;
     for (int micro = 0; micro < count; ++micro) {
-      std::vector<MicroBatch> strands;
-      for (const Batch& batch : cut_batch(step.workload, ceil_div(site.sequences - micro, count), parts)) {
-        const int part = micro * parts + static_cast<int>(strands.size());
-        strands.push_back({site, batch, part, count * parts > 1 ? fmt::format("b{}.", part) : ""});
+      std::vector<MicroBatch> micro_batches;
+      for (const Batch& batch : cut_batch(step.workload, ceil_div(submesh.sequences - micro, count), parts)) {
+        const int part = micro * parts + static_cast<int>(micro_batches.size());
+        micro_batches.push_back({submesh, batch, part, count * parts > 1 ? fmt::format("b{}.", part) : ""});
       }
       if (step.workload.scope == Scope::layer)
-        assembler.run_in_turns(strands, layer_stops(step, chosen_layer(step), chosen_layer(step) + 1));
+        assembler.interleave(micro_batches, blocks_of_layers(step, chosen_layer(step), chosen_layer(step) + 1));
       else
-        run_through_stages(assembler, step, strands);
-      for (const MicroBatch& strand : strands)
-        std::ranges::copy(assembler.outputs_of(*strand.last_call), std::back_inserter(results));
-      last_site = strands.front().site;
+        run_through_stages(assembler, step, micro_batches);
+      for (const MicroBatch& micro_batch : micro_batches)
+        std::ranges::copy(assembler.outputs_of(*micro_batch.last_call), std::back_inserter(results));
+      last_submesh = micro_batches.front().submesh;
     }
-    if (step.workload.scope == Scope::model) assembler.call_host(last_site, std::move(results));
+    if (step.workload.scope == Scope::model) assembler.call_host(last_submesh, std::move(results));
   }
   Workload& workload = assembler.workload();
   workload.workspace = workspace_of(workload);

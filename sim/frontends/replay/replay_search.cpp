@@ -31,7 +31,7 @@ Time price(const Scenario& scenario, const RecordedCollective& collective, OpKin
       std::vector<Ranks>{is_world && spec.world ? rank_range(0, *spec.world) : collective.ranks},
       scenario.cluster.device.tiers);
   const TaskGraph graph(std::move(workload));
-  const CostTable costs(graph, scenario.cluster.device, scenario.timing, {});
+  const CostTable costs(graph, TimingModel(scenario.cluster.device, scenario.timing));
   for (const std::string& warning : costs.warnings())
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   return costs.of(graph[0], 0).duration;
@@ -100,7 +100,7 @@ Job replay_job(const Scenario& scenario, ReplayFacts& facts) {
   std::ranges::move(warnings, std::back_inserter(workload.warnings));
 
   Job job = unpriced_job(std::move(workload), cluster);
-  job.costs = std::make_shared<const CostTable>(*job.graph, cluster.device, scenario.timing, CostOptions{});
+  job.costs = std::make_shared<const CostTable>(*job.graph, TimingModel(cluster.device, scenario.timing));
   // The recorded durations hold their contention, and the leads what their events cost.
   job.rules = {scenario.schedule.sync_overhead.value_or(Time{}), Contention::none};
   return job;

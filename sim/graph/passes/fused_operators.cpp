@@ -104,13 +104,13 @@ class Writer {
   Operator combined(OpIndex kernel) {
     const Operator& first = graph_.operators[order_.members(kernel).front()];
     const Work work = work_of(kernel);
-    Operator op{.kind = OpKind::fusion, .placement = first.placement, .origin = first.origin, .speed = first.speed};
+    Operator op{.kind = OpKind::fusion, .placement = first.placement, .origin = first.origin, .tags = first.tags};
     Fused fused{.bytes_saved = Bytes{} - work.traffic(), .reorders = bodies_.of(kernel).reorders};
     for (const OpIndex index : order_.members(kernel)) {
       const Operator& member = graph_.operators[index];
       fused.members.push_back(member.name);
       fused.bytes_saved += std::get<Work>(member.sizes).traffic();
-      op.turn = std::max(op.turn, member.turn);
+      op.launch_order = std::max(op.launch_order, member.launch_order);
       for (const TensorId input : member.inputs)
         if (!made_in(input, kernel)) add_once(op.inputs, input);
       for (const TensorId earlier : member.after)

@@ -109,7 +109,7 @@ KernelBodies::Contact KernelBodies::contact(const Section& a, const Section& b) 
 }
 
 // A section moves as one, so its nests are first cut into the same loops.
-bool KernelBodies::turn_to_match(const Section& section, Access moved, const Access& fixed, std::int64_t reduced) {
+bool KernelBodies::permute_to_match(const Section& section, Access moved, const Access& fixed, std::int64_t reduced) {
   std::optional<Shape> loops = Shape{};
   for (const std::size_t nest : section.nests)
     if (loops) loops = common_loops(*loops, nests_[nest].loops);
@@ -133,15 +133,15 @@ bool KernelBodies::turn_to_match(const Section& section, Access moved, const Acc
 
 bool KernelBodies::reorder_to_fit(const Section& a, const Section& b, const Contact& found) {
   if (!found.to_match) return false;
-  const auto turn = [&](const Section& section, const Access& moved, const Access& fixed) {
+  const auto try_permuting = [&](const Section& section, const Access& moved, const Access& fixed) {
     const std::size_t mark = before_trial_.size();
-    if (turn_to_match(section, moved, fixed, std::max(a.reduced, b.reduced)))
+    if (permute_to_match(section, moved, fixed, std::max(a.reduced, b.reduced)))
       if (const Contact now = contact(a, b); now.shares && !now.clash) return true;
     undo_to(mark);
     return false;
   };
-  if (!turn(b, found.to_match->second, found.to_match->first) &&
-      !turn(a, found.to_match->first, found.to_match->second))
+  if (!try_permuting(b, found.to_match->second, found.to_match->first) &&
+      !try_permuting(a, found.to_match->first, found.to_match->second))
     return false;
   ++trial_.reorders;
   return true;

@@ -33,7 +33,7 @@ class KernelBodies {
   std::vector<Access> accesses_of(OpIndex op) const;                    // without their terms
   TensorId slice_of(TensorId tensor) const { return slices_[tensor]; }  // the same for all views of the same elements
 
-  // Works out the body of two kernels together, which keep() then gives to the first. undo() turns the loops back.
+  // Works out the body of two kernels together, which keep() then gives to the first. undo() restores the loops.
   std::optional<Obstacle> try_together(OpIndex a, OpIndex b, bool may_reorder);
   void keep(OpIndex kernel);
   void undo();
@@ -52,7 +52,7 @@ class KernelBodies {
   Contact contact(const Section& a, const Section& b) const;
   void note(const Access& a, const Access& b, std::int64_t reduced, Contact& contact) const;
   bool reorder_to_fit(const Section& a, const Section& b, const Contact& found);
-  bool turn_to_match(const Section& section, Access moved, const Access& fixed, std::int64_t reduced);
+  bool permute_to_match(const Section& section, Access moved, const Access& fixed, std::int64_t reduced);
   void undo_to(std::size_t size);
 
   const Graph& graph_;

@@ -107,8 +107,8 @@ bool fuse_collectives(Graph& graph, const Workload& workload) {
     reduce.inputs = matmul.inputs;
     reduce.in_place.reset();
     reduce.stream = matmul.stream;
-    reduce.turn = matmul.turn;
-    reduce.speed = matmul.speed;
+    reduce.launch_order = matmul.launch_order;
+    reduce.tags = matmul.tags;
     std::ranges::copy(matmul.after, std::back_inserter(reduce.after));
     matmul.outputs.clear();
   }

@@ -14,11 +14,14 @@ void add_packed(Graph& graph, Operator collective, PlacementId same_ranks) {
   const auto staging = [&](Bytes bytes) {
     return graph.declare(collective.name, TensorType::dense({bytes.count}, DType::int8), Storage::activation);
   };
+  Tags tags = collective.tags;
+  tags.add(Tag::staging);
   Operator pack{.name = collective.name + ".pack",
                 .kind = OpKind::pack,
                 .inputs = collective.inputs,
                 .placement = same_ranks,
                 .origin = collective.origin,
+                .tags = tags,
                 .outputs = {staging(gathered)},
                 .sizes = Work{gathered, gathered}};
   Operator unpack{.name = collective.name + ".unpack",
@@ -26,6 +29,7 @@ void add_packed(Graph& graph, Operator collective, PlacementId same_ranks) {
                   .inputs = {staging(scattered)},
                   .placement = same_ranks,
                   .origin = collective.origin,
+                  .tags = tags,
                   .outputs = collective.outputs,
                   .sizes = Work{scattered, scattered}};
   collective.outputs = unpack.inputs;

@@ -29,7 +29,7 @@ std::vector<Run> drawn_on(const Outcome& outcome, int rank) {
 }
 
 Category category_of(const Operator& op) {
-  if (op.about().role == Role::host || op.kind_name() == "launch") return Category::host;
+  if (op.about().role == Role::host || op.tags.has(Tag::launch)) return Category::host;
   if (op.about().role == Role::comm) return Category::comm;
   switch (op.about().family) {
     case Family::matmul:

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
-#include "cost/kernel_model.h"
-#include "cost/registry.h"
 #include "frontends/graph/hand_written.h"
+#include "frontends/model/software_timing.h"
 #include "frontends/model/training/training.h"
 #include "frontends/model/transformer.h"
 #include "frontends/replay/replay_search.h"
@@ -17,44 +16,32 @@ namespace streamsim {
 
 namespace {
 
-// The ideal estimator has no host.
-ModelStep as_timed(ModelStep step, const TimingSpec& timing) {
-  if (timing.estimator == CostModel::ideal) step.software.host_time = step.software.sequence_time = {};
-  return step;
-}
-
-std::optional<Workload> make_workload(const Scenario& scenario, const Rewrites& rewrites) {
+std::optional<Workload> make_workload(const Scenario& scenario, const HostModel& host, const Rewrites& rewrites) {
   const auto* step = std::get_if<ModelStep>(&scenario.source);
   if (is_training(scenario)) {
     if (rewrites.split_batch > 1) return {};
-    return training_workload(as_timed(*step, scenario.timing), scenario.cluster, rewrites);
+    return training_workload(*step, scenario.cluster, host, rewrites);
   }
   if (rewrites.gradient_buckets > Bytes{} || rewrites.weight_gradients || rewrites.prefetch) return {};
   if (rewrites.split_batch > 1 && (!step || !can_split(*step, rewrites.split_batch))) return {};
   if (!step) return hand_written_workload(std::get<GraphSpec>(scenario.source), scenario.cluster);
-  return transformer_workload(as_timed(*step, scenario.timing), scenario.cluster, rewrites.split_batch);
-}
-
-// What the scenario says of a kind would be lost inside a fused kernel, unless it scales those by as much.
-bool is_timed_apart(const Operator& op, const Scenario& scenario) {
-  const TimingSpec& timing = scenario.timing;
-  const auto written_for = [&](std::string_view kind) {
-    const auto listed = timing.operators.find(kind);
-    return listed == timing.operators.end() ? OperatorTiming{} : listed->second;
-  };
-  const OperatorTiming own = written_for(op.kind_name());
-  return own.work || own.time || (own.scale != 1 && own.scale != written_for(info(OpKind::fusion).name).scale) ||
-         (timing.registry && timing.registry->find(op.kind_name(), scenario.cluster.device.name));
+  return transformer_workload(*step, scenario.cluster, host, rewrites.split_batch);
 }
 
 }  // namespace
 
+TimingModel timing_of(const Scenario& scenario) {
+  const auto* step = std::get_if<ModelStep>(&scenario.source);
+  return {scenario.cluster.device, scenario.timing, step ? software_timing(*step) : SoftwareTiming{}};
+}
+
 std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) {
   const Cluster& cluster = scenario.cluster;
-  std::optional<Workload> made = make_workload(scenario, rewrites);
+  const TimingModel timing = timing_of(scenario);
+  std::optional<Workload> made = make_workload(scenario, timing.host(), rewrites);
   if (!made) return {};
   Workload& workload = *made;
-  fuse_kernels(workload, fusion_of(scenario), [&](const Operator& op) { return is_timed_apart(op, scenario); });
+  fuse_kernels(workload, fusion_of(scenario), [&](const Operator& op) { return timing.is_timed_apart(op); });
   if (scenario.schedule.pack_collectives) pack_collectives(workload);
   if (rewrites.fused_collectives && !fuse_collectives(workload)) return {};
   if (rewrites.chunks > 1 && !cut_into_chunks(workload, rewrites.chunks)) return {};
@@ -62,10 +49,9 @@ std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites) 
 
   constexpr std::int64_t instances_worth_a_guess = 1'000'000;
   Job job = unpriced_job(std::move(workload), cluster, instances_worth_a_guess);
-  const double slowdown = scenario.timing.estimator == CostModel::ideal ? 1 : overlap_slowdown(cluster.device);
-  job.rules = {scenario.schedule.sync_overhead.value_or(cluster.device.sync_overhead), scenario.timing.contention,
-               slowdown, slowdown};
-  return repriced(std::move(job), scenario, {rewrites.comm_sms});
+  job.rules = timing.rules(scenario.schedule.sync_overhead);
+  job.costs = std::make_shared<const CostTable>(*job.graph, timing, CostOptions{rewrites.comm_sms});
+  return job;
 }
 
 Job written_job(const Scenario& scenario) {
@@ -90,7 +76,7 @@ Job unpriced_job(Workload workload, const Cluster& cluster, std::int64_t guess_a
 }
 
 Job repriced(Job job, const Scenario& scenario, const CostOptions& options) {
-  job.costs = std::make_shared<const CostTable>(*job.graph, scenario.cluster.device, scenario.timing, options);
+  job.costs = std::make_shared<const CostTable>(*job.graph, timing_of(scenario), options);
   if (options.uniform_slowdown) job.rules = {job.rules.sync_overhead, Contention::shared, *options.uniform_slowdown};
   return job;
 }

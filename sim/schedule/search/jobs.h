@@ -7,6 +7,8 @@
 
 namespace streamsim {
 
+TimingModel timing_of(const Scenario& scenario);
+
 // The scenario's graph, rewritten and priced. Empty where one of the rewrites finds nothing to apply to.
 std::optional<Job> make_job(const Scenario& scenario, const Rewrites& rewrites);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "cost/kernel_model.h"
+#include "cost/timing_model.h"
 
 namespace streamsim {
 namespace {
@@ -82,11 +82,12 @@ std::vector<Variant> affordable_variants(const Scenario& scenario, const std::ve
 }
 
 std::vector<int> comm_sms_to_try(const Scenario& scenario) {
-  if (scenario.timing.estimator == CostModel::ideal || scenario.timing.contention == Contention::none) return {};
+  const std::optional<double> usual = TimingModel(scenario.cluster.device, scenario.timing).contended_comm_sms();
+  if (!usual) return {};
   const std::array<std::vector<double>, 3> shares_by_effort{{{}, {0.5, 0.25}, {0.75, 0.5, 0.375, 0.25, 0.125}}};
   std::vector<int> counts;
   for (const double part : shares_by_effort.at(static_cast<std::size_t>(scenario.schedule.effort))) {
-    const int count = static_cast<int>(part * usual_comm_sms(scenario.cluster.device));
+    const int count = static_cast<int>(part * *usual);
     if (count > 0 && std::ranges::count(counts, count) == 0) counts.push_back(count);
   }
   return counts;

@@ -47,6 +47,7 @@ TensorId attend_unfused(BlockBuilder& block, const std::string& name, const Tens
         .add({.name = name + suffix,
               .kind = kind,
               .inputs = std::move(from),
+              .tags = Tag::attention,
               .recomputed = block.step().workload.recompute == Recompute::selective},
              std::move(attributes))
         .front();
@@ -70,6 +71,7 @@ TensorId attend(BlockBuilder& block, const std::string& name, Tensors inputs, co
       .add({.name = name,
             .kind = OpKind::attention,
             .inputs = std::move(inputs),
+            .tags = Tag::attention,
             .recomputed = block.step().workload.recompute == Recompute::selective},
            {.sizes = sizes, .outputs = {block.activation(query_tokens(sizes.sequences), sizes.heads * sizes.head_dim)}})
       .front();
@@ -85,7 +87,7 @@ TensorId attend_round_a_ring(BlockBuilder& block, Tensors inputs, const Tensors&
   const TensorType passed =
       TensorType::dense({whole.count * (own + cached), 2 * sizes.kv_heads * sizes.head_dim}, sizes.kv_dtype);
   const auto end_of_hop = [&](Placement::Mode end) {
-    return block.placements().around_rings(block.site(), ring.size, ring.stride, end);
+    return block.placements().around_rings(block.submesh(), ring.size, ring.stride, end);
   };
   sizes.sequences = {{whole.count, own, own + cached}};
   Tensors held = keys_and_values;
@@ -106,7 +108,9 @@ TensorId attend_round_a_ring(BlockBuilder& block, Tensors inputs, const Tensors&
                         .channel = ring.channel});
     }
     const TensorId part = attend(block, fmt::format("attention{}", hop), inputs, sizes);
-    merged = merged ? block.apply(fmt::format("attention_merge{}", hop), OpKind::add, {*merged, part}) : part;
+    merged = block.tagged(Tag::attention, [&] {
+      return merged ? block.apply(fmt::format("attention_merge{}", hop), OpKind::add, {*merged, part}) : part;
+    });
     sizes.sequences = {{whole.count, own, ceil_div(own, 2) + cached}};
     sizes.causal = false;
   }
@@ -132,8 +136,10 @@ TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& key
   };
   inputs.push_back(deal("k_exchange", keys_and_values[0]));
   inputs.push_back(deal("v_exchange", keys_and_values[1]));
-  return exchange("attention_exchange",
-                  block.view("attention_rows", attend(block, "attention", inputs, sizes), rows, width));
+  return block.tagged(Tag::attention, [&] {
+    return exchange("attention_exchange",
+                    block.view("attention_rows", attend(block, "attention", inputs, sizes), rows, width));
+  });
 }
 
 }  // namespace
@@ -147,7 +153,7 @@ TensorId write_cache(BlockBuilder& block, const std::string& name, Tensors rows,
   std::int64_t width = 0;
   for (const TensorId each : rows) width = checked_sum(width, block.width(each));
   const std::int64_t kept = ceil_div(reach == 0 ? history : std::min(history, reach), block.parallel().cp);
-  rows.push_back(block.declare(name, {block.site().sequences, kept, width}, dtype, Storage::kv_cache));
+  rows.push_back(block.declare(name, {block.submesh().sequences, kept, width}, dtype, Storage::kv_cache));
   return block
       .add({.name = name + "_write", .kind = OpKind::reshape_and_cache, .inputs = rows, .in_place = rows.size() - 1})
       .front();
@@ -160,9 +166,11 @@ Sequences with_own_share_of_cache(const BlockBuilder& block, Sequences sequences
 }
 
 TensorId merge_shares(BlockBuilder& block, TensorId attended) {
-  return block.decodes() ? block.collective("attention_merge", OpKind::all_reduce, attended, context_group(block),
-                                            block.rows(attended))
-                         : attended;
+  if (!block.decodes()) return attended;
+  return block.tagged(Tag::attention, [&] {
+    return block.collective("attention_merge", OpKind::all_reduce, attended, context_group(block),
+                            block.rows(attended));
+  });
 }
 
 TensorId grouped_query_mixer(BlockBuilder& block, TensorId input, Mixer mixer) {
@@ -194,7 +202,9 @@ TensorId grouped_query_mixer(BlockBuilder& block, TensorId input, Mixer mixer) {
   } else {
     attended = attend_by_heads(block, inputs, keys_and_values, sizes);
   }
-  if (model.output_gate) attended = block.apply("attention_gate", OpKind::mul, {attended, projected[3]});
+  if (model.output_gate)
+    attended = block.tagged(Tag::attention,
+                            [&] { return block.apply("attention_gate", OpKind::mul, {attended, projected[3]}); });
   return block.linear("attn_out", attended, model.hidden, model.out_bias);
 }
 

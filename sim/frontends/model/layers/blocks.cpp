@@ -7,19 +7,20 @@
 namespace streamsim {
 namespace {
 
-using Format = BlockBuilder::Format;
+using WeightKind = BlockBuilder::WeightKind;
 
 template <Mixer mixer>
 Tensors mixer_block(BlockBuilder& block) {
   const int tp = block.parallel().tp;
   const Entry entry = enter(block, "attn");
-  const TensorId input = spread(
-      block, "attn", mixer == Mixer::latent ? entry.normed : block.quantised("qkv", entry.normed, Format::linear), tp);
+  const TensorId input = gather_input(
+      block, "attn", mixer == Mixer::latent ? entry.normed : block.quantised("qkv", entry.normed, WeightKind::linear),
+      tp);
   const TensorId partial = mixer == Mixer::latent   ? latent_mixer(block, input)
                            : mixer == Mixer::linear ? linear_mixer(block, input)
                            : mixer == Mixer::mamba  ? mamba_mixer(block, input)
                                                     : grouped_query_mixer(block, input, mixer);
-  return {entry.residual, collect(block, "attn", partial, tp)};
+  return {entry.residual, reduce_output(block, "attn", partial, tp)};
 }
 
 // In the order of Mixer.
@@ -36,18 +37,28 @@ Tensors norm_results(BlockBuilder& block, const std::string& name) {
 TensorId embed(BlockBuilder& block) {
   const int tp = block.parallel().tp;
   const TensorId table = block.weight("embedding", {ceil_div(block.model().vocab, tp), block.model().hidden});
-  return collect(block, "embedding",
-                 block.apply("embedding", OpKind::embedding,
-                             {block.declare("tokens", {block.tokens()}, DType::int32, Storage::input), table}),
-                 tp);
+  return reduce_output(block, "embedding",
+                       block.apply("embedding", OpKind::embedding,
+                                   {block.declare("tokens", {block.tokens()}, DType::int32, Storage::input), table}),
+                       tp);
 }
 
 // The rows that the next tokens are chosen from, on every rank of the tensor-parallel group.
 TensorId last_rows(BlockBuilder& block, TensorId normed) {
-  const TensorId whole = spread(block, "final", normed, block.parallel().tp);
+  const TensorId whole = gather_input(block, "final", normed, block.parallel().tp);
   if (block.decodes() || block.batch().sequences.q_len == 1) return whole;
   return block.apply("last_tokens", OpKind::embedding,
                      {block.declare("last", {block.batch().sequences.count}, DType::int32, Storage::input), whole});
+}
+
+// The logits of this rank's slice of the vocabulary.
+TensorId lm_head(BlockBuilder& block, TensorId input) {
+  const ModelSpec& model = block.model();
+  const Shape shape{model.hidden, ceil_div(model.vocab, block.parallel().lm_head_tp)};
+  const TensorId table = model.tied_embeddings
+                             ? block.weight("embedding", shape, WeightKind::base, BufferTag::tied_head)
+                             : block.weight("lm_head", shape);
+  return block.multiply("lm_head", {input, table}, 1, shape.back(), WeightKind::base);
 }
 
 }  // namespace
@@ -94,25 +105,21 @@ Tensors head_block(BlockBuilder& block) {
   const TensorId input = ranks <= tp
                              ? block.view("head_slice", last, rows, model.hidden)
                              : block.collective("head_gather", OpKind::all_gather, last, {ranks / tp, tp}, rows);
-  const std::int64_t columns = ceil_div(model.vocab, ranks);
-  const TensorId table = block.weight(model.tied_embeddings ? "embedding" : "lm_head", {model.hidden, columns});
-  TensorId logits = block.multiply("lm_head", {input, table}, 1, columns, Format::base);
-  if (ranks > tp) logits = block.collective("logits_return", OpKind::all_to_all, logits, {ranks / tp, tp}, rows);
-  logits = block.collective("logits_gather", OpKind::all_gather, logits, {tp}, checked_product(rows, tp));
+  const TensorId logits = block.tagged(Tag::sampling, [&] {
+    TensorId own = lm_head(block, input);
+    if (ranks > tp) own = block.collective("logits_return", OpKind::all_to_all, own, {ranks / tp, tp}, rows);
+    return block.collective("logits_gather", OpKind::all_gather, own, {tp}, checked_product(rows, tp));
+  });
   return block.step().workload.draft.depth > 0 ? Tensors{normed, logits} : Tensors{logits};
 }
 
 // The loss keeps its probabilities in fp32, and each rank of the group has a slice of the vocabulary.
 Tensors loss_block(BlockBuilder& block) {
   constexpr double ops_for_a_logit = 8;
-  const ModelSpec& model = block.model();
   const int ranks = block.parallel().lm_head_tp;
-  const TensorId input = spread(block, "final", enter(block, "final").normed, ranks);
-  const std::int64_t columns = ceil_div(model.vocab, ranks);
-  const TensorId logits = block.multiply(
-      "lm_head", {input, block.weight(model.tied_embeddings ? "embedding" : "lm_head", {model.hidden, columns})}, 1,
-      columns, Format::base);
-  const TensorType probabilities = TensorType::dense({block.rows(input), columns}, DType::fp32);
+  const TensorId input = gather_input(block, "final", enter(block, "final").normed, ranks);
+  const TensorId logits = lm_head(block, input);
+  const TensorType probabilities = TensorType::dense({block.rows(input), block.width(logits)}, DType::fp32);
   Work work{.read = block.type(logits).bytes(), .write = probabilities.bytes(), .update = block.type(logits).bytes()};
   work.vector_ops[DType::fp32] = ops_for_a_logit * static_cast<double>(probabilities.elements());
   const TensorId loss =

@@ -9,7 +9,7 @@
 namespace streamsim {
 namespace {
 
-using Format = BlockBuilder::Format;
+using WeightKind = BlockBuilder::WeightKind;
 
 TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std::int64_t width) {
   const ModelSpec& model = block.model();
@@ -31,12 +31,12 @@ TensorId shared_experts(BlockBuilder& block, TensorId input, int ranks) {
   const ExpertsSpec& experts = block.model().experts;
   const TensorId result = mlp(block, "shared_", input, ceil_div(experts.shared_ffn, ranks));
   return experts.shared_gate ? block.apply("shared_scale", OpKind::mul,
-                                           {result, block.linear("shared_gate", input, 1, false, Format::base)})
+                                           {result, block.linear("shared_gate", input, 1, false, WeightKind::base)})
                              : result;
 }
 
 TensorId router(BlockBuilder& block, TensorId input) {
-  return block.linear("router", input, block.model().experts.count, block.model().experts.bias, Format::base);
+  return block.linear("router", input, block.model().experts.count, block.model().experts.bias, WeightKind::base);
 }
 
 // Replicas with a shorter batch pad it for attention, but send the experts only their real tokens. `filled` is
@@ -44,7 +44,7 @@ TensorId router(BlockBuilder& block, TensorId input) {
 Experts routed_sizes(const BlockBuilder& block) {
   const ParallelSpec& parallel = block.parallel();
   const ExpertsSpec& experts = block.model().experts;
-  const Precision precision = block.precision(Format::experts);
+  const Precision precision = block.precision(WeightKind::experts);
   const int ranks = parallel.ep * parallel.moe_tp;
   const std::int64_t batch = block.step().workload.batch;
   const std::int64_t replicas = ceil_div(ranks, parallel.tp * parallel.cp);
@@ -72,10 +72,11 @@ TensorId routed_experts(BlockBuilder& block, Tensors inputs) {
   const std::int64_t width = sizes.intermediate / sizes.moe_tp;
   const std::int64_t projections = sizes.gated ? 2 : 1;
   const std::int64_t rows = block.rows(inputs[0]);
-  inputs.push_back(
-      block.weight("routed", {sizes.experts / sizes.ep, projections + 1, sizes.hidden, width}, Format::experts));
+  inputs.push_back(block.weight("routed", {sizes.experts / sizes.ep, projections + 1, sizes.hidden, width},
+                                WeightKind::experts, BufferTag::routed_experts));
   if (block.model().experts.bias)
-    inputs.push_back(block.weight("routed_bias", {sizes.experts / sizes.ep, projections * width + sizes.hidden}));
+    inputs.push_back(block.weight("routed_bias", {sizes.experts / sizes.ep, projections * width + sizes.hidden},
+                                  WeightKind::base, BufferTag::routed_experts));
   const TensorType scratch =
       block.activation(checked_round(std::ceil(busiest_load(sizes).rows)), sizes.hidden + projections * width);
   return block.apply("experts", OpKind::moe, inputs,
@@ -98,7 +99,7 @@ struct Traffic {
 // A token crosses the slowest tier once for each domain that it is wanted in, and is passed on inside that.
 Traffic traffic_of(const BlockBuilder& block) {
   const ParallelSpec& parallel = block.parallel();
-  const PlacementId placement = block.placements().in_groups(block.site(), parallel.ep, parallel.moe_tp);
+  const PlacementId placement = block.placements().in_groups(block.submesh(), parallel.ep, parallel.moe_tp);
   const auto& fan = block.placements()[placement].footprints().front().fan;
   int domains = 1;
   for (const int count : fan) domains = count > 1 ? count : domains;
@@ -129,8 +130,6 @@ TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const T
 
 }  // namespace
 
-bool is_routed(const Buffer& weight) { return weight.name.starts_with("routed"); }
-
 double domains_reached(const ExpertsSpec& experts, std::int64_t domains) {
   const auto count = static_cast<double>(experts.count);
   const auto groups = static_cast<double>(experts.groups);
@@ -144,8 +143,8 @@ double domains_reached(const ExpertsSpec& experts, std::int64_t domains) {
 Tensors dense_block(BlockBuilder& block) {
   const int ranks = block.parallel().mlp_tp;
   const Entry entry = enter(block, "mlp");
-  const TensorId input = spread(block, "mlp", block.quantised("mlp", entry.normed, Format::linear), ranks);
-  return {entry.residual, collect(block, "mlp", mlp(block, "", input, block.model().ffn / ranks), ranks)};
+  const TensorId input = gather_input(block, "mlp", block.quantised("mlp", entry.normed, WeightKind::linear), ranks);
+  return {entry.residual, reduce_output(block, "mlp", mlp(block, "", input, block.model().ffn / ranks), ranks)};
 }
 
 bool dispatches_tokens(const ParallelSpec& parallel) {
@@ -155,21 +154,22 @@ bool dispatches_tokens(const ParallelSpec& parallel) {
 Tensors local_experts_block(BlockBuilder& block) {
   const int ranks = block.parallel().ep * block.parallel().moe_tp;
   const Entry entry = enter(block, "moe");
-  const TensorId input = spread(block, "moe", entry.normed, ranks);
+  const TensorId input = gather_input(block, "moe", entry.normed, ranks);
   TensorId partial = routed_experts(block, {input, router(block, input)});
   if (block.model().experts.shared_ffn > 0)
     partial = block.apply("shared_add", OpKind::add, {partial, shared_experts(block, input, ranks)});
-  return {entry.residual, collect(block, "moe", partial, ranks)};
+  return {entry.residual, reduce_output(block, "moe", partial, ranks)};
 }
 
 // Shared experts are whole on each rank, and are written after the dispatch so that they can run beside it.
 Tensors dispatch_block(BlockBuilder& block) {
   const Entry entry = enter(block, "moe");
-  const TensorId own = spread(block, "moe", entry.normed, 1);
+  const TensorId own = gather_input(block, "moe", entry.normed, 1);
   const TensorId choices = router(block, own);
   const Traffic traffic = traffic_of(block);
-  const TensorId received = exchange(block, "dispatch", {block.quantised("dispatch", own, Format::experts), choices},
-                                     traffic, traffic.rows_received);
+  const TensorId received =
+      exchange(block, "dispatch", {block.quantised("dispatch", own, WeightKind::experts), choices}, traffic,
+               traffic.rows_received);
   const int ranks = block.parallel().moe_tp;
   Tensors outputs{entry.residual, block.collective("dispatch_gather", OpKind::all_gather, received,
                                                    {ranks, 1, Channel::expert}, traffic.rows_received * ranks)};
@@ -190,7 +190,7 @@ Tensors combine_block(BlockBuilder& block) {
 Tensors regather_block(BlockBuilder& block) {
   const Tensors results(block.carried().begin() + 1, block.carried().end());
   const TensorId own = results.size() == 1 ? results[0] : block.apply("shared_add", OpKind::add, results);
-  return {block.carried()[0], collect(block, "moe", own, 1)};
+  return {block.carried()[0], reduce_output(block, "moe", own, 1)};
 }
 
 }  // namespace streamsim

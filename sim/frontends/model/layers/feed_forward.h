@@ -16,8 +16,6 @@ Tensors dispatch_block(BlockBuilder& block);
 Tensors combine_block(BlockBuilder& block);
 Tensors regather_block(BlockBuilder& block);
 
-bool is_routed(const Buffer& weight);  // whether it belongs to the routed experts
-
 // How many of `domains` equal shares of the experts a token's choices fall in, on average.
 double domains_reached(const ExpertsSpec& experts, std::int64_t domains);
 

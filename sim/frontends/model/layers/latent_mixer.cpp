@@ -6,7 +6,7 @@
 namespace streamsim {
 namespace {
 
-using Format = BlockBuilder::Format;
+using WeightKind = BlockBuilder::WeightKind;
 
 // In prefill, each rank of cp needs what the others have cached.
 TensorId whole_history(BlockBuilder& block, const std::string& name, TensorId cache) {
@@ -26,7 +26,7 @@ TensorId pick_keys(BlockBuilder& block, TensorId input, TensorId query_latent) {
   const TensorId keys = block.apply("index_k_norm", OpKind::layer_norm,
                                     {projected, block.weight("index_k_norm", {latent.index_dim}),
                                      block.weight("index_k_norm_bias", {latent.index_dim})});
-  const TensorId head_weights = block.linear("index_weights", input, latent.index_heads, false, Format::base);
+  const TensorId head_weights = block.linear("index_weights", input, latent.index_heads, false, WeightKind::base);
   const TensorId cache = whole_history(block, "index_gather", write_cache(block, "index_cache", {keys}, 0, dtype));
 
   const Sequences& sequences = block.batch().sequences;
@@ -41,7 +41,13 @@ TensorId pick_keys(BlockBuilder& block, TensorId input, TensorId query_latent) {
   work.mma_ops[block.device().multiplies(dtype) ? dtype : widened(dtype)] =
       2 * pairs * static_cast<double>(latent.index_heads * latent.index_dim);
   work.vector_ops[DType::fp32] = 2 * pairs * static_cast<double>(latent.index_heads);
-  return block.apply("indexer", OpKind::indexer, {queries, head_weights, cache}, {.sizes = work, .outputs = {picked}});
+  return block
+      .add({.name = "indexer",
+            .kind = OpKind::indexer,
+            .inputs = {queries, head_weights, cache},
+            .tags = Tag::attention},
+           {.sizes = work, .outputs = {picked}})
+      .front();
 }
 
 LatentAttention local_sizes(const BlockBuilder& block) {
@@ -67,8 +73,6 @@ LatentAttention local_sizes(const BlockBuilder& block) {
 
 }  // namespace
 
-bool is_of_the_indexer(const Operator& op) { return op.name.starts_with("index"); }
-
 TensorId latent_mixer(BlockBuilder& block, TensorId input) {
   const LatentSpec& latent = block.model().latent;
   const std::int64_t heads = block.model().heads / block.parallel().tp;
@@ -87,13 +91,14 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
   const Tensors rotated = block.add({.name = "rope", .kind = OpKind::rope, .inputs = {query[1], down[1]}});
   Tensors inputs{query[0], rotated[0],
                  write_cache(block, "cache", {compressed, rotated[1]}, 0, block.step().precision.kv_cache)};
-  if (latent.index_heads > 0) inputs.push_back(pick_keys(block, input, query_latent));
+  if (latent.index_heads > 0)
+    inputs.push_back(block.tagged(Tag::indexer, [&] { return pick_keys(block, input, query_latent); }));
 
   const LatentAttention sizes = local_sizes(block);
   const std::int64_t history = checked_product(block.batch().sequences.count, block.batch().sequences.kv_len);
   inputs[2] = whole_history(block, "latent_gather", inputs[2]);
   const TensorId kv_up =
-      block.weight("kv_up", {latent.kv_rank, for_each_head(latent.nope_dim + latent.v_dim)}, Format::linear);
+      block.weight("kv_up", {latent.kv_rank, for_each_head(latent.nope_dim + latent.v_dim)}, WeightKind::linear);
   const bool recomputes = block.step().workload.recompute == Recompute::selective;
   // Where the heads that stand for a rank's queries were rounded up, it does only its share of their work.
   const double passes =
@@ -104,19 +109,20 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
               .kind = OpKind::mla_attention,
               .inputs = inputs,
               .passes = passes,
+              .tags = Tag::attention,
               .recomputed = recomputes},
              {.sizes = sizes, .outputs = {block.activation(rows, for_each_head(width))}})
         .front();
   };
   if (sizes.absorbed) {
-    inputs[0] = block.multiply("q_absorb", {query[0], kv_up}, heads, latent.kv_rank, Format::linear);
+    inputs[0] = block.multiply("q_absorb", {query[0], kv_up}, heads, latent.kv_rank, WeightKind::linear);
     const TensorId attended = merge_shares(block, attend(latent.kv_rank));
-    return block.linear("attn_out", block.multiply("v_up", {attended, kv_up}, heads, latent.v_dim, Format::linear),
+    return block.linear("attn_out", block.multiply("v_up", {attended, kv_up}, heads, latent.v_dim, WeightKind::linear),
                         block.model().hidden);
   }
   const TensorId latents = block.view("latents", inputs[2], history, latent.kv_rank);
   inputs.push_back(
-      block.multiply("kv_up", {latents, kv_up}, 1, for_each_head(latent.nope_dim + latent.v_dim), Format::linear));
+      block.multiply("kv_up", {latents, kv_up}, 1, for_each_head(latent.nope_dim + latent.v_dim), WeightKind::linear));
   block.last_operator().recomputed = recomputes;
   return block.linear("attn_out", attend(latent.v_dim), block.model().hidden);
 }

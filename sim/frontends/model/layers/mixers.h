@@ -10,9 +10,6 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input);
 TensorId linear_mixer(BlockBuilder& block, TensorId input);
 TensorId mamba_mixer(BlockBuilder& block, TensorId input);
 
-// Whether it helps to pick the keys of sparse attention, and so gets no gradient.
-bool is_of_the_indexer(const Operator& op);
-
 // What the attention mixers share.
 
 Group context_group(const BlockBuilder& block);

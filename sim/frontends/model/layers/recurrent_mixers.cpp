@@ -23,7 +23,7 @@ TensorId with_state(BlockBuilder& block, const std::string& name, OpKind kind, T
   if (block.trains()) return block.apply(name, kind, inputs, {.sizes = work, .outputs = {result}});
   work.update = state.bytes().times(block.batch().sequences.count);
   // One for each drafted token too, to go back to when the next is rejected.
-  state.shape.insert(state.shape.begin(), block.site().sequences * (1 + block.step().workload.draft.depth));
+  state.shape.insert(state.shape.begin(), block.submesh().sequences * (1 + block.step().workload.draft.depth));
   inputs.push_back(block.declare(name + "_state", state.shape, state.dtype, Storage::state));
   return block
       .add({.name = name, .kind = kind, .inputs = inputs, .in_place = inputs.size() - 1},
@@ -60,8 +60,9 @@ TensorId scan(BlockBuilder& block, const Scan& shape, Tensors inputs) {
     work.read = state.bytes().times(ceil_div(rows, chunk));
   }
   inputs.push_back(block.weight("decay", {shape.parameters_each, shape.heads}));
-  return with_state(block, "scan", shape.kind, inputs, state, work,
-                    block.activation(rows, shape.heads * shape.value_dim));
+  const TensorType result = block.activation(rows, shape.heads * shape.value_dim);
+  return block.tagged(Tag::attention,
+                      [&] { return with_state(block, "scan", shape.kind, inputs, state, work, result); });
 }
 
 TensorId gated_output(BlockBuilder& block, TensorId scanned, TensorId gate, std::int64_t norm_length) {

@@ -20,7 +20,7 @@ Entry enter(BlockBuilder& block, const std::string& name) {
   return {residual, block.norm(name + "_norm", residual, block.model().hidden)};
 }
 
-TensorId spread(BlockBuilder& block, const std::string& name, TensorId input, int ranks) {
+TensorId gather_input(BlockBuilder& block, const std::string& name, TensorId input, int ranks) {
   const int tp = block.parallel().tp;
   const std::int64_t rows = rows_for_group(block, ranks);
   if (block.parallel().sequence_parallel) {
@@ -32,17 +32,15 @@ TensorId spread(BlockBuilder& block, const std::string& name, TensorId input, in
     const Operator share{.name = name + "_share",
                          .kind = OpKind::reshape,
                          .inputs = {input},
-                         .gradient_group = block.placements().in_groups(block.site(), ranks, 1)};
-    const TensorId shared =
-        block.add(share, {.outputs = {TensorType::dense({rows, block.width(input)}, block.type(input).dtype)}}).front();
-    block.last_operator().speed = block.step().software.collective_speed;  // of the all-reduce that it stands for
-    return shared;
+                         .gradient_group = block.placements().in_groups(block.submesh(), ranks, 1)};
+    return block.add(share, {.outputs = {TensorType::dense({rows, block.width(input)}, block.type(input).dtype)}})
+        .front();
   }
   if (ranks <= tp) return block.view(name + "_slice", input, rows, block.width(input));
   return block.collective(name + "_gather", OpKind::all_gather, input, {ranks / tp, tp}, rows);
 }
 
-TensorId collect(BlockBuilder& block, const std::string& name, TensorId partial, int ranks) {
+TensorId reduce_output(BlockBuilder& block, const std::string& name, TensorId partial, int ranks) {
   const int tp = block.parallel().tp;
   if (!block.parallel().sequence_parallel && ranks <= tp) {
     const TensorId whole =

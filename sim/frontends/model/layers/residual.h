@@ -19,8 +19,9 @@ struct Entry {
 TensorId sum_carried(BlockBuilder& block, const std::string& name);
 Entry enter(BlockBuilder& block, const std::string& name);
 
-// Gives each of `ranks` neighbours the rows of them all, and sums their partial results back into the stream's form.
-TensorId spread(BlockBuilder& block, const std::string& name, TensorId input, int ranks);
-TensorId collect(BlockBuilder& block, const std::string& name, TensorId partial, int ranks);
+// The two ends of a tensor-parallel region over `ranks` neighbours. The first gives each of them the rows of all, and
+// the second sums their partial results back into the layout of the residual stream.
+TensorId gather_input(BlockBuilder& block, const std::string& name, TensorId input, int ranks);
+TensorId reduce_output(BlockBuilder& block, const std::string& name, TensorId partial, int ranks);
 
 }  // namespace streamsim

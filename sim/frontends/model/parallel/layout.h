@@ -19,12 +19,12 @@ int micro_batch_count(const ModelStep& step);  // of a replica in a training ste
 bool joins_replicas(const ModelStep& step);
 
 // Neighbouring ranks of one stage whose replicas have equal batches.
-struct Site {
+struct Submesh {
   Rank first = 0;
   int ranks = 1;
   std::int64_t sequences = 1;  // of one replica
 
-  auto operator<=>(const Site&) const = default;
+  auto operator<=>(const Submesh&) const = default;
 };
 
 }  // namespace streamsim

@@ -13,16 +13,16 @@ class Placements {
  public:
   Placements(std::vector<Placement>& all, const Device& device) : all_(all), device_(device) {}
 
-  PlacementId on(const Site& site);
-  PlacementId in_groups(const Site& site, int size, int stride);
-  PlacementId around_rings(const Site& site, int size, int stride, Placement::Mode end);
-  PlacementId between(const Site& from, const Site& to, Placement::Mode mode);  // in pairs of like ranks
+  PlacementId on(const Submesh& submesh);
+  PlacementId in_groups(const Submesh& submesh, int size, int stride);
+  PlacementId around_rings(const Submesh& submesh, int size, int stride, Placement::Mode end);
+  PlacementId between(const Submesh& from, const Submesh& to, Placement::Mode mode);  // in pairs of like ranks
 
   const Placement& operator[](PlacementId id) const { return all_[id]; }
 
  private:
   template <class Groups>
-  PlacementId made_once(Placement::Mode mode, const Site& site, int size, int stride, Groups groups);
+  PlacementId made_once(Placement::Mode mode, const Submesh& submesh, int size, int stride, Groups groups);
 
   std::vector<Placement>& all_;
   const Device& device_;

@@ -6,7 +6,6 @@
 namespace streamsim {
 namespace {
 
-
 // Five products where the forward kernel has two, since it scores the keys again.
 constexpr double attention_passes = 2.5;
 
@@ -47,7 +46,9 @@ class Differentiator {
 
   Graph& graph() { return result_.graph; }
 
-  const Operator* any_kernel() const { return &*std::ranges::find(forward_.operators, LaunchOrder::holds, &Operator::turn); }
+  const Operator* any_kernel() const {
+    return &*std::ranges::find(forward_.operators, LaunchOrder::holds, &Operator::launch_order);
+  }
 
   static Operator like(const Operator& op, std::string_view suffix, Tensors inputs) {
     return {.name = op.name + std::string(suffix),
@@ -55,13 +56,13 @@ class Differentiator {
             .inputs = std::move(inputs),
             .placement = op.placement,
             .channel = op.channel,
-            .turn = op.turn,
+            .launch_order = op.launch_order,
             .passes = op.passes,
-            .speed = op.speed};
+            .tags = op.tags};
   }
 
   Tensors emit(Operator op, Sizes sizes, std::vector<TensorType> outputs) {
-    if (placing_ == WeightGradients::beside && op.turn == LaunchOrder::holds) add_weight_gradients();
+    if (placing_ == WeightGradients::beside && op.launch_order == LaunchOrder::holds) add_weight_gradients();
     if (outputs.empty()) outputs.emplace_back();
     return graph().add(std::move(op), {.sizes = std::move(sizes), .outputs = std::move(outputs)});
   }
@@ -93,6 +94,7 @@ class Differentiator {
     Operator sum = like(*any_kernel(), "", {});
     sum.name = producer.name + "_grad_sum" + std::to_string(tensor);
     sum.kind = OpKind::add;
+    sum.tags = producer.tags;
     for (const Tensors& part : parts) std::ranges::copy(part, std::back_inserter(sum.inputs));
     const TensorType type = gradient_type(forward_.type(tensor));
     return emit(sum, Work{bytes_of_all(sum.inputs), type.bytes()}, {type});
@@ -108,7 +110,7 @@ class Differentiator {
                  result_.saved.emplace_back(graph().declare("saved", forward_.type(tensor), Storage::input), tensor)
                      .first;
     Operator again = like(*producer, "_again", with_saved({}, producer->inputs));
-    again.turn = std::max(again.turn, LaunchOrder::waits);
+    again.launch_order = std::max(again.launch_order, LaunchOrder::waits);
     std::vector<TensorType> types;
     for (const TensorId output : producer->outputs) types.push_back(forward_.type(output));
     const Tensors outputs = emit(again, producer->sizes, types);
@@ -144,6 +146,7 @@ class Differentiator {
     Operator cast = like(*any_kernel(), "", gradient);
     cast.name = product.name + "_grad_quantise";
     cast.kind = OpKind::cast;
+    cast.tags = product.tags;
     const TensorType narrow = TensorType::dense({bytes_of_all(gradient).count / 2}, sizes->dtype);
     return emit(cast, Work{bytes_of_all(gradient), narrow.bytes().times(2)}, {narrow});
   }
@@ -186,7 +189,7 @@ class Differentiator {
                        .kind = OpKind::all_reduce,
                        .inputs = gradient,
                        .placement = op.gradient_group.value_or(0),
-                       .speed = op.speed};
+                       .tags = op.tags};
     contribute(op.inputs[0], op.gradient_group ? emit(sum, own_rows, {type}) : gradient);
   }
 

@@ -1,3 +1,4 @@
+// Automatic differentiation of a block, so that no layer needs a backward pass written for it.
 #pragma once
 
 #include <utility>

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "frontends/model/layers/feed_forward.h"
-
 namespace streamsim {
 namespace {
 
@@ -32,7 +30,7 @@ std::array<Replicated, 2> replicated(const Parameters& parameters, const Paralle
 }
 
 Tensors exchange(BlockBuilder& block, Operator op, const Group& group, Bytes bytes, std::vector<TensorType> outputs) {
-  op.placement = block.placements().in_groups(block.site(), group.size, group.stride);
+  op.placement = block.placements().in_groups(block.submesh(), group.size, group.stride);
   op.channel = group.channel;
   return block.add(std::move(op), {.sizes = Transfer{bytes}, .outputs = std::move(outputs)});
 }
@@ -45,11 +43,11 @@ DType gradient_dtype(const ModelStep& step) {
 
 int optimizer_numbers(const ModelStep& step) { return step.precision.base() == DType::fp32 ? 2 : 3; }
 
-Parameters parameters_of(const Graph& block, std::string_view shared) {
+Parameters parameters_of(const Graph& block, bool holds_embedding) {
   Parameters parameters;
   for (const Buffer& buffer : block.buffers)
-    if (buffer.storage == Storage::weight && buffer.name != shared)
-      (is_routed(buffer) ? parameters.routed : parameters.dense) += buffer.elements;
+    if (buffer.storage == Storage::weight && !(holds_embedding && buffer.tag == BufferTag::tied_head))
+      (buffer.tag == BufferTag::routed_experts ? parameters.routed : parameters.dense) += buffer.elements;
   return parameters;
 }
 
@@ -57,17 +55,19 @@ void shard_weights(Graph& block, const ParallelSpec& parallel) {
   const auto kinds = replicated({}, parallel);
   for (Buffer& buffer : block.buffers)
     if (buffer.storage == Storage::weight)
-      buffer.bytes = {ceil_div(buffer.bytes.count, kinds.at(is_routed(buffer) ? 1 : 0).shards.size)};
+      buffer.bytes = {
+          ceil_div(buffer.bytes.count, kinds.at(buffer.tag == BufferTag::routed_experts ? 1 : 0).shards.size)};
 }
 
-Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, LaunchOrder turn) {
+Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, LaunchOrder launch_order) {
   Tensors gathered;
   for (const Replicated& each : replicated(parameters, block.parallel())) {
     if (each.count == 0 || each.shards.size == 1) continue;
     const TensorType whole = TensorType::dense({each.count}, block.step().precision.base());
     gathered.push_back(
-        exchange(block, {.name = each.prefix + "weights_gather", .kind = OpKind::all_gather, .turn = turn}, each.shards,
-                 whole.bytes(), {block.parallel().sharding == Sharding::fsdp ? whole : TensorType{}})
+        exchange(block,
+                 {.name = each.prefix + "weights_gather", .kind = OpKind::all_gather, .launch_order = launch_order},
+                 each.shards, whole.bytes(), {block.parallel().sharding == Sharding::fsdp ? whole : TensorType{}})
             .front());
   }
   return gathered;
@@ -87,11 +87,11 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
       return Operator{.name = each.prefix + name,
                       .kind = kind,
                       .inputs = last,
-                      .turn = how.is_bucket ? LaunchOrder::waits : LaunchOrder::holds};
+                      .launch_order = how.is_bucket ? LaunchOrder::waits : LaunchOrder::holds};
     };
     const auto copy = [&](const std::string& name, OpKind kind, Bytes bytes) {
       Operator op = stage(name, kind);
-      if (kind == OpKind::unpack) op.turn = LaunchOrder::free;
+      if (kind == OpKind::unpack) op.launch_order = LaunchOrder::free;
       last = block.add(std::move(op), {.sizes = Work{bytes, bytes}, .outputs = {TensorType{}}});
     };
     if (how.is_bucket) copy("gradients_pack", OpKind::pack, whole.bytes());
@@ -108,13 +108,13 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
   return done;
 }
 
-Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Site& twin) {
+Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Submesh& twin) {
   const auto kinds = replicated(parameters, block.parallel());
   return block.add({.name = "gradients_reduce",
                     .kind = OpKind::all_reduce,
-                    .placement = block.placements().between(block.site(), twin, Placement::Mode::together),
+                    .placement = block.placements().between(block.submesh(), twin, Placement::Mode::together),
                     .channel = Channel::data,
-                    .turn = LaunchOrder::holds},
+                    .launch_order = LaunchOrder::holds},
                    {.sizes = Transfer{bytes_of(kinds[0].own() + kinds[1].own(), gradient_dtype(block.step()))},
                     .outputs = {TensorType{}}});
 }

@@ -20,14 +20,14 @@ DType gradient_dtype(const ModelStep& step);
 // In fp32, for each parameter: Adam's two moments, and a master weight unless the weight is one already.
 int optimizer_numbers(const ModelStep& step);
 
-// Leaves out the weight named `shared`, which another block on the same ranks has counted.
-Parameters parameters_of(const Graph& block, std::string_view shared = "");
+// On ranks that hold the embedding, a head that is tied to it adds no parameters.
+Parameters parameters_of(const Graph& block, bool holds_embedding);
 
 // Under FSDP a rank keeps only its shard between uses.
 void shard_weights(Graph& block, const ParallelSpec& parallel);
 
 // The first output of each says that it is done. These two are empty where there is no other replica.
-Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, LaunchOrder turn);
+Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, LaunchOrder launch_order);
 
 struct Reduction {
   bool is_bucket = false;     // packed, and sent while the backward pass goes on
@@ -36,7 +36,7 @@ struct Reduction {
 Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how);
 
 // Sums the gradients of weights that another stage holds too.
-Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Site& twin);
+Tensors sum_with_twin_block(BlockBuilder& block, const Parameters& parameters, const Submesh& twin);
 
 // Also declares the gradients and the optimiser's state.
 Tensors optimizer_block(BlockBuilder& block, const Parameters& parameters);

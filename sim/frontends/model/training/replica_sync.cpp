@@ -7,29 +7,29 @@
 
 namespace streamsim {
 
-void ReplicaSync::add_chunk(const Site& site, const std::vector<Parameters>& units) {
-  for (const Parameters& unit : units) stages_[site].all += unit;
+void ReplicaSync::add_chunk(const Submesh& submesh, const std::vector<Parameters>& units) {
+  for (const Parameters& unit : units) stages_[submesh].all += unit;
 }
 
-std::vector<Need> ReplicaSync::gather(const Site& site, const Parameters& parameters, LaunchOrder turn,
+std::vector<Need> ReplicaSync::gather(const Submesh& submesh, const Parameters& parameters, LaunchOrder launch_order,
                                       std::string prefix) {
-  return assembler_.call_alone(site, "gather", {parameters.dense, parameters.routed, static_cast<int>(turn)},
-                               std::move(prefix),
-                               [&](BlockBuilder& block) { return gather_weights_block(block, parameters, turn); });
+  return assembler_.call_alone(
+      submesh, "gather", {parameters.dense, parameters.routed, static_cast<int>(launch_order)}, std::move(prefix),
+      [&](BlockBuilder& block) { return gather_weights_block(block, parameters, launch_order); });
 }
 
-void ReplicaSync::reduce(const Site& site, const Parameters& parameters, const Reduction& how) {
-  std::vector<Need>& reductions = stages_[site].reductions;
+void ReplicaSync::reduce(const Submesh& submesh, const Parameters& parameters, const Reduction& how) {
+  std::vector<Need>& reductions = stages_[submesh].reductions;
   const Shape sizes{parameters.dense, parameters.routed, how.is_bucket ? 1 : 0, how.across_shards ? 1 : 0};
   std::ranges::copy(
-      assembler_.call_alone(site, "reduce", sizes, fmt::format("bucket{}.", reductions.size()),
+      assembler_.call_alone(submesh, "reduce", sizes, fmt::format("bucket{}.", reductions.size()),
                             [&](BlockBuilder& block) { return reduce_gradients_block(block, parameters, how); }),
       std::back_inserter(reductions));
 }
 
 // FSDP gathers before every use, and prefetches one unit ahead. The other shardings gather once in a step: with
 // prefetch, here, as fast as the link allows.
-void ReplicaSync::with_weights(const MicroBatch& strand, const std::vector<Parameters>& units, const Use& use,
+void ReplicaSync::with_weights(const MicroBatch& micro_batch, const std::vector<Parameters>& units, const Use& use,
                                const std::function<void(std::size_t)>& run) {
   const bool is_fsdp = step_.parallel.sharding == Sharding::fsdp;
   const bool gathers = is_fsdp || (use.is_first && rewrites_.prefetch);
@@ -38,8 +38,9 @@ void ReplicaSync::with_weights(const MicroBatch& strand, const std::vector<Param
   std::vector<std::vector<Need>> gathered;
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
     while (gathers && gathered.size() < std::min(units.size(), unit + 1 + ahead))
-      gathered.push_back(gather(strand.site, units[gathered.size()], is_fsdp ? LaunchOrder::waits : LaunchOrder::free,
-                                fmt::format("{}{}{}.", strand.label, use.prefix, gathered.size())));
+      gathered.push_back(gather(micro_batch.submesh, units[gathered.size()],
+                                is_fsdp ? LaunchOrder::waits : LaunchOrder::free,
+                                fmt::format("{}{}{}.", micro_batch.label, use.prefix, gathered.size())));
     const std::size_t first = calls.size();
     run(unit);
     for (std::size_t call = first; gathers && call < calls.size(); ++call)
@@ -47,14 +48,15 @@ void ReplicaSync::with_weights(const MicroBatch& strand, const std::vector<Param
   }
 }
 
-void ReplicaSync::add_gradients(const Site& site, const Parameters& unit, bool ends_accumulation, bool ends_chunk) {
+void ReplicaSync::add_gradients(const Submesh& submesh, const Parameters& unit, bool ends_accumulation,
+                                bool ends_chunk) {
   const bool has_buckets = rewrites_.gradient_buckets > Bytes{};
   const bool keeps_only_its_shard = step_.parallel.sharding >= Sharding::zero2;
   if (!keeps_only_its_shard && !(has_buckets && ends_accumulation)) return;
-  Parameters& bucket = stages_[site].bucket;
+  Parameters& bucket = stages_[submesh].bucket;
   bucket += unit;
   if (!ends_chunk && bytes_of(bucket.total(), gradient_dtype(step_)) < rewrites_.gradient_buckets) return;
-  reduce(site, std::exchange(bucket, {}), {.is_bucket = has_buckets, .across_shards = ends_accumulation});
+  reduce(submesh, std::exchange(bucket, {}), {.is_bucket = has_buckets, .across_shards = ends_accumulation});
 }
 
 // DualPipe's mirrored stages have the same weights, and the two ends of any pipeline share a tied embedding.
@@ -77,14 +79,15 @@ void ReplicaSync::sum_across_stages() {
 void ReplicaSync::finish() {
   const Sharding sharding = step_.parallel.sharding;
   if (sharding < Sharding::zero2 && rewrites_.gradient_buckets == Bytes{})
-    for (const auto& [site, stage] : stages_) reduce(site, stage.all, {});
+    for (const auto& [submesh, stage] : stages_) reduce(submesh, stage.all, {});
   sum_across_stages();
-  for (auto& [site, stage] : stages_) {
+  for (auto& [submesh, stage] : stages_) {
     const Parameters& all = stage.all;
-    assembler_.call_alone(site, "optimizer", {}, "", [&](BlockBuilder& block) { return optimizer_block(block, all); });
+    assembler_.call_alone(submesh, "optimizer", {}, "",
+                          [&](BlockBuilder& block) { return optimizer_block(block, all); });
     assembler_.workload().calls.back().needs = stage.reductions;
-    if (sharding != Sharding::fsdp && !rewrites_.prefetch) gather(site, all, LaunchOrder::holds, "");
-    assembler_.call_host(site, {});
+    if (sharding != Sharding::fsdp && !rewrites_.prefetch) gather(submesh, all, LaunchOrder::holds, "");
+    assembler_.call_host(submesh, {});
   }
 }
 

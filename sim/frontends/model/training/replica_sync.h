@@ -14,7 +14,7 @@ class ReplicaSync {
   ReplicaSync(Assembler& assembler, const ModelStep& step, const Rewrites& rewrites)
       : assembler_(assembler), step_(step), rewrites_(rewrites) {}
 
-  void add_chunk(const Site& site, const std::vector<Parameters>& units);
+  void add_chunk(const Submesh& submesh, const std::vector<Parameters>& units);
 
   struct Use {
     std::string prefix;
@@ -22,11 +22,11 @@ class ReplicaSync {
   };
 
   // Calls run(i) for each unit in turn, with whatever gathering it needs before it.
-  void with_weights(const MicroBatch& strand, const std::vector<Parameters>& units, const Use& use,
+  void with_weights(const MicroBatch& micro_batch, const std::vector<Parameters>& units, const Use& use,
                     const std::function<void(std::size_t)>& run);
 
   // A unit's gradients for one micro-batch are done.
-  void add_gradients(const Site& site, const Parameters& unit, bool ends_accumulation, bool ends_chunk);
+  void add_gradients(const Submesh& submesh, const Parameters& unit, bool ends_accumulation, bool ends_chunk);
 
   void finish();
 
@@ -37,15 +37,16 @@ class ReplicaSync {
     std::vector<Need> reductions;
   };
 
-  std::vector<Need> gather(const Site& site, const Parameters& parameters, LaunchOrder turn, std::string prefix);
-  void reduce(const Site& site, const Parameters& parameters, const Reduction& how);
+  std::vector<Need> gather(const Submesh& submesh, const Parameters& parameters, LaunchOrder launch_order,
+                           std::string prefix);
+  void reduce(const Submesh& submesh, const Parameters& parameters, const Reduction& how);
 
   void sum_across_stages();
 
   Assembler& assembler_;
   const ModelStep& step_;
   const Rewrites& rewrites_;
-  std::map<Site, Stage> stages_;
+  std::map<Submesh, Stage> stages_;
 };
 
 }  // namespace streamsim

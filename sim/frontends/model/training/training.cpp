@@ -28,7 +28,7 @@ std::vector<std::vector<Unit>> units_by_chunk(const ModelStep& step, int chunks)
   if (step.model.learned_positions) units.front().back().push_back({close_unit});
   for (int chunk = 0; chunk < chunks; ++chunk) {
     for (int layer = bounds[chunk]; layer < bounds[chunk + 1]; ++layer) {
-      Unit& unit = units[chunk].emplace_back(layer_stops(step, layer, layer + 1));
+      Unit& unit = units[chunk].emplace_back(blocks_of_layers(step, layer, layer + 1));
       unit.push_back({close_unit, layer, unit.front().prefix});
     }
   }
@@ -38,7 +38,7 @@ std::vector<std::vector<Unit>> units_by_chunk(const ModelStep& step, int chunks)
 
 class Trainer {
  public:
-  Trainer(const ModelStep& step, const Device& device, const Rewrites& rewrites)
+  Trainer(const ModelStep& step, const Device& device, const HostModel& host, const Rewrites& rewrites)
       : step_(step),
         micro_batches_(micro_batch_count(step)),
         plan_(step.parallel, micro_batches_),
@@ -46,15 +46,15 @@ class Trainer {
         placing_(plan_.splits_backward()     ? WeightGradients::apart
                  : rewrites.weight_gradients ? WeightGradients::last
                                              : WeightGradients::beside),
-        assembler_(step, device),
+        assembler_(step, device, host),
         sync_(assembler_, step, rewrites),
-        trips_(micro_batches_) {}
+        progress_(micro_batches_) {}
 
   Workload build() && {
     const std::int64_t sequences = step_.workload.micro_batch.value_or(1);
     for (int micro = 0; micro < micro_batches_; ++micro) {
       const Batch batch{{sequences, step_.workload.tokens, step_.workload.tokens}};
-      trips_[micro].strand = {site_of(0, micro), batch, micro, fmt::format("m{}.", micro)};
+      progress_[micro].micro_batch = {submesh_of(0, micro), batch, micro, fmt::format("m{}.", micro)};
     }
     for (const Action& action : plan_.all_actions()) {
       if (action.kind == Action::forward) forward(action);
@@ -72,12 +72,12 @@ class Trainer {
  private:
   struct UnitRun {
     std::optional<std::uint32_t> input;  // the call before it
-    std::vector<std::uint32_t> calls;    // the latest for each of its stops: forward, then backward
+    std::vector<std::uint32_t> calls;    // the latest for each of its blocks: forward, then backward
   };
 
-  // A micro-batch's way there and back.
-  struct Trip {
-    MicroBatch strand;
+  // A micro-batch, and the calls that have run it so far.
+  struct Progress {
+    MicroBatch micro_batch;
     std::map<int, std::vector<UnitRun>> runs;  // by chunk
   };
 
@@ -91,60 +91,60 @@ class Trainer {
   std::vector<Call>& calls() { return assembler_.workload().calls; }
   std::vector<Graph>& blocks() { return assembler_.workload().blocks; }
 
-  Site site_of(int chunk, int micro) const {
+  Submesh submesh_of(int chunk, int micro) const {
     const int ranks = step_.parallel.stage_ranks();
     return {plan_.stage_of(chunk, micro) * ranks, ranks, step_.workload.micro_batch.value_or(1)};
   }
 
-  void arrive(MicroBatch& strand, int chunk, std::string_view way) {
-    if (const Site here = site_of(chunk, strand.part); here != strand.site)
-      assembler_.receive(strand, here, fmt::format("{}{}.", way, chunk));
+  void arrive(MicroBatch& micro_batch, int chunk, std::string_view way) {
+    if (const Submesh here = submesh_of(chunk, micro_batch.part); here != micro_batch.submesh)
+      assembler_.receive(micro_batch, here, fmt::format("{}{}.", way, chunk));
   }
 
-  void leave(MicroBatch& strand, int next, std::string_view way) {
-    if (next >= 0 && next < plan_.chunks() && site_of(next, strand.part) != strand.site)
-      assembler_.send(strand, site_of(next, strand.part), fmt::format("{}{}.", way, next));
+  void leave(MicroBatch& micro_batch, int next, std::string_view way) {
+    if (next >= 0 && next < plan_.chunks() && submesh_of(next, micro_batch.part) != micro_batch.submesh)
+      assembler_.send(micro_batch, submesh_of(next, micro_batch.part), fmt::format("{}{}.", way, next));
   }
 
   // Known once its blocks are built, so the first forward pass is preceded by a dry one.
-  const std::vector<Parameters>& parameters(int chunk, const MicroBatch& strand) {
-    const auto [entry, is_new] = parameters_.try_emplace({chunk, strand.site.first});
+  const std::vector<Parameters>& parameters(int chunk, const MicroBatch& micro_batch) {
+    const auto [entry, is_new] = parameters_.try_emplace({chunk, micro_batch.submesh.first});
     if (!is_new) return entry->second;
     const bool holds_both_ends = step_.parallel.pp == 1 || step_.parallel.pipeline == Pipeline::dualpipe;
-    MicroBatch dry = strand;
+    MicroBatch dry = micro_batch;
     const std::size_t calls_before = calls().size();
     for (const Unit& unit : units_[chunk]) {
-      const bool has_table_already = unit.front().build == loss_block && holds_both_ends;
       Parameters& count = entry->second.emplace_back();
-      for (const LayerBlock& stop : unit) {
-        const std::size_t block = calls()[assembler_.call(dry, stop)].block;
-        count += parameters_of(blocks()[block], has_table_already ? "embedding" : "");
+      for (const LayerBlock& layer_block : unit) {
+        const std::size_t block = calls()[assembler_.call(dry, layer_block)].block;
+        count += parameters_of(blocks()[block], holds_both_ends);
       }
     }
     calls().resize(calls_before);
-    sync_.add_chunk(strand.site, entry->second);
+    sync_.add_chunk(micro_batch.submesh, entry->second);
     return entry->second;
   }
 
-  void run_unit(MicroBatch& strand, const Unit& unit, UnitRun& run, Pass pass) {
+  void run_unit(MicroBatch& micro_batch, const Unit& unit, UnitRun& run, Pass pass) {
     run.calls.clear();
-    for (LayerBlock stop : unit) {
-      if (pass == Pass::recompute) stop.prefix += "again.";
-      run.calls.push_back(assembler_.call(strand, stop));
+    for (LayerBlock layer_block : unit) {
+      if (pass == Pass::recompute) layer_block.prefix += "again.";
+      run.calls.push_back(assembler_.call(micro_batch, layer_block));
       calls().back().pass = pass;
     }
   }
 
   void forward(const Action& action) {
-    Trip& trip = trips_[action.micro_batch];
-    arrive(trip.strand, action.chunk, "to");
-    const bool is_first_use = !parameters_.contains({action.chunk, trip.strand.site.first});
-    sync_.with_weights(trip.strand, parameters(action.chunk, trip.strand),
+    Progress& progress = progress_[action.micro_batch];
+    arrive(progress.micro_batch, action.chunk, "to");
+    const bool is_first_use = !parameters_.contains({action.chunk, progress.micro_batch.submesh.first});
+    sync_.with_weights(progress.micro_batch, parameters(action.chunk, progress.micro_batch),
                        {fmt::format("forward{}.", action.chunk), is_first_use}, [&](std::size_t index) {
-                         run_unit(trip.strand, units_[action.chunk][index],
-                                  trip.runs[action.chunk].emplace_back(UnitRun{trip.strand.last_call}), Pass::forward);
+                         run_unit(progress.micro_batch, units_[action.chunk][index],
+                                  progress.runs[action.chunk].emplace_back(UnitRun{progress.micro_batch.last_call}),
+                                  Pass::forward);
                        });
-    leave(trip.strand, action.chunk + 1, "to");
+    leave(progress.micro_batch, action.chunk + 1, "to");
   }
 
   const Derived& derived_from(const Call& forward) {
@@ -160,24 +160,24 @@ class Trainer {
     for (const auto& [input, tensor] : links) call.bindings.push_back({input, source, tensor});
   }
 
-  void backward_unit(MicroBatch& strand, const Unit& unit, UnitRun& run) {
+  void backward_unit(MicroBatch& micro_batch, const Unit& unit, UnitRun& run) {
     if (step_.workload.recompute == Recompute::full && unit.front().layer != no_repeat) {
-      MicroBatch again = strand;
+      MicroBatch again = micro_batch;
       again.last_call = run.input;
       run_unit(again, unit, run, Pass::recompute);
     }
-    for (std::size_t stop = unit.size(); stop-- > 0;) {
-      const Derived& derived = derived_from(calls()[run.calls[stop]]);
-      assembler_.call(strand, unit[stop], derived.backward);
+    for (std::size_t index = unit.size(); index-- > 0;) {
+      const Derived& derived = derived_from(calls()[run.calls[index]]);
+      assembler_.call(micro_batch, unit[index], derived.backward);
       calls().back().pass = Pass::backward;
-      bind(calls().back(), derived.saved, run.calls[stop]);
-      weights_to_come_[*strand.last_call] = &derived;
-      run.calls[stop] = *strand.last_call;
+      bind(calls().back(), derived.saved, run.calls[index]);
+      weights_to_come_[*micro_batch.last_call] = &derived;
+      run.calls[index] = *micro_batch.last_call;
     }
   }
 
-  std::vector<Parameters> last_first(const Action& action, const MicroBatch& strand) {
-    const std::vector<Parameters>& in_order = parameters(action.chunk, strand);
+  std::vector<Parameters> last_first(const Action& action, const MicroBatch& micro_batch) {
+    const std::vector<Parameters>& in_order = parameters(action.chunk, micro_batch);
     return {in_order.rbegin(), in_order.rend()};
   }
 
@@ -187,31 +187,33 @@ class Trainer {
   }
 
   void backward(const Action& action) {
-    Trip& trip = trips_[action.micro_batch];
-    arrive(trip.strand, action.chunk, "back");
-    const std::vector<Parameters> counts = last_first(action, trip.strand);
-    sync_.with_weights(trip.strand, counts, {fmt::format("backward{}.", action.chunk)}, [&](std::size_t index) {
-      const std::size_t unit = counts.size() - 1 - index;
-      backward_unit(trip.strand, units_[action.chunk][unit], trip.runs[action.chunk][unit]);
-      if (!plan_.splits_backward())
-        sync_.add_gradients(trip.strand.site, counts[index], ends_accumulation(action), unit == 0);
-    });
-    leave(trip.strand, action.chunk - 1, "back");
+    Progress& progress = progress_[action.micro_batch];
+    arrive(progress.micro_batch, action.chunk, "back");
+    const std::vector<Parameters> counts = last_first(action, progress.micro_batch);
+    sync_.with_weights(
+        progress.micro_batch, counts, {fmt::format("backward{}.", action.chunk)}, [&](std::size_t index) {
+          const std::size_t unit = counts.size() - 1 - index;
+          backward_unit(progress.micro_batch, units_[action.chunk][unit], progress.runs[action.chunk][unit]);
+          if (!plan_.splits_backward())
+            sync_.add_gradients(progress.micro_batch.submesh, counts[index], ends_accumulation(action), unit == 0);
+        });
+    leave(progress.micro_batch, action.chunk - 1, "back");
   }
 
   void weight_gradients(const Action& action) {
-    MicroBatch strand = trips_[action.micro_batch].strand;
-    strand.site = site_of(action.chunk, action.micro_batch);
-    const std::vector<UnitRun>& runs = trips_[action.micro_batch].runs[action.chunk];
+    MicroBatch micro_batch = progress_[action.micro_batch].micro_batch;
+    micro_batch.submesh = submesh_of(action.chunk, action.micro_batch);
+    const std::vector<UnitRun>& runs = progress_[action.micro_batch].runs[action.chunk];
     for (std::size_t unit = runs.size(); unit-- > 0;) {
-      for (std::size_t stop = runs[unit].calls.size(); stop-- > 0;) {
-        const Derived& derived = *weights_to_come_[runs[unit].calls[stop]];
-        strand.last_call.reset();
-        assembler_.call(strand, units_[action.chunk][unit][stop], derived.weights);
+      for (std::size_t index = runs[unit].calls.size(); index-- > 0;) {
+        const Derived& derived = *weights_to_come_[runs[unit].calls[index]];
+        micro_batch.last_call.reset();
+        assembler_.call(micro_batch, units_[action.chunk][unit][index], derived.weights);
         calls().back().pass = Pass::backward;
-        bind(calls().back(), derived.handed, runs[unit].calls[stop]);
+        bind(calls().back(), derived.handed, runs[unit].calls[index]);
       }
-      sync_.add_gradients(strand.site, parameters(action.chunk, strand)[unit], ends_accumulation(action), unit == 0);
+      sync_.add_gradients(micro_batch.submesh, parameters(action.chunk, micro_batch)[unit], ends_accumulation(action),
+                          unit == 0);
     }
   }
 
@@ -222,17 +224,18 @@ class Trainer {
   WeightGradients placing_;
   Assembler assembler_;
   ReplicaSync sync_;
-  std::vector<Trip> trips_;
-  std::map<std::pair<int, Rank>, std::vector<Parameters>> parameters_;  // by chunk and site, for each unit
+  std::vector<Progress> progress_;
+  std::map<std::pair<int, Rank>, std::vector<Parameters>> parameters_;  // by chunk and submesh, for each unit
   std::map<std::size_t, Derived> derived_;                              // by forward block
   std::map<std::uint32_t, const Derived*> weights_to_come_;             // by backward call
 };
 
 }  // namespace
 
-Workload training_workload(const ModelStep& step, const Cluster& cluster, const Rewrites& rewrites) {
+Workload training_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
+                           const Rewrites& rewrites) {
   check_layout(step, cluster.device);
-  Workload workload = Trainer(step, cluster.device, rewrites).build();
+  Workload workload = Trainer(step, cluster.device, host, rewrites).build();
   workload.workspace = workspace_of(workload);
   workload.warnings = caveats_of(step);
   return workload;

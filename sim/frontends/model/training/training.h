@@ -1,11 +1,14 @@
+// The workload of one training step: forward and backward passes in the order of the pipeline, then the optimiser.
 #pragma once
 
+#include "cost/host.h"
 #include "frontends/model/spec/model_step.h"
 #include "graph/workload.h"
 
 namespace streamsim {
 
 // One optimiser step, under the rewrites that bear on training. Throws ScenarioError for an impossible layout.
-Workload training_workload(const ModelStep& step, const Cluster& cluster, const Rewrites& rewrites);
+Workload training_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
+                           const Rewrites& rewrites);
 
 }  // namespace streamsim

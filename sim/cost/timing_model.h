@@ -1,0 +1,82 @@
+// Every rule that turns work into time, resolved once from the device, the estimator and the software.
+//
+// Builders state work: sizes, passes and tags. The cost table, the engine's rules, the search, dataflow lanes and
+// serving all ask this class how long that takes, so nothing else depends on the estimator, the software's speeds or
+// the power limit. For example, attention in a training step takes
+//
+//     the kernel model's estimate * passes / (the device's sustained share * the software's attention_speed)
+//
+// and under the ideal estimator its roofline * passes.
+#pragma once
+
+#include <optional>
+
+#include "cost/estimate.h"
+#include "cost/host.h"
+#include "cost/kernels/lane.h"
+#include "cost/timing_spec.h"
+
+namespace streamsim {
+
+// What a software stack does to times. The defaults are the measured kernels as they are, with no host.
+struct SoftwareTiming {
+  double collective_speed = 1;  // against nccl-tests
+  double attention_speed = 1;   // against the measured kernels
+  double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
+  HostModel host;
+  bool trains = false;              // so every step runs at the power limit
+  bool narrow_activations = false;  // which picks the power limit of a server
+};
+
+// How operators delay each other in the engine.
+struct EngineRules {
+  Time sync_overhead;
+  Contention contention = Contention::shared;
+  // While compute and communication run together, beyond the resources that they take from each other.
+  double compute_slowdown = 1;
+  double comm_slowdown = 1;
+};
+
+class TimingModel {
+ public:
+  TimingModel(Device device, TimingSpec spec, const SoftwareTiming& software = {});
+
+  const Device& device() const { return device_; }
+  const TimingSpec& spec() const { return spec_; }
+  const HostModel& host() const { return software_.host; }
+
+  // One pass over `work`, by the estimator alone.
+  Cost kernel_cost(const Operator& op, const Work& work, const Footprint& group, const CostOptions& options) const;
+
+  // All of the operator's passes, as the software runs them.
+  Cost operator_cost(const Operator& op, const Work& work, const Footprint& group, const CostOptions& options) const;
+
+  // The seconds of an inference kernel in a server, which runs for long enough to reach the power limit.
+  double served_seconds(const Cost& cost) const;
+
+  // Whether the operator's kernel model falls back on the parameters of a typical GPU.
+  bool lacks_calibration(const Operator& op) const;
+
+  // Whether an override or a registered estimator applies to the operator, and would be lost if it were fused.
+  bool is_timed_apart(const Operator& op) const;
+
+  // For streams, and for the lanes of a dataflow program. A given `sync_overhead` replaces the usual one.
+  EngineRules rules(std::optional<Time> sync_overhead = {}) const;
+  EngineRules lane_rules(std::optional<Time> sync_overhead = {}) const;
+
+  // The SMs that a collective usually holds. Empty where holding fewer could not speed anything up.
+  std::optional<double> contended_comm_sms() const;
+
+  LaneModel lanes() const;  // refers to this model's device
+
+ private:
+  bool is_ideal() const { return spec_.estimator == CostModel::ideal; }
+  double sustained_share(bool narrow) const;
+  double speed_of(const Operator& op) const;
+
+  Device device_;
+  TimingSpec spec_;
+  SoftwareTiming software_;
+};
+
+}  // namespace streamsim
