@@ -60,10 +60,10 @@ TEST(TimingModel, RunsTrainingAtThePowerLimit) {
 
 TEST(TimingModel, ThrottlesOnlyTheArithmeticOfAServer) {
   const TimingModel timing = throttled_h100({});
-  const Cost square = cost_under(timing, large_gemm());
-  const Cost thin = cost_under(timing, {.kind = OpKind::matmul, .sizes = Matmul{1, 1, 8192, 8192}});
-  EXPECT_EQ(timing.served_seconds(square), 2 * seconds(square.duration));
-  EXPECT_EQ(timing.served_seconds(thin), seconds(thin.duration));
+  const Cost large_cost = cost_under(timing, large_gemm());
+  const Cost thin_cost = cost_under(timing, {.kind = OpKind::matmul, .sizes = Matmul{1, 1, 8192, 8192}});
+  EXPECT_EQ(timing.served_seconds(large_cost), 2 * seconds(large_cost.duration));
+  EXPECT_EQ(timing.served_seconds(thin_cost), seconds(thin_cost.duration));
 }
 
 TEST(TimingModel, HasOneHostForStepsAndRequests) {
@@ -75,9 +75,9 @@ TEST(TimingModel, HasOneHostForStepsAndRequests) {
 
 TEST(TimingModel, LeavesOutTheSoftwareAndThePowerLimitWhenIdeal) {
   const TimingModel timing = throttled_h100(in_training(slow_software), CostModel::ideal);
-  const Cost square = cost_under(timing, large_gemm());
+  const Cost large_cost = cost_under(timing, large_gemm());
   EXPECT_EQ(slowdown_under(timing, prefill_attention()), 1);
-  EXPECT_EQ(timing.served_seconds(square), seconds(square.duration));
+  EXPECT_EQ(timing.served_seconds(large_cost), seconds(large_cost.duration));
   EXPECT_EQ(timing.host().between_steps(10), Time{});
   EXPECT_EQ(timing.host().per_request, Time{});
   EXPECT_EQ(timing.rules().compute_slowdown, 1);
