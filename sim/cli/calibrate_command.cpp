@@ -10,6 +10,7 @@
 #include "config/presets.h"
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
+#include "frontends/common/read_cluster.h"
 #include "report/html/study_pages.h"
 #include "report/studies/calibration.h"
 #include "study/calibrate/measurements.h"

@@ -14,6 +14,9 @@
 #include "cli/sweep_command.h"
 #include "cli/validate_command.h"
 #include "config/presets.h"
+#include "frontends/common/read_cluster.h"
+#include "frontends/model/spec/read_model.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "report/export/svg.h"
 #include "report/export/trace.h"
 #include "report/html/run_page.h"
@@ -25,6 +28,7 @@
 #include "scenario/document.h"
 #include "scenario/schema.h"
 #include "study/answer.h"
+#include "study/plan/read_plan.h"
 
 namespace streamsim {
 namespace {
@@ -146,7 +150,7 @@ Answer show_named(const Arguments& arguments) {
                                hint.empty() ? "; see 'streamsim list devices|models|software|operators'" : hint));
 }
 
-Answer schema(const Arguments& /*arguments*/) { return {scenario_schema()}; }
+Answer schema(const Arguments& /*arguments*/) { return {scenario_schema(keys::plan)}; }
 
 constexpr std::string_view study_flags = "set model device json ops trace html svg no-fold jobs";
 

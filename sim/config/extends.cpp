@@ -10,7 +10,6 @@
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
 #include "config/values.h"
-#include "frontends/model/huggingface/config.h"
 
 namespace streamsim {
 namespace {
@@ -61,9 +60,9 @@ std::string name_of_file(const std::string& file) {
   return is_utf8(name) && !trim(name).empty() ? name : "unnamed";
 }
 
-Node load(const std::shared_ptr<const Source>& source, const std::string& subject) {
+Node load(const std::shared_ptr<const Source>& source, const std::string& subject, Translator translate) {
   Node map = parse_file(source);
-  if (subject == "model" && is_hugging_face_config(map)) map = from_hugging_face(map);
+  if (subject == "model" && translate != nullptr) map = translate(std::move(map));
   if (!subject.empty() && !map.find("name"))
     map.put("name", map.derived(Node::Kind::scalar, name_of_file(source->name)));
   map.key = subject;
@@ -82,18 +81,18 @@ void refuse_endless_chain(const Words& chain, const Node& reference) {
 }
 
 // `chain` holds the files that led here.
-Node expand(Node node, const std::string& subject, Words& chain) {
+Node expand(Node node, const std::string& subject, Translator translate, Words& chain) {
   if (!node.is_map()) {
     if (!node.is_scalar()) refuse_value(node, "a preset's name, a file's path or a map");
     const std::shared_ptr<const Source> source = open(node, subject);
     chain.push_back(source->name);
     refuse_endless_chain(chain, node);
-    node = load(source, subject);
+    node = load(source, subject, translate);
   }
   if (!node.find("extends")) return node;
   Node base = node.take("extends");
   if (!base.is_scalar()) refuse_value(base, "one preset's name or one file's path");
-  return merged(expand(std::move(base), subject, chain), std::move(node));
+  return merged(expand(std::move(base), subject, translate, chain), std::move(node));
 }
 
 }  // namespace
@@ -104,22 +103,26 @@ std::string_view preset_folder(std::string_view key) {
   return key == "model" ? "models" : "";
 }
 
-Node expand(Node node) {
+Node expand(Node node, Translator translate) {
   const std::string subject = node.key;
   Words chain;
-  return expand(std::move(node), subject, chain);
+  return expand(std::move(node), subject, translate, chain);
+}
+
+Node reference_to(const std::string& subject, const std::string& name_or_path) {
+  return {.kind = Node::Kind::scalar, .key = subject, .text = name_or_path};
 }
 
 Node Bases::expand(Node node) {
   promote(node);
   const Node* written = node.find("extends");
-  if (written == nullptr || !written->is_scalar()) return streamsim::expand(std::move(node));
+  if (written == nullptr || !written->is_scalar()) return streamsim::expand(std::move(node), translate_);
   Node reference = node.take("extends");
   reference.key = node.key;
   const std::string name = fmt::format("{}\n{}\n{}", node.key, path_of(reference), reference.text);
   std::unique_lock lock(mutex_);
   auto base = known_.find(name);
-  if (base == known_.end()) base = known_.emplace(name, streamsim::expand(std::move(reference))).first;
+  if (base == known_.end()) base = known_.emplace(name, streamsim::expand(std::move(reference), translate_)).first;
   lock.unlock();
   return node.children.empty() ? base->second : merged(base->second, std::move(node));
 }

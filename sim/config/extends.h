@@ -12,16 +12,25 @@ namespace streamsim {
 // The folder of presets that a value under this key may name, or "".
 std::string_view preset_folder(std::string_view key);
 
+// Turns a model's file in another program's format into our keys, and returns any other as it is.
+using Translator = Node (*)(Node file);
+
 // A preset's name, a path or a map, as one map with no `extends` left. The node's key says what it describes; the
-// root, which has none, is a scenario.
-Node expand(Node node);
+// root, which has none, is a scenario. Only a model needs a translator.
+Node expand(Node node, Translator translate = nullptr);
+
+// A preset's name or a path that no file holds, such as one from the command line.
+Node reference_to(const std::string& subject, const std::string& name_or_path);
 
 // Expands as above, but reads each preset or file once. Safe on any thread.
 class Bases {
  public:
+  explicit Bases(Translator translate) : translate_(translate) {}
+
   Node expand(Node node);
 
  private:
+  Translator translate_;
   std::mutex mutex_;
   std::map<std::string, Node> known_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "config/values.h"
 #include "core/text.h"
@@ -18,7 +19,7 @@ bool has_word(std::string_view words, std::string_view word) {
   return false;
 }
 
-Fields::Fields(const Node& map, const Section& section, std::string_view more_keys) : map_(&map) {
+Fields::Fields(const Node& map, const Section& section, std::string_view more_keys) : map_(&map), section_(&section) {
   for (const Node& child : as_map(map)) {
     if (section.find(child.key) != nullptr || has_word(more_keys, child.key)) continue;
     Words known;
@@ -40,6 +41,26 @@ const Node* Fields::find_any(std::string_view keys) const {
 const Node* Fields::find_any(const Section& section) const {
   const auto found = std::ranges::find_if(map_->children, [&](const Node& child) { return section.find(child.key); });
   return found == map_->children.end() ? nullptr : &*found;
+}
+
+Fields Fields::with_rows_of(const Section& section) const {
+  Fields fields = *this;
+  fields.section_ = &section;
+  return fields;
+}
+
+void Fields::fill(SpecType type, void* spec, std::string_view keys, bool needs_all) const {
+  const auto read_row = [&](const Key& key) {
+    if (key.member.owner != type) return;
+    if (const Node* value = needs_all || key.fallback == required ? &need(key.name) : find(key.name))
+      key.member.read(*value, key.form, spec);
+  };
+  if (keys.empty()) return section_->for_each_key(read_row);
+  for (const std::string& name : split(keys, ' ')) {
+    const Key* key = section_->find(name);
+    if (key == nullptr || key->member.owner != type) throw std::logic_error("no row has a member for " + name);
+    read_row(*key);
+  }
 }
 
 const Node& Fields::need(std::string_view key) const {

@@ -6,7 +6,6 @@
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
 #include "config/values.h"
-#include "frontends/common/sections.h"
 
 namespace streamsim {
 namespace {
@@ -25,10 +24,6 @@ bool has_hub_id(const Preset& preset, const std::string& wanted) {
          });
 }
 
-Node reference(const std::string& key, const std::string& name) {
-  return {.kind = Node::Kind::scalar, .key = key, .text = name};
-}
-
 }  // namespace
 
 std::span<const Preset> presets() { return table; }
@@ -41,9 +36,5 @@ std::optional<Preset> find_preset(std::string_view folder, std::string_view name
     if (preset.folder == folder && has_hub_id(preset, wanted)) return preset;
   return std::nullopt;
 }
-
-Device load_device(const std::string& name_or_path) { return read_device(reference("device", name_or_path)); }
-ModelSpec load_model(const std::string& name_or_path) { return read_model(reference("model", name_or_path)); }
-Software load_software(const std::string& name_or_path) { return read_software(reference("software", name_or_path)); }
 
 }  // namespace streamsim

@@ -2,12 +2,7 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
-
-#include "frontends/model/spec/model.h"
-#include "frontends/model/spec/software.h"
-#include "hardware/device.h"
 
 namespace streamsim {
 
@@ -24,9 +19,5 @@ std::span<const Preset> presets();
 
 // Ignores letter case and takes '-' for '_'. A model is also found by its hub id.
 std::optional<Preset> find_preset(std::string_view folder, std::string_view name);
-
-Device load_device(const std::string& name_or_path);
-ModelSpec load_model(const std::string& name_or_path);
-Software load_software(const std::string& name_or_path);
 
 }  // namespace streamsim

@@ -25,7 +25,7 @@ Node& enter(Node& parent, const Node& step) {
   return parent.children.emplace_back(step);
 }
 
-void place(Node& root, const std::vector<Node>& steps, Node value) {
+void place(Node& root, const std::vector<Node>& steps, Node value, Translator translate) {
   Node* node = &root;
   for (const Node& step : steps) {
     promote(*node);
@@ -36,7 +36,7 @@ void place(Node& root, const std::vector<Node>& steps, Node value) {
       node->put("file", std::move(file));
     }
     // A deeper key may go through a list of the base, which a merge would replace.
-    if (node->find("extends") && &step != &steps.back()) *node = expand(std::move(*node));
+    if (node->find("extends") && &step != &steps.back()) *node = expand(std::move(*node), translate);
     node = &enter(*node, step);
   }
   value.key_offset = steps.back().key_offset;
@@ -46,7 +46,7 @@ void place(Node& root, const std::vector<Node>& steps, Node value) {
 
 }  // namespace
 
-void apply_setting(Node& root, const std::string& setting) {
+void apply_setting(Node& root, const std::string& setting, Translator translate) {
   const std::shared_ptr<const Source> source = make_source("<command line>", setting);
   const std::size_t equals = source->text.find('=');
   const Words keys = split(std::string_view(source->text).substr(0, equals), '.');
@@ -63,16 +63,16 @@ void apply_setting(Node& root, const std::string& setting) {
   }
   Node value = parse_yaml(source, equals + 1);
   value.source = source;
-  place(root, steps, std::move(value));
+  place(root, steps, std::move(value), translate);
 }
 
-void apply_setting(Node& root, const Setting& setting) {
+void apply_setting(Node& root, const Setting& setting, Translator translate) {
   const Location where = setting.value.where();
   const auto offset = static_cast<std::uint32_t>(where.offset);
   std::vector<Node> steps;
   for (const std::string& key : split(setting.key, '.'))
     steps.push_back({.key = key, .source = where.source, .offset = offset, .key_offset = offset});
-  place(root, steps, setting.value);
+  place(root, steps, setting.value, translate);
 }
 
 }  // namespace streamsim

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "core/units.h"
@@ -12,6 +13,7 @@ namespace streamsim {
 enum class DType : std::uint8_t { fp32, bf16, fp16, fp8, int8, fp4, int4, int32 };
 
 constexpr std::array<std::string_view, 8> dtype_names{"fp32", "bf16", "fp16", "fp8", "int8", "fp4", "int4", "int32"};
+constexpr auto format_names = std::span(dtype_names).first<dtype_names.size() - 1>();  // all but int32
 inline constexpr std::array all_dtypes{DType::fp32, DType::bf16, DType::fp16, DType::fp8,
                                        DType::int8, DType::fp4,  DType::int4, DType::int32};
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -16,6 +17,12 @@ std::string_view trim(std::string_view text);
 
 // Lower case with '-' as '_', so that H100_SXM and h100-sxm are one name.
 std::string canonical(std::string_view name);
+
+// The name of an enum's value, from names in the enum's order.
+template <std::size_t size>
+constexpr std::string_view spelled(auto choice, const std::array<std::string_view, size>& names) {
+  return names.at(static_cast<std::size_t>(choice));
+}
 
 // "; did you mean 'x'?", or else the choices, to end a message about an unknown word.
 std::string suggestion(std::string_view word, const Words& choices);

@@ -1,17 +1,21 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "graph/sizes.h"
 
 namespace streamsim {
 
 enum class CostModel : std::uint8_t { calibrated, ideal };
+inline constexpr std::array<std::string_view, 2> estimator_names{"calibrated", "ideal"};
 enum class Contention : std::uint8_t { shared, none };
+inline constexpr std::array<std::string_view, 2> contention_names{"shared", "none"};
 
 // What a scenario or a device file says of one kind of operator.
 struct OperatorTiming {

@@ -1,8 +1,10 @@
 // The sizes of each family of kernels, which are all that an estimator reads of an operator.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <numeric>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -112,6 +114,7 @@ struct Experts {
 };
 
 enum class Backend : std::uint8_t { nccl, custom };
+inline constexpr std::array<std::string_view, 2> backend_names{"nccl", "custom"};
 
 struct Transfer {
   Bytes bytes;  // as nccl-tests counts them

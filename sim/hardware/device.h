@@ -1,8 +1,10 @@
 // A device as its data sheet describes it, with its interconnect and its calibration, and a cluster of them.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/dtype.h"
@@ -12,6 +14,7 @@
 namespace streamsim {
 
 enum class Topology { switched, mesh };
+inline constexpr std::array<std::string_view, 2> topology_names{"switch", "mesh"};
 
 // One level of the interconnect. Rates are for each device, in one direction.
 struct Tier {

@@ -12,9 +12,16 @@
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
 #include "config/values.h"
-#include "frontends/common/sections.h"
+#include "frontends/common/read_cluster.h"
+#include "frontends/common/read_schedule.h"
+#include "frontends/common/read_timing.h"
+#include "frontends/dataflow/read_dataflow.h"
+#include "frontends/graph/read_graph.h"
+#include "frontends/model/huggingface/config.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "frontends/replay/read_replay.h"
 #include "scenario/references.h"
+#include "scenario/schema.h"
 
 namespace streamsim {
 namespace {
@@ -96,9 +103,10 @@ Node with_bases(Node root, Bases& bases) {
 
 }  // namespace
 
-Document::Document(Node root, const std::vector<std::string>& settings) : bases_(std::make_shared<Bases>()) {
+Document::Document(Node root, const std::vector<std::string>& settings)
+    : bases_(std::make_shared<Bases>(from_hugging_face)) {
   root = expand(std::move(root));
-  for (const std::string& setting : settings) apply_setting(root, setting);
+  for (const std::string& setting : settings) apply_setting(root, setting, from_hugging_face);
   root_ = std::make_shared<const Node>(expand(std::move(root)));  // a setting may have been `extends`
 }
 
@@ -116,7 +124,7 @@ Document Document::with_root(Node root) const {
 
 Document Document::with(const std::vector<std::string>& settings) const {
   Node root = *root_;
-  for (const std::string& setting : settings) apply_setting(root, setting);
+  for (const std::string& setting : settings) apply_setting(root, setting, from_hugging_face);
   return with_root(std::move(root));
 }
 
@@ -125,7 +133,7 @@ Document Document::with_values(const Combination& settings) const {
   Combination ordered = settings;
   std::ranges::stable_sort(ordered, {}, [](const Setting& setting) { return std::ranges::count(setting.key, '.'); });
   Node root = *root_;
-  for (const Setting& setting : ordered) apply_setting(root, setting);
+  for (const Setting& setting : ordered) apply_setting(root, setting, from_hugging_face);
   return with_root(std::move(root));
 }
 

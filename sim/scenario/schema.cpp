@@ -7,12 +7,16 @@
 #include <nlohmann/json.hpp>
 
 #include "config/extends.h"
-#include "config/fields.h"
-#include "config/names.h"
+#include "config/key_forms.h"
 #include "config/presets.h"
-#include "config/quantities.h"
-#include "config/values.h"
 #include "cost/kernel_model.h"
+#include "frontends/common/read_cluster.h"
+#include "frontends/common/read_schedule.h"
+#include "frontends/common/read_timing.h"
+#include "frontends/dataflow/read_dataflow.h"
+#include "frontends/graph/read_graph.h"
+#include "frontends/model/spec/read_model_step.h"
+#include "frontends/replay/read_replay.h"
 #include "graph/kinds.h"
 
 namespace streamsim {
@@ -28,12 +32,7 @@ constexpr std::string_view number_pattern = R"( *([-+]?[0-9.][0-9_.]*([eE][-+]?[
 // The names of their definitions, in the order of the enums.
 constexpr auto scalar_names = std::to_array<std::string_view>(
     {"", "text", "flag", "count", "number", "time", "size", "bandwidth", "op_rate", "frequency", "routing"});
-constexpr auto table_names = std::to_array<std::string_view>({"", "op", "calibration", "axes"});
-
-// Those that an operator of this kind takes besides the common ones.
-std::string own_keys_of(const KindInfo& kind) {
-  return fmt::format("{}{}", kind.meets_other_ranks() ? "group " : "", kind.keys);
-}
+constexpr auto table_names = std::to_array<std::string_view>({"", "op", "calibration", "axes", "plan"});
 
 Json reference(std::string_view name) { return {{"$ref", fmt::format("#/definitions/{}", name)}}; }
 Json any_of(Json options) { return {{"anyOf", std::move(options)}}; }
@@ -103,30 +102,33 @@ Json calibration_definition() {
 }
 
 // Matches the dotted keys that lead into the section.
-std::string path_pattern(const Section& section) {
+std::string path_pattern(const Section& section, const Section& plan) {
   Words paths;
   section.for_each_key([&](const Key& key) {
     const Form& form = key.form;
     std::string& path = paths.emplace_back(key.name);
-    if (form.table != Table::none || form.may_be_list || form.may_be_by_dtype || form.name_levels > 0)
+    if (form.table == Table::plan)
+      path += fmt::format(R"((\.({}))?)", path_pattern(plan, plan));
+    else if (form.table != Table::none || form.may_be_list || form.may_be_by_dtype || form.name_levels > 0)
       path += R"((\..+)?)";
     else if (form.section != nullptr)
-      path += fmt::format(R"((\.({}))?)", path_pattern(*form.section));
+      path += fmt::format(R"((\.({}))?)", path_pattern(*form.section, plan));
   });
   return join(paths, "|");
 }
 
-Json axes_definition() {
+Json axes_definition(const Section& plan) {
   const Json values = {{"type", {"array", "object"}}};
   Json offered;
   keys::scenario.for_each_key([&](const Key& outer) {
-    if (outer.form.section == nullptr) return;
-    outer.form.section->for_each_key([&](const Key& inner) {
-      offered[fmt::format("{}.{}", outer.name, inner.name)] = {{"description", inner.meaning}};
+    const Section* section = outer.form.table == Table::plan ? &plan : outer.form.section;
+    if (section == nullptr) return;
+    section->for_each_key([&](const Key& inner) {
+      offered[fmt::format("{}.{}", outer.name, inner.name)] = {{"description", inner.plain_meaning()}};
     });
   });
   return {{"type", "object"},
-          {"propertyNames", matching("<<|" + path_pattern(keys::scenario))},
+          {"propertyNames", matching("<<|" + path_pattern(keys::scenario, plan))},
           {"properties", std::move(offered)},
           {"patternProperties", {{"", values}}}};
 }
@@ -142,11 +144,61 @@ std::map<std::string, Words> writable_kinds() {
 
 Json has_kind(Json names) { return {{"properties", {{"op", std::move(names)}}}, {"required", {"op"}}}; }
 
+bool is_json_literal(const Form& form) {
+  return form.scalar == Scalar::flag || form.scalar == Scalar::count || form.scalar == Scalar::number;
+}
+
+// Such as "list of presets, paths or maps".
+std::string takes(const Form& form) {
+  Words ways;
+  if (!form.nouns.empty())
+    ways = split(form.nouns, '|');
+  else
+    for (const std::string_view word : form.words) ways.push_back(fmt::format("`{}`", word));
+  if (form.section != nullptr || ways.empty()) ways.emplace_back("map");
+  for (std::string& way : ways)
+    if ((form.may_be_list || form.name_levels > 0) && !way.ends_with('`')) way += 's';
+  const std::string last = ways.back();
+  ways.pop_back();
+  return fmt::format("{}{}{}{}", form.may_be_list ? "list of " : "", ways.empty() ? "" : join(ways) + " or ", last,
+                     form.name_levels > 0 ? " by name" : "");
+}
+
+Json manual_row(const Key& key) {
+  const std::string value = key.default_value();
+  std::string fallback = value.empty() ? std::string(key.fallback) : fmt::format("`{}`", value);
+  Json row = {{"key", key.name},
+              {"takes", takes(key.form)},
+              {"meaning", key.meaning},
+              {"default", fallback.empty() ? "None" : std::move(fallback)}};
+  if (keys::of_kinds.find(key.name) == &key)
+    for (const KindInfo& kind : operator_kinds())
+      if (has_word(own_keys_of(kind), key.name)) row["kinds"].push_back(kind.name);
+  if (key.form.section == nullptr) return row;
+  std::string path = fmt::format("{}{}.", key.name, key.form.may_be_list ? "[]" : "");
+  for (int level = 0; level < key.form.name_levels; ++level) path += "NAME.";
+  row["inner"] = {{"section", key.form.section->name}, {"path", path}};
+  return row;
+}
+
+// By the name of the section, for this one and all that it leads to.
+void add_manual_rows(const Section& section, Json& tables) {
+  Json rows = Json::array();
+  for (const Key& key : section.keys) {
+    rows.push_back(manual_row(key));
+    if (key.form.section != nullptr) add_manual_rows(*key.form.section, tables);
+  }
+  for (const Section* part : section.parts)
+    if (part != nullptr) add_manual_rows(*part, tables);
+  tables[std::string(section.name)] = std::move(rows);
+}
+
 class SchemaWriter {
  public:
-  Json write() && {
+  Json write(const Section& plan) && {
+    defined(plan);
     definitions_["calibration"] = calibration_definition();
-    definitions_["axes"] = axes_definition();
+    definitions_["axes"] = axes_definition(plan);
     define_operators();
     Json schema = {{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "A streamsim scenario"}};
     schema.update(closed_map(properties_of(keys::scenario)));
@@ -155,6 +207,8 @@ class SchemaWriter {
     schema["if"]["properties"]["cluster"]["properties"]["device"]["enum"] = preset_names("device");
     schema["then"]["properties"]["graph"]["properties"]["ops"]["items"]["properties"]["op"] = reference("kind");
     schema["definitions"] = std::move(definitions_);
+    for (const Section* section : {&keys::scenario, &plan, &keys::any_operator, &keys::of_kinds})
+      add_manual_rows(*section, schema["x-manual"]);
     return schema;
   }
 
@@ -185,10 +239,13 @@ class SchemaWriter {
   }
 
   Json property(const Key& key, std::string_view subject = "") {
-    Json property = {{"description", key.meaning}, {"anyOf", options_for(key, subject)}};
+    Json property = {{"description", key.plain_meaning()}, {"anyOf", options_for(key, subject)}};
+    if (const std::string value = key.default_value(); !value.empty())
+      property["default"] = is_json_literal(key.form) ? Json::parse(value) : Json(value);
     // Said again outside the anyOf, so that a validator blames the wrong key and not its whole section.
     if (const Form& form = key.form; form.section != nullptr && form.name_levels == 0 && !form.may_be_by_dtype)
       property.update({{"if", of_type("object")}, {"then", defined(*form.section)}});
+    if (key.form.table == Table::plan) property.update({{"if", of_type("object")}, {"then", reference("plan")}});
     return property;
   }
 
@@ -235,6 +292,26 @@ class SchemaWriter {
 
 }  // namespace
 
-std::string scenario_schema() { return SchemaWriter().write().dump(1) + "\n"; }
+// clang-format off
+namespace keys {
+
+constexpr Key scenario_keys[] = {
+  {"version", count, custom, "Of the format, of which there is one", "1"},
+  {"$schema", text, custom, "Tells an editor where a JSON scenario's schema is"},
+  {"name", text, custom, "Title of the report", "The model's name; else `graph`, `dataflow` or `replay`"},
+  {"extends", path, custom, "A scenario to [start from](scenarios.md#extends)"},
+  {"cluster", map(cluster), custom, "The [devices](scenarios.md#cluster)", "Required, except in a replay"},
+  {"fusion", choice(fusion_names), custom,
+   "Which operators [become one kernel](fusion.md)", "The software's; `none` for a graph"},
+  {"timing", map(timing), custom, "How operators are [priced](scenarios.md#timing)", "See each key"},
+  {"schedule", map(schedule), custom, "How operators are [put on streams](scenarios.md#schedule)", "See each key"},
+  {"sweep", axes, custom, "Values that [`streamsim sweep`](sweeps.md) tries"},
+  {"plan", {.table = Form::Table::plan}, custom, "Limits and choices for [`streamsim plan`](planning.md)"}};
+constexpr Section scenario{"scenario", scenario_keys, {&model_scenario, &graph_scenario, &dataflow_scenario, &replay_scenario}};
+
+}  // namespace keys
+// clang-format on
+
+std::string scenario_schema(const Section& plan) { return SchemaWriter().write(plan).dump(1) + "\n"; }
 
 }  // namespace streamsim

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/invoke.h"
-#include "config/presets.h"
 #include "cost/kernel_model.h"
+#include "frontends/common/read_cluster.h"
 #include "study/calibrate/least_squares.h"
 
 namespace streamsim {

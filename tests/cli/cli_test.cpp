@@ -117,7 +117,7 @@ TEST(Cli, APathInAShortFlagIsNotReadAsYaml) {
 TEST(Cli, ASoftwareFileCanBeShown) {
   const ScratchFolder folder;
   EXPECT_THAT(invoke({"show", folder.write("mine.yaml", "{extends: pytorch, host_time: 7 ms}")}).out,
-              HasSubstr("7 ms a step"));
+              ::testing::ContainsRegex("host_time +7 ms"));
   expect_refusal({"show", folder.write("bad.yaml", "{attention: fast}")}, "unknown attention 'fast'");
 }
 

@@ -8,10 +8,11 @@
 #include <fstream>
 
 #include "cli/row_file.h"
-#include "config/presets.h"
 #include "config/syntax/emit.h"
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
+#include "frontends/common/read_cluster.h"
+#include "frontends/model/spec/read_model.h"
 #include "frontends/model/spec/read_request_trace.h"
 #include "frontends/replay/kineto/read_recording.h"
 #include "report/studies/sweep.h"

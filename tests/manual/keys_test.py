@@ -1,22 +1,21 @@
 """Every key of a scenario and of a result is in one row of the manual, and no row has a key that does not exist.
 
-A table says in its first cell what it describes: "Key of `cluster`", "Result of `plan`" or "Result in `memory`".
+A scenario's tables are made by scripts/key_tables.py. A result's table says in its first cell what it describes:
+"Result of `plan`" or "Result in `memory`".
 """
 import json
 import re
+import runpy
 import unittest
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from pages import PAGES, quoted
+from pages import PAGES, ROOT, quoted
 from program import SCHEMA, output_of, readers_folder
 
-Json = dict[str, Any]
 Row = dict[str, str]
 
-UNITS = {"time": "Time", "size": "Size", "bandwidth": "Bandwidth", "op_rate": "Operation rate", "frequency": "Rate",
-         "count": "Count", "number": "Number", "flag": "Flag"}
 PRICED = "--set cluster.device.price_per_hour=2"
 SMALL = "--device h100-sxm --model qwen3-0.6b"
 SERVING = "--set 'workload={phase: serve, requests: {count: 20, input_tokens: 64, output_tokens: 8}}'"
@@ -54,42 +53,6 @@ def rows_under(title: str) -> Iterator[tuple[str, list[str], Row]]:
                     yield table.heading[0], quoted(cells[0]), dict(zip(table.heading, cells))
 
 
-def options_of(schema: Json) -> Iterator[Json]:
-    """The ways to write a value, through lists and maps by name."""
-    yield schema
-    for inner in [*schema.get("anyOf", []), schema.get("items"), schema.get("additionalProperties")]:
-        if isinstance(inner, dict):
-            yield from options_of(inner)
-
-
-def references_in(schema: Json) -> set[str]:
-    return {option["$ref"].split("/")[-1] for option in options_of(schema) if "$ref" in option}
-
-
-def sections() -> dict[str, Json]:
-    found: dict[str, Json] = {"scenario": SCHEMA["properties"]}
-    for name, definition in SCHEMA["definitions"].items():
-        if "properties" in definition and name not in ("axes", "calibration"):
-            found[name] = dict(definition["properties"])
-    for rule in SCHEMA["definitions"]["op"]["allOf"]:
-        found["op"] = rule["then"]["properties"] | found["op"]
-    return {name: {key: value for key, value in keys.items() if key != "<<"} for name, keys in found.items()}
-
-
-SECTIONS = sections()
-
-
-def keys_along(path: str) -> list[tuple[str, str]]:
-    """The section and the key of each step."""
-    keys: list[tuple[str, str]] = []
-    section = "scenario"
-    for step in steps_of(path):
-        assert step in SECTIONS.get(section, {}), f"there is no key {path}"
-        keys.append((section, step))
-        section = next(iter(references_in(SECTIONS[section][step]) & SECTIONS.keys()), "")
-    return keys
-
-
 def result_keys(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, list):
         for item in value:
@@ -104,31 +67,9 @@ def result_keys(value: Any, path: str) -> Iterator[tuple[str, Any]]:
 
 
 class ScenarioKeys(unittest.TestCase):
-    def check_row(self, row: Row, schema: Json) -> None:
-        self.assertTrue(row["Meaning"] and row["Default"] and row["Takes"])
-        if row["Takes"].startswith("As ["):
-            return
-        for kind in references_in(schema) & UNITS.keys():
-            if kind != "count" or "size" not in references_in(schema):  # bytes may be a bare count
-                self.assertIn(UNITS[kind].lower(), row["Takes"].lower())
-        words = {word for option in options_of(schema) for word in option.get("enum", [])}
-        if not re.match("Dtype|Format|List of steps", row["Takes"]):
-            self.assertLessEqual(words, set(quoted(row["Takes"])))
-
-    def test_each_is_in_one_row(self) -> None:
-        rows: Counter[tuple[str, str]] = Counter()
-        parents: set[tuple[str, str]] = set()
-        for title, names, row in rows_under("Key of "):
-            for name in names:
-                paths = [keys_along(f"{scope}.{name}") for scope in quoted(title) or [""]]
-                parents.update(key for path in paths for key in path[:-1])
-                for section, key in {path[-1] for path in paths}:
-                    rows[section, key] += 1
-                    with self.subTest(section=section, key=key):
-                        self.check_row(row, SECTIONS[section][key])
-        self.assertEqual([key for key, count in rows.items() if count > 1], [])
-        every = {(section, key) for section, keys in SECTIONS.items() for key in keys}
-        self.assertEqual(every - rows.keys() - parents, set())
+    def test_the_tables_are_those_of_the_schema(self) -> None:
+        for path, text in runpy.run_path(str(ROOT / "scripts/key_tables.py"))["rewritten_pages"](SCHEMA).items():
+            self.assertEqual(path.read_text(), text, "run: streamsim schema | scripts/key_tables.py")
 
     def test_show_lists_the_parameters_of_calibration(self) -> None:
         shown = output_of("show h100-sxm")

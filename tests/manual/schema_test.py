@@ -62,6 +62,23 @@ class Schema(unittest.TestCase):
     def test_is_a_schema(self) -> None:
         Draft7Validator.check_schema(SCHEMA)
 
+    def test_a_default_may_be_written_and_changes_nothing(self) -> None:
+        step = yaml.safe_load(STEP + "software: {name: plain}")
+        stated = dict(step)
+        for section in ("workload", "parallel", "software", "timing", "schedule"):
+            keys = SCHEMA["definitions"][section]["properties"]
+            stated[section] = step.get(section, {}) | {
+                key: row["default"] for key, row in keys.items()
+                if key not in ("<<", "replicas", "prefix_cache", "router") and "default" in row}  # those of serving
+        self.assertEqual(stated["software"]["max_batch"], 256)
+        VALIDATOR.validate(stated)
+        results = []
+        with readers_folder() as folder:
+            for scenario in (step, stated):
+                (folder / "example.yaml").write_text(yaml.safe_dump(scenario))
+                results.append(output_of("run example.yaml --json", folder))
+        self.assertEqual(*results)
+
     def test_shipped_scenarios_validate(self) -> None:
         for path, scenario in shipped_scenarios().items():
             with self.subTest(path=path):

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "config/presets.h"
+#include "frontends/model/spec/read_model.h"
 #include "report/examples.h"
 #include "report/explanation.h"
 #include "report/text/catalog.h"
@@ -75,8 +75,9 @@ TEST(Timelines, ShowAMiddleRepeatAndNameNarrowBarsInALegend) {
   const Comparison comparison =
       compare(fork_and_join({"graph={repeat: {count: 5}, ops: [{name: brief, op: compute, time: 2 ms}, {name: long, "
                              "op: compute, time: 95 ms}]}"}));
-  EXPECT_THAT(text_timelines(sides_of(comparison)), ::testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"),
-                                                                   HasSubstr("|AA[long="), HasSubstr("A brief")));
+  EXPECT_THAT(text_timelines(sides_of(comparison)),
+              ::testing::AllOf(HasSubstr("repeat 2"), HasSubstr("97 ms on rank 0"), HasSubstr("|AA[long="),
+                               HasSubstr("A brief")));
 }
 
 TEST(Explanation, AddsUpToTheGain) {
@@ -111,7 +112,7 @@ TEST(TextReport, TheHeadingStatesPrecisionLayoutAndStragglers) {
       {"model={extends: gpt-oss-20b, layers: 2}", "parallel.ep=4", "cluster.stragglers=[{rank: 5, slowdown: 1.5}]"});
   EXPECT_THAT(text_report(scenario, simulate(scenario), Detail::summary),
               ::testing::AllOf(HasSubstr("fp4 weights and bf16 activations in routed experts"),
-                             HasSubstr("tp 8, dp 1, ep 4, moe_tp 2"), HasSubstr("rank 5 takes 1.5x")));
+                               HasSubstr("tp 8, dp 1, ep 4, moe_tp 2"), HasSubstr("rank 5 takes 1.5x")));
 }
 
 TEST(TextReport, AShortfallNamesTheLargestBatch) {
@@ -126,7 +127,7 @@ TEST(TextReport, AShortfallNamesTheLargestBatch) {
 TEST(Catalog, ShowsEachKindOfLayer) {
   EXPECT_THAT(show(load_model("qwen3-next-80b-a3b")),
               ::testing::AllOf(ContainsRegex("Full attention +12 layers"), ContainsRegex("Linear attention +36 layers"),
-                             HasSubstr("10 of 512 experts"), HasSubstr("State")));
+                               HasSubstr("10 of 512 experts"), HasSubstr("State")));
 }
 
 TEST(TextReport, NamesCannotDriveTheTerminalOrLeaveThePage) {

@@ -2,7 +2,10 @@
 
 #include <map>
 
+#include "frontends/common/read_cluster.h"
 #include "frontends/model/model_facts.h"
+#include "frontends/model/spec/read_model.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "scenario/loading.h"
 
 namespace streamsim::loading {

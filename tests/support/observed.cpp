@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "config/keys.h"
 #include "core/text.h"
+#include "frontends/common/read_schedule.h"
+#include "frontends/model/spec/read_model.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "scenario/document.h"
 #include "scenario/simulate.h"
 

@@ -3,7 +3,7 @@
 #include "config/quantities.h"
 #include "config/values.h"
 #include "cost/kernel_model.h"
-#include "frontends/common/sections.h"
+#include "frontends/common/read_cluster.h"
 
 namespace streamsim {
 namespace {

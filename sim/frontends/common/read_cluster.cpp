@@ -1,9 +1,10 @@
+#include "frontends/common/read_cluster.h"
+
 #include <fmt/core.h>
 
 #include "config/extends.h"
-#include "config/quantities.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_timing.h"
 
 namespace streamsim {
 namespace {
@@ -36,10 +37,8 @@ std::vector<Tier> read_tiers(const Node& node) {
   std::vector<Tier> tiers;
   for (const Node& item : node.children) {
     const Fields fields(item, keys::tier);
-    Tier tier{.bandwidth = as_bandwidth(fields.need("bandwidth")), .latency = as_time(fields.need("latency"))};
-    fields.read("devices", tier.devices, as_device_count);
-    fields.read("topology", tier.topology, one_of<Topology>(topology_names));
-    tiers.push_back(tier);
+    fields.fill(tiers.emplace_back(), "bandwidth latency");
+    fields.fill(tiers.back());
     check_nesting(tiers, item);
   }
   return tiers;
@@ -55,8 +54,7 @@ void change_network(std::vector<Tier>& tiers, const Node& network) {
   const Fields fields(network, keys::network);
   const bool has_network = tiers.size() > 1 || (tiers.size() == 1 && tiers[0].devices == 0);
   if (!has_network) tiers.push_back({.bandwidth = as_bandwidth(fields.need("bandwidth")), .latency = microseconds(5)});
-  fields.read("bandwidth", tiers.back().bandwidth, as_bandwidth);
-  fields.read("latency", tiers.back().latency, as_time);
+  fields.fill(tiers.back());
 }
 
 Fields cluster_fields(const Node& node) { return {node, keys::cluster}; }
@@ -79,32 +77,93 @@ std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr Key cluster_keys[] = {
+  {"device", either(preset, device), custom, "The kind of [device](scenarios.md#device)", required},
+  {"devices", count, custom,
+   "How many", "For a model, `tp` × `cp` × `dp` × `pp`. For a graph, enough for its `ranks`, groups and stragglers"},
+  {"devices_per_node", count, custom, "Size of the tier inside the outermost, or of the only tier", "The device's"},
+  {"network", map(network), custom, "The outermost tier", "The device's"},
+  {"stragglers", list(map(straggler)), custom, "Slow ranks"}};
+constexpr Section cluster{"cluster", cluster_keys};
+
+constexpr Key network_keys[] = {
+  {"bandwidth", bandwidth, into<&Tier::bandwidth>, "For each device, in one direction", "The device's"},
+  {"latency", time, into<&Tier::latency>, "Of one hop", "The device's"}};
+constexpr Section network{"network", network_keys};
+
+constexpr Key straggler_keys[] = {
+  {"rank", count, custom, "Which rank, from 0", required},
+  {"slowdown", number, custom, "Its kernels take 1 to 1000 times as long", required}};
+constexpr Section straggler{"straggler", straggler_keys};
+
+constexpr Form peaks{.scalar = Form::Scalar::op_rate, .nouns = "operation rate by dtype", .may_be_by_dtype = true};
+constexpr Key device_keys[] = {
+  {"extends", preset, custom, "A device to [start from](scenarios.md#extends)"},
+  {"name", text, into<&Device::name>, "For reports", "The file's stem"},
+  {"description", text, into<&Device::description>, "For reports"},
+  {"matrix", peaks, into<&Device::matrix, read_peaks>,
+   "Dense matrix peaks. Unless given, `fp16` is as `bf16`, and `fp32` as the vector peak", required},
+  {"vector", peaks, into<&Device::vector, read_peaks>,
+   "Vector peaks. `fp32` is required, and stands for the others", required},
+  {"memory", map(memory), custom, "The device's own memory", required},
+  {"sms", count, into<&Device::sms>, "Streaming multiprocessors", required},
+  {"interconnect", list(map(tier)), into<&Device::tiers, read_tiers>,
+   "Tiers, innermost first", "None, which suits one device"},
+  {"sync_overhead", time, into<&Device::sync_overhead>,
+   "From an event to the start of what waits for it on another stream"},
+  {"sustained", map(sustained), custom, "What is left of the matrix speed at the power limit", "See each"},
+  {"price_per_hour", number, into<&Device::price_per_hour>,
+   "Of one device, in any currency. Reports print it with a `$`"},
+  {"calibration", {.table = Form::Table::calibration}, into<&Device::calibration, read_calibration>,
+   "Parameters of each [kernel model](timing.md#the-calibrated-estimator), which `streamsim show DEVICE` lists",
+   "Typical values"},
+  {"timing", map(timing), custom, "As [in a scenario](scenarios.md#timing), which adds to it"}};
+constexpr Section device{"device", device_keys};
+
+constexpr Key memory_keys[] = {
+  {"capacity", size, into<&Device::capacity>, "Of device memory", required},
+  {"bandwidth", bandwidth, into<&Device::memory_bandwidth>, "Of device memory", required},
+  {"l2", size, into<&Device::l2>, "Of the last-level cache", "None"}};
+constexpr Section memory{"memory", memory_keys};
+
+constexpr Key tier_keys[] = {
+  {"devices", count, into<&Tier::devices, as_device_count>,
+   "In one domain; a multiple of the tier before", "Any number, on the last tier only"},
+  {"bandwidth", bandwidth, into<&Tier::bandwidth>, "For each device, in one direction", required},
+  {"latency", time, into<&Tier::latency>, "Of one hop", required},
+  {"topology", choice(topology_names), into<&Tier::topology>, "How its devices are joined"}};
+constexpr Section tier{"tier", tier_keys};
+
+constexpr Key sustained_keys[] = {
+  {"bf16", number, into<&Device::sustained, as_share>,
+   "The share of a burst's matrix speed that lasts through training and serving"},
+  {"fp8", number, into<&Device::sustained_fp8, as_share>, "The same, in 8 bits"}};
+constexpr Section sustained{"sustained", sustained_keys};
+
+}  // namespace keys
+// clang-format on
+
 Device read_device(const Node& node) {
   const Node map = expand(node);
   const Fields fields(map, keys::device);
   const Fields memory(fields.need("memory"), keys::memory);
-  Device device{.name = "device",
-                .matrix = read_peaks(fields.need("matrix")),
-                .vector = read_peaks(fields.need("vector")),
-                .capacity = as_bytes(memory.need("capacity")),
-                .memory_bandwidth = as_bandwidth(memory.need("bandwidth")),
-                .sms = static_cast<int>(as_size(fields.need("sms")))};
+  Device device{.name = "device"};
+  fields.fill(device, "matrix vector");
+  memory.fill(device, "capacity bandwidth");
+  fields.fill(device, "sms");
   if (device.vector[DType::fp32] == OpRate{}) refuse(fields.need("vector"), "'vector' needs an 'fp32' peak");
   if (device.capacity == Bytes{}) refuse_value(memory.need("capacity"), "above zero");
-  memory.read("l2", device.l2, as_bytes);
-  fields.read("calibration", device.calibration, read_calibration);
-  fields.read("name", device.name, as_text);
-  if (const Node* sustained = fields.find("sustained")) {
-    const Fields shares(*sustained, keys::sustained);
-    shares.read("bf16", device.sustained, as_share);
-    shares.read("fp8", device.sustained_fp8, as_share);
-  }
-  fields.read("description", device.description, as_text);
-  fields.read("interconnect", device.tiers, read_tiers);
-  fields.read("sync_overhead", device.sync_overhead, as_time);
-  fields.read("price_per_hour", device.price_per_hour, as_amount);
+  memory.fill(device);
+  fields.fill(device, "calibration name");
+  if (const Node* sustained = fields.find("sustained")) Fields(*sustained, keys::sustained).fill(device);
+  fields.fill(device);
   return device;
 }
+
+Device load_device(const std::string& name_or_path) { return read_device(reference_to("device", name_or_path)); }
 
 std::optional<int> stated_devices(const Node& cluster) {
   std::optional<int> devices;

@@ -1,36 +1,16 @@
+#include "frontends/common/read_schedule.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "config/quantities.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
-
 namespace streamsim {
 namespace {
 
-StreamCaps read_streams(const Node& node) {
-  constexpr Count as_stream_count{.most = limits::streams};
-  const Fields fields(node, keys::streams);
-  StreamCaps caps;
-  fields.read("compute", caps.compute, as_stream_count);
-  fields.read("comm", caps.comm, as_stream_count);
-  return caps;
-}
+constexpr Count as_stream_count{.most = limits::streams};
+constexpr Count as_parts{.most = 64};
 
-Rewrites read_rewrites(const Node& node) {
-  constexpr Count as_parts{.most = 64};
-  const Fields fields(node, keys::rewrites);
-  Rewrites rewrites;
-  fields.read("split_batch", rewrites.split_batch, as_parts);
-  fields.read("chunks", rewrites.chunks, as_parts);
-  fields.read("fused_collectives", rewrites.fused_collectives, as_flag);
-  fields.read("comm_sms", rewrites.comm_sms, Count{.most = 4096});
-  fields.read("gradient_buckets", rewrites.gradient_buckets, as_bytes);
-  fields.read("weight_gradients", rewrites.weight_gradients, as_flag);
-  fields.read("prefetch", rewrites.prefetch, as_flag);
-  return rewrites;
-}
+Policy as_policy(const Node& node) { return one_of<Policy>(policy_names)(node); }
 
 StepSpec read_step(const Node& node, int devices) {
   constexpr std::string_view wanted = "barrier, or a map with one of run, record and wait, and a stream";
@@ -59,7 +39,7 @@ void read_program(const Node& node, int devices, ScheduleSpec& schedule) {
   for (std::size_t index = 0; index < as_list(node).size(); ++index) {
     const Node& item = node.children[index];
     if (index == 0 && item.find("rewrites")) {
-      Fields(item, keys::rewrites_step).read("rewrites", schedule.rewrites, read_rewrites);
+      Fields(item, keys::rewrites_step).fill(schedule);
       continue;
     }
     schedule.program.push_back(read_step(item, devices));
@@ -69,6 +49,85 @@ void read_program(const Node& node, int devices, ScheduleSpec& schedule) {
 }
 
 }  // namespace
+
+// clang-format off
+namespace keys {
+
+constexpr auto policy_words = adding(policy_names, name_of(Policy::recorded));
+constexpr auto barrier_word = std::to_array<std::string_view>({"barrier"});
+constexpr Section program_step{"program_step", {}, {&stream_step, &barrier_step, &rewrites_step}};
+
+constexpr Key schedule_keys[] = {
+  {"policy", choice(policy_words), into<&ScheduleSpec::policy, as_policy>,
+   "What [puts operators on streams](scheduling.md#policies). Only a replay takes `recorded`",
+   "`search`; `recorded` in a replay"},
+  {"streams", map(streams), into<&ScheduleSpec::streams>,
+   "How many operators of each role run at once, pinned ones aside",
+   "1 each; a model has a comm stream for each kind of rank group"},
+  {"sync_overhead", time, into<&ScheduleSpec::sync_overhead>,
+   "Replaces the device's", "The device's; 0 for a dataflow program or a replay"},
+  {"overlap", list(choice(overlap_words)), into<&ScheduleSpec::overlap, read_overlap>,
+   "[Rewrites](scheduling.md#rewrites) that the search may use. `all` and `none` stand alone",
+   "The software's for `run`, `all` for `compare`"},
+  {"rewrites", map(rewrites), into<&ScheduleSpec::rewrites>,
+   "One rewriting, in place of the search's choice and under any policy"},
+  {"pack_collectives", flag, into<&ScheduleSpec::pack_collectives>,
+   "Puts `NAME.pack` and `NAME.unpack` around each collective that has several inputs"},
+  {"effort", choice(effort_names), into<&ScheduleSpec::effort>, "Of the search"},
+  {"seed", count, into<&ScheduleSpec::seed, Count{0, std::int64_t{1} << 53}>, "Of the search"},
+  {"memory_cap", size, into<&ScheduleSpec::memory_cap>,
+   "That the peak must stay within; it lowers `capacity_bytes`", "The device's capacity"},
+  {"program", list(either(choice(barrier_word), program_step)), custom,
+   "A [stream program](scheduling.md#stream-programs), in place of the policy"}};
+constexpr Section schedule{"schedule", schedule_keys};
+
+constexpr Key streams_keys[] = {
+  {"compute", count, into<&StreamCaps::compute, as_stream_count>, "Compute operators"},
+  {"comm", count, into<&StreamCaps::comm, as_stream_count>, "Transfers"}};
+constexpr Section streams{"streams", streams_keys};
+
+constexpr Key rewrites_keys[] = {
+  {"split_batch", count, into<&Rewrites::split_batch, as_parts>, "Parts of the batch that run side by side, up to 64"},
+  {"chunks", count, into<&Rewrites::chunks, as_parts>, "Parts of a matmul and its collective, up to 64"},
+  {"fused_collectives", flag, into<&Rewrites::fused_collectives>, "A matmul and its all-reduce are one kernel"},
+  {"comm_sms", count, into<&Rewrites::comm_sms, Count{.most = 4096}>,
+   "SMs that a collective holds", "The device's usual number"},
+  {"gradient_buckets", size, into<&Rewrites::gradient_buckets>, "The least of a bucket", "No buckets"},
+  {"weight_gradients", flag, into<&Rewrites::weight_gradients>, "Weight gradients may run late"},
+  {"prefetch", flag, into<&Rewrites::prefetch>, "Sharded weights are gathered ahead of their use"}};
+constexpr Section rewrites{"rewrites", rewrites_keys};
+
+constexpr Key step_ranks{"ranks", list(count), custom, "The ranks that take the step", "All"};
+constexpr Key stream_step_keys[] = {
+  {"run", text, custom, "Launches this operator, on those of the step's ranks that run it"},
+  {"record", text, custom, "Marks the stream's work so far with this event"},
+  {"wait", text, custom, "Holds the stream until the latest earlier record of this event is reached"},
+  {"stream", text, custom, "Where the step is queued", "Required with `run`, `record` and `wait`"},
+  step_ranks};
+constexpr Section stream_step{"stream_step", stream_step_keys};
+
+constexpr Key barrier_step_keys[] = {
+  {"barrier", flag, custom, "Joins all streams. The word `barrier` alone is a step too"},
+  step_ranks};
+constexpr Section barrier_step{"barrier_step", barrier_step_keys};
+
+constexpr Key rewrites_step_keys[] = {
+  {"rewrites", map(rewrites), into<&ScheduleSpec::rewrites>,
+   "Alone in the first step: the rewriting that the names refer to, as [`schedule.rewrites`](scenarios.md#schedule)"}};
+constexpr Section rewrites_step{"rewrites_step", rewrites_step_keys};
+
+}  // namespace keys
+// clang-format on
+
+Ranks read_ranks(const Node& node, std::optional<int> devices) {
+  Ranks ranks = list_of<Rank>(Count{0, devices.value_or(limits::devices) - 1})(node);
+  if (ranks.empty()) refuse_value(node, "a list of at least one rank");
+  Ranks sorted = ranks;
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
+    refuse(node, fmt::format("'ranks' names rank {} twice", *twice));
+  return ranks;
+}
 
 std::vector<Rewrite> read_overlap(const Node& node) {
   if (canonical(node.text) == "all") return {all_rewrites.begin(), all_rewrites.end()};
@@ -82,15 +141,7 @@ std::vector<Rewrite> read_overlap(const Node& node) {
 ScheduleSpec read_schedule(const Node& node, int devices) {
   const Fields fields(node, keys::schedule);
   ScheduleSpec schedule;
-  fields.read("policy", schedule.policy, one_of<Policy>(policy_names));
-  fields.read("streams", schedule.streams, read_streams);
-  fields.read("sync_overhead", schedule.sync_overhead, as_time);
-  fields.read("overlap", schedule.overlap, read_overlap);
-  fields.read("rewrites", schedule.rewrites, read_rewrites);
-  fields.read("pack_collectives", schedule.pack_collectives, as_flag);
-  fields.read("effort", schedule.effort, one_of<Effort>(effort_names));
-  fields.read("seed", schedule.seed, Count{0, std::int64_t{1} << 53});
-  fields.read("memory_cap", schedule.memory_cap, as_bytes);
+  fields.fill(schedule);
   if (const Node* program = fields.find("program")) read_program(*program, devices, schedule);
   return schedule;
 }

@@ -1,11 +1,10 @@
-// The keys that size an operator, as a graph and a table of measurements both write them.
+#include "frontends/common/read_sizes.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "config/quantities.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
 
 namespace streamsim {
 namespace {
@@ -27,12 +26,11 @@ DType read_weight_dtype(const Fields& fields, DType dtype) {
 
 Sizes read_matmul(const Fields& fields, DType dtype) {
   if (!fields.find_any("m n k weight_dtype")) return {};
-  return Matmul{.m = as_size(fields.need("m")),
-                .n = as_size(fields.need("n")),
-                .k = as_size(fields.need("k")),
-                .dtype = dtype,
-                .input_dtype = widened(dtype),
-                .weight_dtype = read_weight_dtype(fields, dtype)};
+  Matmul matmul{.dtype = dtype, .input_dtype = widened(dtype)};
+  fields.require(matmul, "m n k");
+  matmul.weight_dtype = read_weight_dtype(fields, dtype);
+  fields.fill(matmul);
+  return matmul;
 }
 
 // Each of the three keys is a number, or a list with one for each kind of sequence.
@@ -64,13 +62,13 @@ Sizes read_attention_sizes(const Fields& fields, const Attributes& attributes, D
   Attention attention{.sequences = read_sequences(fields, attributes.causal),
                       .heads = heads,
                       .kv_heads = heads,
-                      .head_dim = as_size(fields.need("head_dim")),
                       .dtype = dtype,
                       .kv_dtype = dtype,
                       .causal = attributes.causal,
                       .window = attributes.window,
                       .with_rope_and_cache_write = true};
-  fields.read("kv_heads", attention.kv_heads, as_size);
+  fields.fill(attention, "head_dim");
+  fields.fill(attention);
   fields.read("kv_dtype", attention.kv_dtype, as_dtype);
   if (heads % attention.kv_heads != 0)
     refuse(fields.need("kv_heads"),
@@ -93,25 +91,19 @@ Sizes read_latent_attention(const Fields& fields, DType dtype) {
                             .with_rope_and_cache_write = true};
   attention.absorbed = std::ranges::all_of(attention.sequences, is_worth_absorbing);
   fields.read("kv_dtype", attention.kv_dtype, as_dtype);
-  fields.read("kv_rank", attention.kv_rank, as_size);
-  fields.read("nope_dim", attention.nope_dim, as_size);
-  fields.read("rope_dim", attention.rope_dim, as_size_or_zero);
-  fields.read("v_dim", attention.v_dim, as_size);
+  fields.fill(attention);
   return attention;
 }
 
+std::int64_t as_moe_top_k(const Node& node, const Experts& layer) { return Count{.most = layer.experts}(node); }
+std::int64_t as_moe_tp(const Node& node, const Experts& layer) { return Count{.most = layer.intermediate}(node); }
+
 Sizes read_expert_sizes(const Fields& fields, DType dtype) {
   if (fields.find("time") && !fields.find("tokens")) return {};
-  Experts layer{.tokens = as_size(fields.need("tokens")),
-                .hidden = as_size(fields.need("hidden")),
-                .intermediate = as_size(fields.need("intermediate")),
-                .experts = Count{.most = limits::experts}(fields.need("experts")),
-                .dtype = dtype,
-                .weight_dtype = read_weight_dtype(fields, dtype)};
-  layer.top_k = Count{.most = layer.experts}(fields.need("top_k"));
-  fields.read("moe_tp", layer.moe_tp, Count{.most = layer.intermediate});
-  fields.read("ep", layer.ep, as_size);
-  fields.read("routing", layer.routing, read_routing);
+  Experts layer{.dtype = dtype};
+  fields.fill(layer, "tokens hidden intermediate experts");
+  layer.weight_dtype = read_weight_dtype(fields, dtype);
+  fields.fill(layer);
   if (layer.experts % layer.ep != 0)
     refuse_value(fields.need("ep"), fmt::format("a divisor of the {} experts", layer.experts));
   return layer;
@@ -124,6 +116,87 @@ Shape read_axes(const Node& node) {
 }
 
 }  // namespace
+
+// clang-format off
+namespace keys {
+
+constexpr Form op_counts{.scalar = Form::Scalar::number, .nouns = "number|numbers by dtype", .may_be_by_dtype = true};
+constexpr Key work_keys[] = {
+  {"read_bytes", size, into<&Work::read>, "Read from memory"},
+  {"write_bytes", size, into<&Work::write>, "Written to memory"},
+  {"update_bytes", size, into<&Work::update>, "Read and written back"},
+  {"mma_ops", op_counts, custom, "Matrix operations", "0"},
+  {"vector_ops", op_counts, custom, "Vector operations", "0"},
+  {"dtype", dtype, custom, "Of the arithmetic, or a cast's target", "`bf16`"}};
+constexpr Section work{"work", work_keys};
+
+constexpr std::string_view product = "`[m, k]` times `[k, n]`; all or none";
+constexpr Key sizes_keys[] = {
+  {"m", count, into<&Matmul::m>, product, "From the inputs"},
+  {"n", count, into<&Matmul::n>, product, "From the inputs"},
+  {"k", count, into<&Matmul::k>, product, "From the inputs"},
+  {"weight_dtype", dtype, custom, "Narrower than `dtype` for a weight-only format", "`dtype`"},
+  {"batch", list(count), custom, "Sequences. With mixed lengths, one count for each length", "1"},
+  {"q_len", list(count), custom, "New tokens in each sequence", required},
+  {"kv_len", list(count), custom, "Cached and new tokens in each sequence", "`q_len`"},
+  {"heads", count, custom, "Query heads", required},
+  {"kv_heads", count, into<&Attention::kv_heads>, "Key and value heads", "`heads`"},
+  {"head_dim", count, into<&Attention::head_dim>, "Width of a head", required},
+  {"kv_dtype", dtype, custom, "Of the cache", "`dtype`"},
+  {"causal", flag, into<&Attributes::causal>, "A token sees no later one"},
+  {"window", count, into<&Attributes::window, as_size_or_zero>, "Tokens that a query sees; 0 for all"},
+  {"kv_rank", count, into<&LatentAttention::kv_rank>, "Width of the cached latent"},
+  {"nope_dim", count, into<&LatentAttention::nope_dim>, "Width of a head's key without rope"},
+  {"rope_dim", count, into<&LatentAttention::rope_dim, as_size_or_zero>, "Width of a head's key with rope"},
+  {"v_dim", count, into<&LatentAttention::v_dim>, "Width of a head's value"},
+  {"tokens", count, into<&Experts::tokens>, "Of the whole expert-parallel group", required},
+  {"hidden", count, into<&Experts::hidden>, "Width of a token", required},
+  {"intermediate", count, into<&Experts::intermediate>, "Inner width of an expert", required},
+  {"experts", count, into<&Experts::experts, Count{.most = limits::experts}>, "Routed experts", required},
+  {"top_k", count, into<&Experts::top_k, as_moe_top_k>, "Experts that a token uses", required},
+  {"moe_tp", count, into<&Experts::moe_tp, as_moe_tp>, "Ranks that share each expert"},
+  {"ep", count, into<&Experts::ep>, "Ranks over which the experts are spread"},
+  {"routing", routing, into<&Experts::routing, read_routing>, "How tokens spread over experts"},
+  {"bytes", size, custom, "As nccl-tests counts them", "From the inputs"},
+  {"backend", choice(backend_names), into<&Attributes::backend>, "Only `all_reduce` has a custom one"},
+  {"value", number, custom, "A scalar operand"},
+  {"min", number, custom, "The lower bound"},
+  {"max", number, custom, "The upper bound"},
+  {"dims", list(count), custom,
+   "The axes to reduce, the axis of a `concat`, or the permutation of a `transpose`. A negative one counts from the "
+   "end", "All; the last; reversed"},
+  {"shape", list(count), custom,
+   "One size may be -1. A broadcast axis may merge with the next, which then repeats", required},
+  {"sizes", list(count), custom, "Of the parts, along the last axis", required}};
+constexpr Section sizes{"sizes", sizes_keys, {&work}};
+
+}  // namespace keys
+// clang-format on
+
+OpKind read_kind(const Node& node, const Words& new_kinds) {
+  const std::string word = canonical(node.text);
+  if (std::ranges::count(new_kinds, word) > 0) return OpKind::custom;
+  const auto kinds = operator_kinds();
+  const auto found = std::ranges::find(kinds, word, &KindInfo::name);
+  if (found != kinds.end() && found->family == Family::recv)
+    refuse(node, "'recv' cannot be written: a 'send' makes its own receiving end");
+  if (found != kinds.end()) return found->kind;
+  Words names = new_kinds;
+  for (const KindInfo& kind : kinds)
+    if (kind.family != Family::recv) names.emplace_back(kind.name);
+  const std::string hint = suggestion(as_text(node), names);
+  refuse(node,
+         fmt::format(
+             "unknown op {}{}", quote(node.text),
+             hint.empty()
+                 ? "; 'streamsim list operators' shows the kinds, and 'new: true' under timing.operators defines one"
+                 : hint));
+}
+
+std::string to_text(const Routing& routing) {
+  if (routing.kind == Routing::power_law) return fmt::format("power_law_{}", routing.exponent);
+  return routing.kind == Routing::balanced ? "balanced" : "uniform";
+}
 
 Routing read_routing(const Node& node) {
   constexpr std::string_view power_law = "power_law_";
@@ -141,21 +214,18 @@ Sizes read_work(const Fields& fields, DType dtype) {
   if (!fields.find_any("read_bytes write_bytes update_bytes mma_ops vector_ops")) return {};
   const auto as_op_counts = [&](const Node& node) { return read_op_counts(node, dtype); };
   Work work;
-  fields.read("read_bytes", work.read, as_bytes);
-  fields.read("write_bytes", work.write, as_bytes);
-  fields.read("update_bytes", work.update, as_bytes);
+  fields.with_rows_of(keys::work).fill(work);
   fields.read("mma_ops", work.mma_ops, as_op_counts);
   fields.read("vector_ops", work.vector_ops, as_op_counts);
   return work;
 }
 
 // Keys that the kind does not take were refused already.
-Attributes read_attributes(const Fields& fields, Family family) {
+Attributes read_attributes(const Fields& given, Family family) {
+  const Fields fields = given.with_rows_of(keys::sizes);
   Attributes attributes{.has_scalar = fields.find("value") != nullptr};
   fields.read("dtype", attributes.dtype, as_dtype);
-  fields.read("causal", attributes.causal, as_flag);
-  fields.read("window", attributes.window, as_size_or_zero);
-  fields.read("backend", attributes.backend, one_of<Backend>(backend_names));
+  fields.fill(attributes);
   if (attributes.backend == Backend::custom && canonical(fields.need("op").text) != "all_reduce")
     refuse(fields.need("backend"), "only all_reduce has a custom backend");
   if (const Node* axes = fields.find_any("dims shape sizes")) attributes.axes = read_axes(*axes);

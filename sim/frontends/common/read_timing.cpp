@@ -1,11 +1,12 @@
+#include "frontends/common/read_timing.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "config/quantities.h"
-#include "config/values.h"
+#include "config/key_forms.h"
 #include "cost/registry.h"
-#include "frontends/common/sections.h"
+#include "frontends/common/read_sizes.h"
 
 namespace streamsim {
 namespace {
@@ -31,11 +32,31 @@ void read_operator_timing(const Node& node, TimingSpec& timing) {
   } else if (const Node* unused = fields.find("dtype")) {
     refuse(*unused, "'dtype' here is that of mma_ops and vector_ops, and neither is given");
   }
-  fields.read("time", entry.time, as_time);
-  fields.read("scale", entry.scale, as_amount);
+  fields.fill(entry);
 }
 
 }  // namespace
+
+// clang-format off
+namespace keys {
+
+constexpr Key timing_keys[] = {
+  {"estimator", choice(estimator_names), into<&TimingSpec::estimator>,
+   "`ideal` runs at data-sheet peaks with no launch cost"},
+  {"contention", choice(contention_names), into<&TimingSpec::contention>,
+   "Whether operators that run together [slow each other](timing.md#contention)"},
+  {"operators", named(map(operator_timing)), custom,
+   "[Overrides](timing.md#overrides) by kind of operator. They take the [work keys](scenarios.md#work) too"}};
+constexpr Section timing{"timing", timing_keys};
+
+constexpr Key operator_timing_keys[] = {
+  {"new", flag, custom, "Defines a kind of this name, which a graph may then use", "`false`"},
+  {"time", time, into<&OperatorTiming::time>, "Replaces the estimate", "Estimated"},
+  {"scale", number, into<&OperatorTiming::scale>, "Multiplies the time"}};
+constexpr Section operator_timing{"operator_timing", operator_timing_keys, {&work}};
+
+}  // namespace keys
+// clang-format on
 
 Words new_kinds(const TimingSpec& timing) {
   Words kinds = timing.registry ? timing.registry->new_kinds() : Words{};
@@ -46,8 +67,7 @@ Words new_kinds(const TimingSpec& timing) {
 
 void read_timing(const Node& node, TimingSpec& timing) {
   const Fields fields(node, keys::timing);
-  fields.read("estimator", timing.estimator, one_of<CostModel>(estimator_names));
-  fields.read("contention", timing.contention, one_of<Contention>(contention_names));
+  fields.fill(timing);
   if (const Node* operators = fields.find("operators"))
     for (const Node& entry : as_map(*operators)) read_operator_timing(entry, timing);
 }

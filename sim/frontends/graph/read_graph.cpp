@@ -1,10 +1,11 @@
+#include "frontends/graph/read_graph.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
 
 namespace streamsim {
 namespace {
@@ -79,13 +80,13 @@ InputSpec read_input(const Node& node) {
   fields.read("strides", input.type.strides, list_of<std::int64_t>(Count{0, std::int64_t{1} << 50}));
   if (input.type.strides.size() != shape.size())
     refuse_value(fields.need("strides"), fmt::format("a list of {}, one for each axis", shape.size()));
-  fields.read("weight", input.weight, as_flag);
+  fields.fill(input);
   return input;
 }
 
 void read_repeat(const Node& node, GraphSpec& graph) {
   const Fields fields(node, keys::repeat);
-  graph.repeats = static_cast<int>(as_size(fields.need("count")));
+  fields.fill(graph);
   if (graph.repeats * std::ssize(graph.ops) > limits::tasks)
     refuse(fields.need("count"),
            fmt::format("this 'count' of repeats passes the limit of {} operators in all", with_commas(limits::tasks)));
@@ -106,6 +107,38 @@ void check_groups(const GraphSpec& graph, const Node& ops, int devices) {
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr Key graph_scenario_keys[] = {
+  {"graph", map(graph), custom,
+   "[Operators written by hand](scenarios.md#graph), in place of the five keys of a model"}};
+constexpr Section graph_scenario{"graph_scenario", graph_scenario_keys};
+
+constexpr Key graph_keys[] = {
+  {"vars", named(number), custom, "`$T` stands for one, alone or before a unit: `$T us`"},
+  {"inputs", named(map(input)), custom, "Tensors"},
+  {"ops", list({.table = Form::Table::op}), custom,
+   "Operators. An output goes by its operator's name, and one of several by `NAME.0`, `NAME.1`", required},
+  {"outputs", list(identifier), into<&GraphSpec::outputs>, "The graph's results", "What nothing reads"},
+  {"repeat", map(repeat), custom, "Runs the operators several times", "Once"}};
+constexpr Section graph{"graph", graph_keys};
+
+constexpr Key input_keys[] = {
+  {"shape", list(count), custom, "Elements along each axis", required},
+  {"strides", list(count), custom, "In elements, one for each axis; 0 broadcasts", "Row-major"},
+  {"dtype", dtype, custom, "Of its elements", "`bf16`"},
+  {"weight", flag, into<&InputSpec::weight>, "It counts as weights, and each repeat has its own"}};
+constexpr Section input{"input", input_keys};
+
+constexpr Key repeat_keys[] = {
+  {"count", count, into<&GraphSpec::repeats>, "How many times the operators run", required},
+  {"carry", named(identifier), custom, "For an input, the output that feeds it in the next repeat"}};
+constexpr Section repeat{"repeat", repeat_keys};
+
+}  // namespace keys
+// clang-format on
+
 GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& new_kinds) {
   const Fields fields(node, keys::graph);
   Vars vars(fields.find("vars"));
@@ -116,7 +149,7 @@ GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& 
   if (as_list(ops).empty()) refuse_value(ops, "a list of at least one operator");
   graph.ops.reserve(ops.children.size());
   for (const Node& op : ops.children) graph.ops.push_back(read_operator(vars.filled(op), devices, new_kinds));
-  fields.read("outputs", graph.outputs, as_names);
+  fields.fill(graph);
   if (const Node* repeat = fields.find("repeat")) read_repeat(vars.filled(*repeat), graph);
   vars.refuse_strays();
   check_groups(graph, ops, devices.value_or(devices_needed(graph)));

@@ -1,51 +1,52 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "config/quantities.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_schedule.h"
+#include "frontends/common/read_sizes.h"
+#include "frontends/dataflow/read_dataflow.h"
+#include "frontends/graph/read_graph.h"
 
 namespace streamsim {
 namespace {
 
-GroupSpec read_group(const Node& node) {
-  const Fields fields(node, keys::group);
-  GroupSpec group{.size = static_cast<int>(as_device_count(fields.need("size")))};
-  fields.read("stride", group.stride, Count{.most = limits::devices / group.size});
-  return group;
+std::int64_t as_stride(const Node& node, const GroupSpec& group) {
+  return Count{.most = limits::devices / group.size}(node);
 }
 
 }  // namespace
 
-OpKind read_kind(const Node& node, const Words& new_kinds) {
-  const std::string word = canonical(node.text);
-  if (std::ranges::count(new_kinds, word) > 0) return OpKind::custom;
-  const auto kinds = operator_kinds();
-  const auto found = std::ranges::find(kinds, word, &KindInfo::name);
-  if (found != kinds.end() && found->family == Family::recv)
-    refuse(node, "'recv' cannot be written: a 'send' makes its own receiving end");
-  if (found != kinds.end()) return found->kind;
-  Words names = new_kinds;
-  for (const KindInfo& kind : kinds)
-    if (kind.family != Family::recv) names.emplace_back(kind.name);
-  const std::string hint = suggestion(as_text(node), names);
-  refuse(node,
-         fmt::format(
-             "unknown op {}{}", quote(node.text),
-             hint.empty()
-                 ? "; 'streamsim list operators' shows the kinds, and 'new: true' under timing.operators defines one"
-                 : hint));
-}
+// clang-format off
+namespace keys {
 
-Ranks read_ranks(const Node& node, std::optional<int> devices) {
-  Ranks ranks = list_of<Rank>(Count{0, devices.value_or(limits::devices) - 1})(node);
-  if (ranks.empty()) refuse_value(node, "a list of at least one rank");
-  Ranks sorted = ranks;
-  std::ranges::sort(sorted);
-  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
-    refuse(node, fmt::format("'ranks' names rank {} twice", *twice));
-  return ranks;
+constexpr Key any_operator_keys[] = {
+  {"name", text, into<&OperatorSpec::name>, "Of the operator and of its output", required},
+  {"op", text, custom, "Its kind (see `streamsim list operators`)", required},
+  {"inputs", list(identifier), into<&OperatorSpec::inputs>, "Tensors that it reads"},
+  {"after", list(identifier), into<&OperatorSpec::after>, "Operators that it follows without reading them"},
+  {"in_place", text, into<&OperatorSpec::in_place>, "The input that it overwrites"},
+  {"time", time, into<&OperatorSpec::time>,
+   "Replaces the estimate, so that no sizes are needed", "Estimated; required for `compute` and `comm`"},
+  {"stream", text, into<&OperatorSpec::stream>, "Pins it to the stream of this name", "The policy's choice"},
+  {"ranks", list(count), custom,
+   "Where it runs. For a collective this is its group", "All; `send` needs `[from, to]`"}};
+constexpr Section any_operator{"operator", any_operator_keys};
+
+constexpr Key of_kinds_keys[] = {
+  {"program", map(dataflow), custom, "A [dataflow program](dataflow.md#as-an-operator)", required},
+  {"group", map(group), into<&OperatorSpec::group>,
+   "It runs once in each such group of its ranks", "One group of all"}};
+constexpr Section of_kinds{"of_kinds", of_kinds_keys, {&sizes}};
+
+constexpr Key group_keys[] = {
+  {"size", count, into<&GroupSpec::size, as_device_count>, "Ranks in a group", required},
+  {"stride", count, into<&GroupSpec::stride, as_stride>, "The step between its ranks"}};
+constexpr Section group{"group", group_keys};
+
+}  // namespace keys
+// clang-format on
+
+std::string own_keys_of(const KindInfo& kind) {
+  return std::string(kind.meets_other_ranks() ? "group " : "").append(kind.keys);
 }
 
 OperatorSpec read_operator(const Node& node, std::optional<int> devices, const Words& new_kinds) {
@@ -55,16 +56,11 @@ OperatorSpec read_operator(const Node& node, std::optional<int> devices, const W
     refuse(*node.find("op"),
            "'fusion' cannot be written: write its operators, and set 'fusion: basic' for the scenario");
   if (kind.kind == OpKind::host) refuse(*node.find("op"), "'host' cannot be written: only a replay has it");
-  const Fields fields(node, keys::any_operator,
-                      std::string(kind.meets_other_ranks() ? "group " : "").append(kind.keys));
-  OperatorSpec op{.name = as_text(fields.need("name")), .kind = kind.kind};
+  const Fields fields(node, keys::any_operator, own_keys_of(kind));
+  OperatorSpec op{.kind = kind.kind};
   if (const std::string word = canonical(fields.need("op").text); word != kind.name) op.new_kind = word;
-  fields.read("inputs", op.inputs, as_names);
-  fields.read("after", op.after, as_names);
-  fields.read("in_place", op.in_place, as_text);
-  fields.read("time", op.time, as_time);
-  fields.read("stream", op.stream, as_text);
-  fields.read("group", op.group, read_group);
+  fields.fill(op);
+  fields.with_rows_of(keys::of_kinds).fill(op);
   if (const Node* ranks = fields.find("ranks")) op.ranks = read_ranks(*ranks, devices);
   op.attributes = read_attributes(fields, kind.family);
   if (op.kind == OpKind::dataflow)

@@ -4,12 +4,18 @@
 
 #include <algorithm>
 
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_cluster.h"
+#include "frontends/common/read_schedule.h"
+#include "frontends/common/read_timing.h"
 #include "frontends/replay/kineto/read_recording.h"
 
 namespace streamsim {
 namespace {
+
+constexpr auto collective_source_names = std::to_array<std::string_view>({"recorded", "priced"});
+
+bool as_priced(const Node& node) { return one_of<bool>(collective_source_names)(node); }
 
 ReplaySpec read_options(const Node& node, bool has_cluster) {
   ReplaySpec spec{.prices_collectives = has_cluster};
@@ -17,8 +23,7 @@ ReplaySpec read_options(const Node& node, bool has_cluster) {
   if (node.is_map()) {
     const Fields fields(node, keys::replay);
     file = &fields.need("file");
-    fields.read("host_gaps", spec.host_gaps, as_flag);
-    fields.read("collectives", spec.prices_collectives, one_of<bool>(collective_source_names));
+    fields.fill(spec);
     if (spec.prices_collectives && !has_cluster)
       refuse(fields.need("collectives"), "'priced' needs a cluster; write 'cluster: {device: h100-sxm}'");
   }
@@ -51,6 +56,27 @@ ScheduleSpec read_replay_schedule(Node node, int devices) {
 }
 
 }  // namespace
+
+// clang-format off
+namespace keys {
+
+constexpr Key replay_scenario_keys[] = {
+  {"replay", either(path, replay), custom,
+   "A [PyTorch profiler trace](replay.md), or a folder of them, in place of a model"}};
+constexpr Section replay_scenario{"replay_scenario", replay_scenario_keys};
+
+constexpr Key replay_keys[] = {
+  {"file", path, custom,
+   "A trace, plain or gzipped, or a folder with one `.json` or `.gz` file for each rank", required},
+  {"host_gaps", flag, into<&ReplaySpec::host_gaps>,
+   "`false` makes the host take no time, and drops the unexplained pauses. Its waits for the device still order the "
+   "kernels"},
+  {"collectives", choice(collective_source_names), into<&ReplaySpec::prices_collectives, as_priced>,
+   "Whether they take their recorded time, or the `cluster`'s", "`priced` where there is a `cluster`"}};
+constexpr Section replay{"replay", replay_keys};
+
+}  // namespace keys
+// clang-format on
 
 void read_replay(const Fields& fields, Scenario& scenario) {
   if (const Node* extra = fields.find_any("model workload parallel precision software graph dataflow"))

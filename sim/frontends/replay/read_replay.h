@@ -5,6 +5,10 @@
 
 namespace streamsim {
 
+namespace keys {
+extern const Section replay_scenario, replay;
+}
+
 // All of a scenario that has the key `replay`.
 void read_replay(const Fields& fields, Scenario& scenario);
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "config/names.h"
 #include "config/presets.h"
+#include "frontends/common/read_cluster.h"
 #include "frontends/model/model_facts.h"
+#include "frontends/model/spec/read_model.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "report/studies/calibration.h"
 #include "report/text/layout.h"
 #include "report/views.h"
@@ -14,17 +16,29 @@
 namespace streamsim {
 namespace {
 
-std::string peaks(const ByDType<OpRate>& rates) {
-  Words listed;
-  for (const DType dtype : all_dtypes)
-    if (rates[dtype].per_second > 0) listed.push_back(fmt::format("{} {}", name_of(dtype), to_text(rates[dtype])));
-  return join(listed);
+// A row for each key that has a value, spelled as --set takes it. A key whose default is in words has none until it
+// leaves its initialiser.
+template <class Spec>
+void add_keys(Table& table, const Section& keys, const Spec& spec, const std::string& path = "") {
+  keys.for_each_key([&](const Key& key) {
+    const std::string name = path + std::string(key.name);
+    if (key.form.section != nullptr) return add_keys(table, *key.form.section, spec, name + ".");
+    if (key.member.owner != initial<Spec> || key.form.scalar == Form::Scalar::text) return;  // the title has those
+    const std::string value = key.member.write(key.form, &spec);
+    const bool is_unset =
+        !key.fallback.empty() && key.fallback != required && value == key.member.write(key.form, initial<Spec>());
+    if (!value.empty() && !is_unset) table.add({name, value, key.plain_meaning()});
+  });
 }
 
-std::string describe(const Tier& tier) {
-  return fmt::format("{} each way for each device, {} latency, a {} of {}", to_text(tier.bandwidth),
-                     to_text(tier.latency), tier.topology == Topology::mesh ? "mesh" : "switch",
-                     tier.devices == 0 ? "any size" : counted(tier.devices, "device"));
+void add_peaks(Table& table, std::string_view key, const ByDType<OpRate>& rates) {
+  for (const DType dtype : all_dtypes)
+    if (rates[dtype].per_second > 0)
+      table.add({fmt::format("{}.{}", key, name_of(dtype)), to_text(rates[dtype]), "Peak"});
+}
+
+std::string title_of(const std::string& title, const std::string& description) {
+  return paragraph(title, "") + (description.empty() ? "" : paragraph(description));
 }
 
 std::string role_of(const KindInfo& kind) {
@@ -33,19 +47,14 @@ std::string role_of(const KindInfo& kind) {
 }
 
 std::string features_of(const ModelSpec& model) {
-  Words features{model.gated_mlp ? "gated MLP" : "plain MLP"};
-  if (model.tied_embeddings) features.emplace_back("tied embeddings");
-  if (model.qk_norm) features.emplace_back("norms on q and k");
-  if (model.qkv_bias) features.emplace_back("bias on q, k and v");
-  if (model.out_bias) features.emplace_back("bias on the attention output");
-  if (model.mlp_bias) features.emplace_back("bias in the MLP");
-  if (model.layer_norm) features.emplace_back("layer norms");
-  if (model.post_norms) features.emplace_back("norms after each block");
-  if (model.learned_positions) features.emplace_back("learned positions");
-  if (model.attention_sinks) features.emplace_back("attention sinks");
-  if (model.output_gate) features.emplace_back("gated attention");
-  if (model.experts.bias) features.emplace_back("bias in the experts");
-  return join(features);
+  Words features;
+  keys::model.for_each_key([&](const Key& key) {
+    if (key.form.scalar == Form::Scalar::flag && key.member.owner == initial<ModelSpec> &&
+        key.member.write(key.form, &model) == "true")
+      features.emplace_back(key.name);
+  });
+  if (model.experts.bias) features.emplace_back("experts.bias");
+  return features.empty() ? "none" : join(features);
 }
 
 std::string describe(const LatentSpec& latent, std::int64_t heads) {
@@ -151,20 +160,13 @@ std::string list_operators() {
 }
 
 std::string show(const Device& device) {
-  Table table("lw");
-  if (!device.description.empty()) table.add({"Description", device.description});
-  table.add({"Matrix peaks", peaks(device.matrix)});
-  table.add({"Vector peaks", peaks(device.vector)});
-  table.add({"Memory", fmt::format("{} at {}", to_text(device.capacity), to_text(device.memory_bandwidth))});
-  if (device.l2 > Bytes{}) table.add({"L2", to_text(device.l2)});
-  table.add({"SMs", with_commas(device.sms)});
-  int number = 0;
-  for (const Tier& tier : device.tiers) table.add({fmt::format("Tier {}", ++number), describe(tier)});
-  table.add({"Sustained in training", fmt::format("{} of a burst's matrix speed, {} in fp8", percent(device.sustained),
-                                                  percent(device.sustained_fp8))});
-  table.add({"Sync overhead", to_text(device.sync_overhead)});
-  if (device.price_per_hour) table.add({"Price", dollars(*device.price_per_hour) + " an hour"});
-  return paragraph("Device " + device.name, "") + table.text() + parameter_tables(device);
+  Table table("llw");
+  add_peaks(table, "matrix", device.matrix);
+  add_peaks(table, "vector", device.vector);
+  add_keys(table, keys::device, device);
+  for (std::size_t tier = 0; tier < device.tiers.size(); ++tier)
+    add_keys(table, keys::tier, device.tiers[tier], fmt::format("interconnect.{}.", tier));
+  return title_of("Device " + device.name, device.description) + table.text() + parameter_tables(device);
 }
 
 std::string show(const ModelSpec& model) {
@@ -187,25 +189,9 @@ std::string show(const ModelSpec& model) {
 }
 
 std::string show(const Software& software) {
-  Table table("lw");
-  if (!software.description.empty()) table.add({"Description", software.description});
-  table.add({"Attention", fmt::format("{}, at {:g} times the measured kernels' speed when fused",
-                                      software.fused_attention ? "fused" : "unfused", software.attention_speed)});
-  table.add({"Fusion", std::string(name_of(software.fusion))});
-  table.add({"Pointwise kernels", fmt::format("{:g} times the least traffic", software.pointwise_passes)});
-  table.add({"Collectives", fmt::format("{} of the speed of nccl-tests", percent(software.collective_speed))});
-  table.add({"All-reduce", std::string(spelled(software.all_reduce, backend_names))});
-  table.add({"Overlap", overlap_of(software)});
-  table.add({"Gradients", std::string(name_of(software.gradients))});
-  table.add({"Host time", fmt::format("{} a step, and {} a sequence", to_text(software.host_time),
-                                      to_text(software.sequence_time))});
-  table.add({"Serving delays", fmt::format("{} a request; a step with a prompt takes at least {} a layer",
-                                           to_text(software.request_time), to_text(software.launch_time))});
-  table.add({"Serving limits",
-             fmt::format("{} and {} a step; {} of free memory is cache, and when that is full it {}",
-                         counted(software.max_batch, "sequence"), counted(software.max_batch_tokens, "token"),
-                         percent(software.memory_fraction), software.preempts ? "preempts" : "admits no more")});
-  return paragraph("Software " + software.name, "") + table.text();
+  Table table("llw");
+  add_keys(table, keys::software, software);
+  return title_of("Software " + software.name, software.description) + table.text();
 }
 
 std::string show(const KindInfo& kind) {

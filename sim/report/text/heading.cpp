@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "config/names.h"
+#include "core/text.h"
 #include "report/replay.h"
 #include "report/serving.h"
 #include "report/text/layout.h"

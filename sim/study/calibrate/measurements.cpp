@@ -10,7 +10,7 @@
 #include "config/syntax/csv.h"
 #include "config/syntax/source.h"
 #include "config/values.h"
-#include "frontends/common/sections.h"
+#include "frontends/common/read_sizes.h"
 #include "study/calibrate/nccl_log.h"
 
 namespace streamsim {

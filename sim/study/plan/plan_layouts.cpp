@@ -4,8 +4,8 @@
 #include <numeric>
 #include <set>
 
-#include "config/names.h"
 #include "config/values.h"
+#include "core/text.h"
 #include "frontends/model/training/data_parallel.h"
 #include "schedule/search/search.h"
 

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "config/fields.h"
-#include "config/names.h"
-#include "config/quantities.h"
-#include "config/values.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_cluster.h"
 
 namespace streamsim {
 namespace {
@@ -62,6 +60,31 @@ void read_choices(const Fields& fields, const Document& document, PlanSpec& spec
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr Key plan_keys[] = {
+  {"device_types", list(either(preset, device)), custom, "Devices to choose among", "`cluster.device`"},
+  {"max_devices", count, into<&PlanSpec::max_devices, as_device_count>,
+   "The most in all", "`cluster.devices`; else 1024 in training, and 64 otherwise"},
+  {"limits", map(plan_limits), custom, "The longest times allowed"},
+  {"minimize", choice(objective_names), into<&PlanSpec::minimize>, "What ranks the options. Serving has no `step_time`",
+   "`step_time` for a step on a pinned `cluster.devices`; else `devices`"},
+  {"vary", axes, custom,
+   "Values to try, such as `precision: [bf16, fp8]`. Their combinations are [limited](limits.md)"}};
+constexpr Section plan{"plan", plan_keys};
+
+constexpr Key first_token(std::string_view name) { return {name, time, custom, "To the first token, in serving"}; }
+constexpr Key later_token(std::string_view name) { return {name, time, custom, "For each later token, in serving"}; }
+constexpr Key plan_limits_keys[] = {
+  {"step_time", time, custom, "Of a step, outside serving"},
+  first_token("ttft_mean"), first_token("ttft_p50"), first_token("ttft_p90"), first_token("ttft_p99"),
+  later_token("tpot_mean"), later_token("tpot_p50"), later_token("tpot_p90"), later_token("tpot_p99")};
+constexpr Section plan_limits{"limits", plan_limits_keys};
+
+}  // namespace keys
+// clang-format on
+
 PlanSpec read_plan(const Document& document) {
   const Node nothing;
   const Node* section = document.find("plan");
@@ -70,9 +93,8 @@ PlanSpec read_plan(const Document& document) {
   const bool serves = spec.phase == Phase::serve;
   if (const Node* devices = document.find("cluster.devices")) spec.devices = as_device_count(*devices);
   spec.max_devices = spec.devices.value_or(spec.phase == Phase::train ? 1024 : 64);
-  fields.read("max_devices", spec.max_devices, as_device_count);
   if (spec.devices && !serves) spec.minimize = Objective::step_time;
-  fields.read("minimize", spec.minimize, one_of<Objective>(objective_names));
+  fields.fill(spec);
   if (serves && spec.minimize == Objective::step_time)
     refuse(fields.need("minimize"), "serving has no one 'step_time'; minimize devices or price");
   if (const Node* limits = fields.find("limits")) spec.limits = read_limits(*limits, serves);

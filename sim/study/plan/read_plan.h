@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "config/axes.h"
+#include "config/keys.h"
 #include "scenario/document.h"
 
 namespace streamsim {
@@ -37,6 +38,10 @@ struct PlanSpec {
   Axes vary;                        // without the keys that it pins
   std::vector<std::string> pinned;  // keys that the plan would have varied
 };
+
+namespace keys {
+extern const Section plan, plan_limits;
+}
 
 // From the document's `plan`, which may be left out.
 PlanSpec read_plan(const Document& document);

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "config/presets.h"
+#include "frontends/model/spec/read_model.h"
 #include "scenario/loading.h"
 
 namespace streamsim::loading {

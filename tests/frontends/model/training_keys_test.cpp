@@ -1,4 +1,4 @@
-#include "config/presets.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "scenario/loading.h"
 
 namespace streamsim::loading {

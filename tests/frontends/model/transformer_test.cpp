@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "config/presets.h"
+#include "frontends/model/spec/read_model.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {

@@ -129,12 +129,9 @@ void Translation::set_feed_forwards(const std::function<FeedForward(std::int64_t
            [&](std::int64_t layer) { return feed_forward_names.at(static_cast<std::size_t>(rule(layer))); });
 }
 
-bool is_hugging_face_config(const Node& file) {
-  return std::ranges::any_of(
-      file.children, [](const Node& child) { return has_word("model_type architectures hidden_size", child.key); });
-}
-
-Node from_hugging_face(const Node& config) {
+Node from_hugging_face(Node config) {
+  const auto is_telling = [](const Node& child) { return has_word("model_type architectures hidden_size", child.key); };
+  if (std::ranges::none_of(config.children, is_telling)) return config;
   const Node text = text_model(config);
   Translation t(text);
   translate_family(t);

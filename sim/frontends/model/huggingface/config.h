@@ -6,10 +6,9 @@
 
 namespace streamsim {
 
-bool is_hugging_face_config(const Node& file);
-
-// The same model in the inline form. Its values keep their places in the config, for errors.
-Node from_hugging_face(const Node& config);
+// A Hugging Face config as the same model in our keys, whose values keep their places in the config, for errors. Any
+// other file comes back as it is.
+Node from_hugging_face(Node config);
 
 // Under this key that form says why it lacks a `precision`. That is an error only if the user gives none.
 constexpr std::string_view unread_quantization = "unread quantization";

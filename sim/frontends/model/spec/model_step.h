@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "frontends/model/spec/model.h"
 #include "frontends/model/spec/parallel.h"
@@ -12,8 +14,11 @@
 namespace streamsim {
 
 enum class Phase : std::uint8_t { prefill, decode, train, serve };
+inline constexpr std::array<std::string_view, 4> phase_names{"prefill", "decode", "train", "serve"};
 enum class Recompute : std::uint8_t { none, selective, full };
+inline constexpr std::array<std::string_view, 3> recompute_names{"none", "selective", "full"};
 enum class Scope : std::uint8_t { model, layer };
+inline constexpr std::array<std::string_view, 2> scope_names{"model", "layer"};
 
 // Speculative decoding: each step drafts `depth` tokens, and checks those of the step before.
 struct DraftSpec {

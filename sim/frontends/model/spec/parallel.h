@@ -1,14 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace streamsim {
 
 enum class CpExchange : std::uint8_t { ring, all_to_all };
+inline constexpr std::array<std::string_view, 2> exchange_names{"ring", "all_to_all"};
 enum class Pipeline : std::uint8_t { one_f_one_b, gpipe, zero_bubble, dualpipe };
+inline constexpr std::array<std::string_view, 4> pipeline_names{"1f1b", "gpipe", "zero_bubble", "dualpipe"};
 enum class Sharding : std::uint8_t { none, zero1, zero2, fsdp };
+inline constexpr std::array<std::string_view, 4> sharding_names{"none", "zero1", "zero2", "fsdp"};
 
 // Ranks are numbered with tp innermost, then cp, dp and pp. The others regroup neighbouring ranks of a stage.
 struct ParallelSpec {

@@ -1,11 +1,12 @@
+#include "frontends/model/spec/read_model.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
 #include "config/extends.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
 #include "frontends/model/huggingface/config.h"
 
 namespace streamsim {
@@ -29,55 +30,41 @@ void need_multiple(const Fields& fields, std::string_view whole, std::string_vie
 LatentSpec read_latent(Node node) {
   const Fields fields = without_nulls(node, keys::latent);
   LatentSpec latent;
-  fields.read("q_rank", latent.q_rank, as_size_or_zero);
-  fields.read("kv_rank", latent.kv_rank, as_size);
-  fields.read("nope_dim", latent.nope_dim, as_size);
-  fields.read("rope_dim", latent.rope_dim, as_size);
-  fields.read("v_dim", latent.v_dim, as_size);
+  fields.fill(latent, "q_rank kv_rank nope_dim rope_dim v_dim");
   if (const Node* indexer = fields.find_any("index_heads index_dim index_top_k")) {
-    latent.index_heads = as_size(fields.need("index_heads"));
-    latent.index_dim = as_size(fields.need("index_dim"));
-    latent.index_top_k = as_size(fields.need("index_top_k"));
+    fields.require(latent, "index_heads index_dim index_top_k");
     if (latent.q_rank == 0) refuse(*indexer, "the indexer reads the compressed queries, so it needs a 'q_rank'");
   }
+  fields.fill(latent);
   return latent;
 }
 
 LinearSpec read_linear(Node node) {
   const Fields fields = without_nulls(node, keys::linear);
-  LinearSpec linear{.key_heads = as_size(fields.need("key_heads")),
-                    .value_heads = as_size(fields.need("value_heads")),
-                    .key_dim = as_size(fields.need("key_dim")),
-                    .value_dim = as_size(fields.need("value_dim"))};
-  fields.read("conv", linear.conv, as_size);
+  LinearSpec linear;
+  fields.fill(linear);
   need_multiple(fields, "value_heads", "key_heads");
   return linear;
 }
 
 MambaSpec read_mamba(Node node) {
   const Fields fields = without_nulls(node, keys::mamba);
-  MambaSpec mamba{.heads = as_size(fields.need("heads")),
-                  .head_dim = as_size(fields.need("head_dim")),
-                  .state = as_size(fields.need("state"))};
-  fields.read("groups", mamba.groups, as_size);
-  fields.read("conv", mamba.conv, as_size);
-  fields.read("conv_bias", mamba.conv_bias, as_flag);
+  MambaSpec mamba;
+  fields.fill(mamba);
   need_multiple(fields, "heads", "groups");
   return mamba;
 }
 
+std::int64_t as_top_k(const Node& node, const ExpertsSpec& experts) { return Count{.most = experts.count}(node); }
+std::int64_t as_top_groups(const Node& node, const ExpertsSpec& experts) { return Count{.most = experts.groups}(node); }
+
 ExpertsSpec read_experts(Node node) {
   const Fields fields = without_nulls(node, keys::experts);
-  ExpertsSpec experts{.count = Count{.most = limits::experts}(fields.need("count"))};
-  experts.top_k = Count{.most = experts.count}(fields.need("top_k"));
-  experts.ffn = as_size(fields.need("ffn"));
-  fields.read("shared_ffn", experts.shared_ffn, as_size_or_zero);
-  fields.read("shared_gate", experts.shared_gate, as_flag);
-  fields.read("bias", experts.bias, as_flag);
-  fields.read("groups", experts.groups, as_size);
+  ExpertsSpec experts;
+  fields.fill(experts, "count top_k ffn shared_ffn shared_gate bias groups");
   need_multiple(fields, "count", "groups");
   experts.top_groups = experts.groups;
-  fields.read("top_groups", experts.top_groups, Count{.most = experts.groups});
+  fields.fill(experts);
   if (const std::int64_t reach = experts.count / experts.groups * experts.top_groups; reach < experts.top_k)
     refuse(fields.need("top_groups"), fmt::format("'top_groups' leaves {} to choose from, fewer than 'top_k' ({})",
                                                   counted(reach, "expert"), experts.top_k));
@@ -150,7 +137,8 @@ std::vector<Layer> read_layers(const Fields& fields, const std::vector<Mixer>& m
 }
 
 void read_attention(const Fields& fields, const std::vector<Mixer>& mixers, ModelSpec& model) {
-  model.kv_heads = model.heads = as_size(fields.need("heads"));
+  fields.fill(model, "heads");
+  model.kv_heads = model.heads;
   if (std::ranges::none_of(mixers, [](Mixer mixer) { return mixer <= Mixer::chunked; })) {
     if (const Node* key = fields.find_any("kv_heads head_dim qk_norm qkv_bias out_bias attention_sinks output_gate"))
       refuse(*key, fmt::format("{} is for full, sliding and chunked attention, which no layer has; remove it, or set "
@@ -160,28 +148,11 @@ void read_attention(const Fields& fields, const std::vector<Mixer>& mixers, Mode
     return;
   }
   model.head_dim = model.hidden / model.heads;
-  fields.read("kv_heads", model.kv_heads, as_size);
-  fields.read("head_dim", model.head_dim, as_size);
+  fields.fill(model, "kv_heads head_dim");
   need_multiple(fields, "heads", "kv_heads");
   if (!fields.find("head_dim") && model.hidden % model.heads != 0)
     refuse(fields.need("heads"), fmt::format("'hidden' ({}) is not a multiple of 'heads' ({}), so give 'head_dim'",
                                              model.hidden, model.heads));
-}
-
-void read_flags(const Fields& fields, ModelSpec& model) {
-  fields.read("gated_mlp", model.gated_mlp, as_flag);
-  fields.read("tied_embeddings", model.tied_embeddings, as_flag);
-  fields.read("qk_norm", model.qk_norm, as_flag);
-  fields.read("qkv_bias", model.qkv_bias, as_flag);
-  fields.read("out_bias", model.out_bias, as_flag);
-  fields.read("mlp_bias", model.mlp_bias, as_flag);
-  fields.read("layer_norm", model.layer_norm, as_flag);
-  fields.read("post_norms", model.post_norms, as_flag);
-  fields.read("learned_positions", model.learned_positions, as_flag);
-  fields.read("attention_sinks", model.attention_sinks, as_flag);
-  fields.read("output_gate", model.output_gate, as_flag);
-  if (model.learned_positions && !model.max_positions)
-    refuse(fields.need("learned_positions"), "'learned_positions' needs 'max_positions'");
 }
 
 bool states_weights(const Node* precision) {
@@ -190,8 +161,94 @@ bool states_weights(const Node* precision) {
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr Key model_keys[] = {
+  {"extends", preset, custom, "A model to [start from](scenarios.md#extends)"},
+  {"name", text, into<&ModelSpec::name>, "For reports", "The file's stem, or the folder of a `config.json`"},
+  {"hub_ids", list(identifier), custom, "Other names by which a preset is found"},
+  {"layers", count, custom, "Depth", required},
+  {"hidden", count, into<&ModelSpec::hidden>, "Width", required},
+  {"heads", count, into<&ModelSpec::heads>, "Query heads", required},
+  {"kv_heads", count, into<&ModelSpec::kv_heads>, "Key and value heads; divides `heads`", "`heads`"},
+  {"head_dim", count, into<&ModelSpec::head_dim>, "Width of a head", "`hidden` / `heads`"},
+  {"ffn", count, into<&ModelSpec::ffn>, "Inner width of a dense MLP", "Required where a layer has one"},
+  {"vocab", count, into<&ModelSpec::vocab>, "Tokens in the vocabulary", required},
+  {"max_positions", count, into<&ModelSpec::max_positions>, "Tokens in the longest sequence", "No limit"},
+  {"mixers", list(choice(mixer_names)), custom,
+   "The first half of each [layer](scenarios.md#layers), repeated over the layers",
+   "The one kind whose key is given, else `full`"},
+  {"feed_forwards", list(choice(feed_forward_names)), custom,
+   "The second half, repeated likewise", "`experts` where that key is given, else `dense`"},
+  {"dense_layers", count, custom, "Leading layers that are dense, whatever `feed_forwards` says", "0"},
+  {"window", count, into<&ModelSpec::window>, "Tokens that a `sliding` layer sees", "None"},
+  {"chunk", count, into<&ModelSpec::chunk>, "Tokens within which a `chunked` layer attends", "None"},
+  {"latent", map(latent), into<&ModelSpec::latent, read_latent>, "Latent attention"},
+  {"linear", map(linear), into<&ModelSpec::linear, read_linear>, "Gated delta-rule attention"},
+  {"mamba", map(mamba), into<&ModelSpec::mamba, read_mamba>, "Mamba-2"},
+  {"experts", map(experts), into<&ModelSpec::experts, read_experts>, "Routed experts"},
+  {"precision", either(format, precision), custom, "The checkpoint's [formats](scenarios.md#precision)", "`bf16`"},
+  {"gated_mlp", flag, into<&ModelSpec::gated_mlp>, "MLPs and experts have a gate beside the up projection"},
+  {"tied_embeddings", flag, into<&ModelSpec::tied_embeddings>, "The head shares the embedding's weights"},
+  {"qk_norm", flag, into<&ModelSpec::qk_norm>, "Queries and keys are normalised in each head"},
+  {"qkv_bias", flag, into<&ModelSpec::qkv_bias>, "The query, key and value projections have a bias"},
+  {"out_bias", flag, into<&ModelSpec::out_bias>, "Attention's output projection has a bias"},
+  {"mlp_bias", flag, into<&ModelSpec::mlp_bias>, "The MLP's projections have a bias"},
+  {"layer_norm", flag, into<&ModelSpec::layer_norm>, "Layer norms with a bias, in place of RMS norms"},
+  {"post_norms", flag, into<&ModelSpec::post_norms>, "A second norm after each half of a layer"},
+  {"learned_positions", flag, into<&ModelSpec::learned_positions>, "A table of `max_positions` rows, in place of rope"},
+  {"attention_sinks", flag, into<&ModelSpec::attention_sinks>, "One learned sink for each head"},
+  {"output_gate", flag, into<&ModelSpec::output_gate>, "A gate on attention's output, projected with the queries"}};
+constexpr Section model{"model", model_keys};
+
+constexpr std::string_view indexer = "An indexer that picks `index_top_k` tokens. Needs all three keys, and `q_rank`";
+constexpr Key latent_keys[] = {
+  {"q_rank", count, into<&LatentSpec::q_rank, as_size_or_zero>,
+   "Width of the compressed queries; 0 projects them directly"},
+  {"kv_rank", count, into<&LatentSpec::kv_rank>, "Width of the cached latent"},
+  {"nope_dim", count, into<&LatentSpec::nope_dim>, "Width of a head's key without rope"},
+  {"rope_dim", count, into<&LatentSpec::rope_dim>, "Width of a head's key with rope"},
+  {"v_dim", count, into<&LatentSpec::v_dim>, "Width of a head's value"},
+  {"index_heads", count, into<&LatentSpec::index_heads>, indexer, "None"},
+  {"index_dim", count, into<&LatentSpec::index_dim>, indexer, "None"},
+  {"index_top_k", count, into<&LatentSpec::index_top_k>, indexer, "None"}};
+constexpr Section latent{"latent", latent_keys};
+
+constexpr Key linear_keys[] = {
+  {"key_heads", count, into<&LinearSpec::key_heads>, "Divides `value_heads`", required},
+  {"value_heads", count, into<&LinearSpec::value_heads>, "Heads of the values", required},
+  {"key_dim", count, into<&LinearSpec::key_dim>, "Width of a key head", required},
+  {"value_dim", count, into<&LinearSpec::value_dim>, "Width of a value head", required},
+  {"conv", count, into<&LinearSpec::conv>, "Length of the convolution"}};
+constexpr Section linear{"linear", linear_keys};
+
+constexpr Key mamba_keys[] = {
+  {"heads", count, into<&MambaSpec::heads>, "Heads of the scan", required},
+  {"head_dim", count, into<&MambaSpec::head_dim>, "Width of a head", required},
+  {"state", count, into<&MambaSpec::state>, "Size of the state for each channel", required},
+  {"groups", count, into<&MambaSpec::groups>, "Divides `heads`"},
+  {"conv", count, into<&MambaSpec::conv>, "Length of the convolution"},
+  {"conv_bias", flag, into<&MambaSpec::conv_bias>, "The convolution has a bias"}};
+constexpr Section mamba{"mamba", mamba_keys};
+
+constexpr Key experts_keys[] = {
+  {"count", count, into<&ExpertsSpec::count, Count{.most = limits::experts}>, "Routed experts", required},
+  {"top_k", count, into<&ExpertsSpec::top_k, as_top_k>, "Experts that a token uses", required},
+  {"ffn", count, into<&ExpertsSpec::ffn>, "Inner width of one", required},
+  {"shared_ffn", count, into<&ExpertsSpec::shared_ffn, as_size_or_zero>, "Inner width of all shared experts together"},
+  {"groups", count, into<&ExpertsSpec::groups>, "Equal groups of experts"},
+  {"top_groups", count, into<&ExpertsSpec::top_groups, as_top_groups>,
+   "A token's experts lie in at most so many groups", "All"},
+  {"shared_gate", flag, into<&ExpertsSpec::shared_gate>, "A gate scales the shared experts' output"},
+  {"bias", flag, into<&ExpertsSpec::bias>, "The router and the experts have biases"}};
+constexpr Section experts{"experts", experts_keys};
+
+}  // namespace keys
+// clang-format on
+
 ModelSpec read_model(const Node& node, const Node* scenario_precision) {
-  Node map = expand(node);
+  Node map = expand(node, from_hugging_face);
   if (map.find(unread_quantization)) {
     const Node cause = map.take(unread_quantization);
     if (!states_weights(scenario_precision) && !states_weights(map.find("precision")))
@@ -199,24 +256,18 @@ ModelSpec read_model(const Node& node, const Node* scenario_precision) {
   }
   const Fields fields = without_nulls(map, keys::model);
   const std::vector<Mixer> mixers = read_mixers(fields);
-  ModelSpec model{.name = "model",
-                  .layers = read_layers(fields, mixers),
-                  .hidden = as_size(fields.need("hidden")),
-                  .vocab = as_size(fields.need("vocab"))};
+  ModelSpec model{.name = "model", .layers = read_layers(fields, mixers)};
+  fields.fill(model, "hidden vocab");
   if (model.has(FeedForward::dense)) fields.need("ffn");
-  fields.read("ffn", model.ffn, as_size);
-  fields.read("name", model.name, as_text);
-  fields.read("max_positions", model.max_positions, as_size);
-  fields.read("window", model.window, as_size);
-  fields.read("chunk", model.chunk, as_size);
-  fields.read("latent", model.latent, read_latent);
-  fields.read("linear", model.linear, read_linear);
-  fields.read("mamba", model.mamba, read_mamba);
-  fields.read("experts", model.experts, read_experts);
+  fields.fill(model, "ffn name max_positions window chunk latent linear mamba experts");
   read_attention(fields, mixers, model);
-  read_flags(fields, model);
+  fields.fill(model);
+  if (model.learned_positions && !model.max_positions)
+    refuse(fields.need("learned_positions"), "'learned_positions' needs 'max_positions'");
   if (const Node* precision = fields.find("precision")) model.precision = read_precision(*precision, model);
   return model;
 }
+
+ModelSpec load_model(const std::string& name_or_path) { return read_model(reference_to("model", name_or_path)); }
 
 }  // namespace streamsim

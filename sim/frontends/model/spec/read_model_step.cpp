@@ -1,23 +1,20 @@
+#include "frontends/model/spec/read_model_step.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "config/presets.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
-#include "frontends/model/spec/read_serving.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_sizes.h"
+#include "frontends/model/spec/read_model.h"
 
 namespace streamsim {
 namespace {
 
-DraftSpec read_draft(const Node& node) {
-  constexpr int deepest = 15;
-  const Fields fields(node, keys::draft);
-  DraftSpec draft{.depth = static_cast<int>(Count{.most = deepest}(fields.need("depth"))),
-                  .acceptance = as_number(fields.need("acceptance"))};
-  if (draft.acceptance < 0 || draft.acceptance > 1) refuse_value(fields.need("acceptance"), "a number from 0 to 1");
-  fields.read("layers", draft.layers, Count{0, limits::layers});
-  return draft;
+double as_chance(const Node& node) {
+  const double chance = as_number(node);
+  if (chance < 0 || chance > 1) refuse_value(node, "a number from 0 to 1");
+  return chance;
 }
 
 double as_token_budget(const Node& node) {
@@ -53,21 +50,15 @@ Fields workload_fields(const Fields& scenario) {
 }
 
 WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
-  WorkloadSpec workload{.phase = one_of<Phase>(phase_names)(fields.need("phase"))};
+  WorkloadSpec workload;
+  fields.fill(workload, "phase");
   const bool serves = workload.phase == Phase::serve;
   if (const Node* stray = fields.find_any(serves ? keys::step : keys::serving))
     refuse(*stray, fmt::format("{} {} 'phase: serve'", quote(stray->key), serves ? "cannot go with" : "needs"));
   if (workload.phase != Phase::decode && !serves) fields.need("tokens");
-  fields.read("batch", workload.batch, as_size);
-  fields.read("tokens", workload.tokens, as_size);
-  fields.read("context", workload.context, as_size_or_zero);
-  fields.read("scope", workload.scope, one_of<Scope>(scope_names));
+  fields.fill(workload, "batch tokens context scope");
   fields.read("layer", workload.layer, Count{0, std::ssize(model.layers) - 1});
-  fields.read("routing", workload.routing, read_routing);
-  fields.read("micro_batch", workload.micro_batch, as_size);
-  fields.read("draft", workload.draft, read_draft);
-  fields.read("recompute", workload.recompute, one_of<Recompute>(recompute_names));
-  fields.read("token_budget", workload.token_budget, as_token_budget);
+  fields.fill(workload);
   check_phase(fields, workload);
   if (workload.layer && workload.scope != Scope::layer) refuse(fields.need("layer"), "'layer' needs 'scope: layer'");
   if (workload.draft.depth > 0 &&
@@ -78,11 +69,9 @@ WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
 
 void read_regroupings(const Fields& fields, ParallelSpec& parallel) {
   parallel.mlp_tp = parallel.lm_head_tp = parallel.tp;
-  fields.read("mlp_tp", parallel.mlp_tp, as_device_count);
-  fields.read("lm_head_tp", parallel.lm_head_tp, as_device_count);
-  fields.read("ep", parallel.ep, as_device_count);
+  fields.fill(parallel, "mlp_tp lm_head_tp ep");
   parallel.moe_tp = std::max(1, parallel.tp / parallel.ep);
-  fields.read("moe_tp", parallel.moe_tp, as_device_count);
+  fields.fill(parallel, "moe_tp");
   if (!fields.find("ep")) parallel.ep = std::max(1, parallel.tp / parallel.moe_tp);
 }
 
@@ -118,11 +107,7 @@ int read_replicas(const Fields& fields, const ParallelSpec& parallel, std::optio
   return static_cast<int>(dp);
 }
 
-void read_training_layout(const Fields& fields, Phase phase, ParallelSpec& parallel) {
-  fields.read("vpp", parallel.vpp, Count{.most = limits::layers});
-  fields.read("pipeline", parallel.pipeline, one_of<Pipeline>(pipeline_names));
-  fields.read("sharding", parallel.sharding, one_of<Sharding>(sharding_names));
-  fields.read("shard_group", parallel.shard_group, as_device_count);
+void check_training_layout(const Fields& fields, Phase phase, const ParallelSpec& parallel) {
   const bool shards_in_part = parallel.shard_group.value_or(parallel.dp) != parallel.dp;
   if (phase != Phase::train) {
     refuse_outside_training(fields, "vpp", parallel.vpp > 1);
@@ -142,19 +127,97 @@ bool asks_for_training(const Fields& scenario) {
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr Key model_scenario_keys[] = {
+  {"model", either(preset, model), custom,
+   "A [transformer](scenarios.md#model). The path may be of a Hugging Face `config.json`",
+   "Required without `graph`, `dataflow` or `replay`"},
+  {"workload", map(workload), custom,
+   "The [step](scenarios.md#workload) that the model takes, or the requests that it serves", "Required with `model`"},
+  {"parallel", map(parallel), custom,
+   "The model's [layout](scenarios.md#parallel) on the devices", "Copies on all devices"},
+  {"precision", either(format, precision), custom,
+   "[Formats](scenarios.md#precision) of the model's weights, activations and cache",
+   "The checkpoint's; `bf16` in training"},
+  {"software", either(preset, software), custom,
+   "The [stack](scenarios.md#software) that runs the model", "`trtllm`; `megatron` in training"}};
+constexpr Section model_scenario{"model_scenario", model_scenario_keys};
+
+constexpr Key workload_keys[] = {
+  {"phase", choice(phase_names), into<&WorkloadSpec::phase>,
+   "`train` is a whole optimiser step. `serve` has [keys of its own](serving.md#keys)", required},
+  {"routing", routing, into<&WorkloadSpec::routing, read_routing>,
+   "How tokens [spread over experts](estimators/experts.md#routing)"}};
+constexpr Section workload{"workload", workload_keys, {&step, &serving}};
+
+constexpr Key step_keys[] = {
+  {"batch", count, into<&WorkloadSpec::batch>, "Sequences in the whole cluster"},
+  {"tokens", count, into<&WorkloadSpec::tokens>, "New tokens in each sequence", "1 in decode; else required"},
+  {"context", count, into<&WorkloadSpec::context, as_size_or_zero>, "Tokens of each sequence that are cached already"},
+  {"scope", choice(scope_names), into<&WorkloadSpec::scope>, "The whole model, or one layer alone"},
+  {"layer", count, custom, "Its index from 0, with `scope: layer`", "The first of the commonest kind"},
+  {"micro_batch", count, into<&WorkloadSpec::micro_batch>,
+   "Sequences that go through a pipeline together. In inference it needs `pp` above 1",
+   "A replica's batch over `pp` in prefill; all of it in decode; 1 in training"},
+  {"draft", map(draft), into<&WorkloadSpec::draft>,
+   "Speculative decoding. Needs decode of a whole model, with `tokens: 1`", "No drafts"},
+  {"recompute", choice(recompute_names), into<&WorkloadSpec::recompute>,
+   "What the backward pass runs again in place of keeping it"},
+  {"token_budget", number, into<&WorkloadSpec::token_budget, as_token_budget>,
+   "Tokens of a whole training run, such as `15e12`. The report gives its days and price"}};
+constexpr Section step{"step", step_keys};
+
+constexpr Key draft_keys[] = {
+  {"depth", count, into<&DraftSpec::depth, Count{.most = 15}>, "Tokens drafted in each step, from 1 to 15", required},
+  {"acceptance", number, into<&DraftSpec::acceptance, as_chance>,
+   "Chance that a drafted token is accepted, given those before it", required},
+  {"layers", count, into<&DraftSpec::layers, Count{0, limits::layers}>,
+   "Layers of the draft head, each like the model's last; 0 makes drafting free"}};
+constexpr Section draft{"draft", draft_keys};
+
+constexpr Key parallel_keys[] = {
+  {"tp", count, into<&ParallelSpec::tp, as_device_count>, "Tensor-parallel ranks, which are neighbours"},
+  {"cp", count, into<&ParallelSpec::cp, as_device_count>, "Context-parallel ranks, which share each sequence"},
+  {"dp", count, custom,
+   "Data-parallel copies", "What fills `cluster.devices`; else enough for `ep`, `moe_tp`, `mlp_tp` and `lm_head_tp`"},
+  {"pp", count, into<&ParallelSpec::pp, as_device_count>, "Pipeline stages"},
+  {"ep", count, into<&ParallelSpec::ep, as_device_count>,
+   "Ranks over which the experts are spread", "`tp` / `moe_tp`, at least 1"},
+  {"moe_tp", count, into<&ParallelSpec::moe_tp, as_device_count>,
+   "Ranks that share each expert", "`tp` / `ep`, at least 1; `tp` where neither is given"},
+  {"mlp_tp", count, into<&ParallelSpec::mlp_tp, as_device_count>, "Ranks that share a dense MLP", "`tp`"},
+  {"lm_head_tp", count, into<&ParallelSpec::lm_head_tp, as_device_count>, "Ranks that share the head", "`tp`"},
+  {"sequence_parallel", flag, into<&ParallelSpec::sequence_parallel>,
+   "Between blocks, the `tp` ranks share the tokens"},
+  {"cp_exchange", choice(exchange_names), into<&ParallelSpec::cp_exchange>,
+   "How the `cp` ranks [trade keys](models.md#layouts)"},
+  {"stage_layers", list(count), custom,
+   "Layers in each stage, or in each chunk with `vpp`. In training one may be 0", "An even split"},
+  {"vpp", count, into<&ParallelSpec::vpp, Count{.most = limits::layers}>,
+   "Chunks in each stage, which are interleaved"},
+  {"pipeline", choice(pipeline_names), into<&ParallelSpec::pipeline>, "The [order of passes](training.md#pipelines)"},
+  {"sharding", choice(sharding_names), into<&ParallelSpec::sharding>,
+   "What the replicas [share out](training.md#replicas): nothing, the optimiser's state, the gradients too, the "
+   "weights too"},
+  {"shard_group", count, into<&ParallelSpec::shard_group, as_device_count>,
+   "Replicas that share one copy; needs a `sharding`", "`dp`"}};
+constexpr Section parallel{"parallel", parallel_keys};
+
+}  // namespace keys
+// clang-format on
+
 ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> devices) {
   const Fields fields(node, keys::parallel);
   ParallelSpec parallel;
-  fields.read("tp", parallel.tp, as_device_count);
-  fields.read("cp", parallel.cp, as_device_count);
-  fields.read("pp", parallel.pp, as_device_count);
-  fields.read("sequence_parallel", parallel.sequence_parallel, as_flag);
-  fields.read("cp_exchange", parallel.cp_exchange, one_of<CpExchange>(exchange_names));
+  fields.fill(parallel, "tp cp pp sequence_parallel cp_exchange");
   const int fewest_layers = phase == Phase::train ? 0 : 1;  // the embedding or the loss may have a chunk to itself
   fields.read("stage_layers", parallel.stage_layers, list_of<int>(Count{fewest_layers, limits::layers}));
   read_regroupings(fields, parallel);
   parallel.dp = read_replicas(fields, parallel, devices);
-  read_training_layout(fields, phase, parallel);
+  fields.fill(parallel);
+  check_training_layout(fields, phase, parallel);
   return parallel;
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
+#include "frontends/model/spec/read_model.h"
 
 namespace streamsim {
 namespace {
@@ -19,21 +19,37 @@ Precision from_word(DType format, const Precision& checkpoint) {
 
 Precision from_map(const Fields& fields, const Precision& checkpoint) {
   Precision precision = checkpoint;
-  fields.read("weights", precision.weights, as_format);
+  fields.fill(precision, "weights");
   if (precision.weights != checkpoint.weights) precision.scale_group = 0;
   if (fields.find("weights") && !is_narrow(precision.weights)) {
     precision.activations = precision.weights;
     precision.experts_only = false;
   }
-  fields.read("activations", precision.activations, as_format);
+  fields.fill(precision, "activations");
   if (checkpoint.kv_cache == checkpoint.base()) precision.kv_cache = precision.base();
-  fields.read("kv_cache", precision.kv_cache, as_format);
-  fields.read("experts_only", precision.experts_only, as_flag);
-  fields.read("scale_group", precision.scale_group, as_size);
+  fields.fill(precision);
   return precision;
 }
 
 }  // namespace
+
+// clang-format off
+namespace keys {
+
+constexpr std::string_view as_saved = "The checkpoint's";
+constexpr Key precision_keys[] = {
+  {"weights", format, into<&Precision::weights>,
+   "The same as `activations`, or narrower. 16 or 32 bits here set the activations too", as_saved},
+  {"activations", format, into<&Precision::activations>,
+   "Of the arithmetic, which the device must have; not `int4`", as_saved},
+  {"kv_cache", format, into<&Precision::kv_cache>, "Of the cache", as_saved},
+  {"experts_only", flag, into<&Precision::experts_only>, "Only routed experts take the narrow formats", as_saved},
+  {"scale_group", count, into<&Precision::scale_group>,
+   "Narrow weights that share a scale", "The checkpoint's; else [the format's](models.md#precision)"}};
+constexpr Section precision{"precision", precision_keys};
+
+}  // namespace keys
+// clang-format on
 
 Precision read_training_precision(const Node& node) {
   if (!node.is_scalar() || !has_word("bf16 fp16 fp32 fp8", canonical(node.text)))

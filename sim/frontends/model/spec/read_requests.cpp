@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include "config/extends.h"
-#include "config/quantities.h"
+#include "config/key_forms.h"
 #include "config/syntax/source.h"
-#include "config/values.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "frontends/model/spec/read_request_trace.h"
-#include "frontends/model/spec/read_serving.h"
 
 namespace streamsim {
 namespace {
@@ -16,16 +15,16 @@ Lengths read_lengths(const Node& node) {
   if (!node.is_map()) return {as_size(node), as_size(node)};
   const Fields fields(node, keys::lengths);
   Lengths lengths{.most = limits::size};
-  if (fields.find_any("mean deviation")) {
-    lengths.mean = static_cast<double>(as_size(fields.need("mean")));
-    lengths.deviation = static_cast<double>(as_size_or_zero(fields.need("deviation")));
-  } else {
+  if (fields.find_any("mean deviation"))
+    fields.require(lengths, "mean deviation");
+  else
     fields.need("max");
-  }
-  fields.read("min", lengths.least, as_size);
-  fields.read("max", lengths.most, Count{.least = lengths.least});
+  fields.fill(lengths);
   return lengths;
 }
+
+std::int64_t as_longest(const Node& node, const Lengths& lengths) { return Count{.least = lengths.least}(node); }
+std::int64_t as_prefix(const Node& node, const RequestsSpec& spec) { return Count{0, spec.input_tokens.most}(node); }
 
 double as_scale(const Node& node) {
   const double scale = as_number(node);
@@ -35,10 +34,40 @@ double as_scale(const Node& node) {
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr Key requests_keys[] = {
+  {"count", count, custom, "How many. With `file`, only the first so many", "Required; all of a `file`"},
+  {"input_tokens", either(count, lengths), into<&RequestsSpec::input_tokens, read_lengths>,
+   "The length of each prompt, or a draw of them", "Required without `file`"},
+  {"output_tokens", either(count, lengths), into<&RequestsSpec::output_tokens, read_lengths>,
+   "The length of each answer, written as `input_tokens` is", "Required without `file`"},
+  {"shared_prefix", count, into<&RequestsSpec::shared_prefix, as_prefix>,
+   "Tokens that every prompt starts with; they are shared in whole blocks of 512"},
+  {"rate", frequency, into<&RequestsSpec::rate, as_frequency>, "Poisson arrivals, such as `40/s`", "All at once"},
+  {"concurrency", count, into<&RequestsSpec::concurrency>,
+   "In place of arrival times: clients that each send a request when their last one ends"},
+  {"seed", count, into<&RequestsSpec::seed, as_size_or_zero>, "Of the draws"},
+  {"file", path, custom, "A trace, in place of lengths and a rate"},
+  {"rate_scale", number, into<&RequestsSpec::rate_scale, as_scale>, "How many times as fast the trace is sent"}};
+constexpr Section requests{"requests", requests_keys};
+
+constexpr std::string_view log_normal = "A log-normal draw; give both `mean` and `deviation`, or neither";
+constexpr Key lengths_keys[] = {
+  {"min", count, into<&Lengths::least>, "The least of a uniform draw, or the lower cut-off of a log-normal one"},
+  {"max", count, into<&Lengths::most, as_longest>, "The most, or the upper cut-off", "Required if uniform"},
+  {"mean", count, into<&Lengths::mean, as_size>, log_normal, "Uniform"},
+  {"deviation", count, into<&Lengths::deviation, as_size_or_zero>, log_normal, "Uniform"}};
+constexpr Section lengths{"lengths", lengths_keys};
+
+}  // namespace keys
+// clang-format on
+
 RequestsSpec read_requests(const Node& node) {
   const Fields fields(node, keys::requests);
   RequestsSpec spec;
-  fields.read("concurrency", spec.concurrency, as_size);
+  fields.fill(spec, "concurrency");
   if (const Node* paced = fields.find_any("rate rate_scale"); paced != nullptr && spec.concurrency)
     refuse(*paced,
            fmt::format("{} cannot go with 'concurrency', which sends a request when one ends", quote(paced->key)));
@@ -51,16 +80,13 @@ RequestsSpec read_requests(const Node& node) {
     spec.trace = std::make_shared<const std::vector<ServedRequest>>(read_request_trace(source));
     spec.count = std::ssize(*spec.trace);
     fields.read("count", spec.count, Count{.most = spec.count});
-    fields.read("rate_scale", spec.rate_scale, as_scale);
+    fields.fill(spec);
     return spec;
   }
   if (const Node* scale = fields.find("rate_scale")) refuse(*scale, "'rate_scale' needs a 'file'; give a 'rate'");
   spec.count = as_request_count(fields.need("count"));
-  spec.input_tokens = read_lengths(fields.need("input_tokens"));
-  spec.output_tokens = read_lengths(fields.need("output_tokens"));
-  fields.read("shared_prefix", spec.shared_prefix, Count{0, spec.input_tokens.most});
-  fields.read("rate", spec.rate, as_frequency);
-  fields.read("seed", spec.seed, as_size_or_zero);
+  fields.require(spec, "input_tokens output_tokens");
+  fields.fill(spec);
   return spec;
 }
 

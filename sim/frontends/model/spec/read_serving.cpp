@@ -1,21 +1,21 @@
-#include "frontends/model/spec/read_serving.h"
-
 #include <fmt/core.h>
 
-#include "config/quantities.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_cluster.h"
+#include "frontends/model/spec/read_model_step.h"
 
 namespace streamsim {
 namespace {
+
+std::int64_t as_replicas(const Node& node, const PoolSpec& pool) {
+  return Count{.most = limits::devices / pool.parallel.devices()}(node);
+}
 
 // `pool` holds the defaults.
 PoolSpec read_pool(const Fields& fields, PoolSpec pool, Node cluster) {
   if (const Node* device = fields.find("device")) cluster.put("device", *device);
   if (const Node* parallel = fields.find("parallel")) pool.parallel = read_parallel(*parallel, Phase::serve, {});
-  fields.read("replicas", pool.replicas, Count{.most = limits::devices / pool.parallel.devices()});
-  fields.read("max_batch", pool.max_batch, as_batch_limit);
-  fields.read("max_batch_tokens", pool.max_batch_tokens, as_batch_limit);
+  fields.fill(pool);
   const Node device = expanded_device(cluster);
   if (const Node* timing = device.find("timing"); timing != nullptr && fields.find("device"))
     refuse(*timing, "a pool's own device cannot have 'timing'; the scenario's applies to both pools");
@@ -39,7 +39,47 @@ std::vector<PoolSpec> read_pools(const Fields& workload, const ModelStep& step, 
 
 }  // namespace
 
-std::int64_t as_batch_limit(const Node& node) { return Count{.most = 1 << 24}(node); }
+// clang-format off
+namespace keys {
+
+constexpr Key serving_keys[] = {
+  {"requests", map(requests), custom, "The traffic", required},
+  {"replicas", count, into<&PoolSpec::replicas, as_replicas>,
+   "Copies of the whole `parallel` layout. Groups of `dp` that step apart count towards the [limit](limits.md)"},
+  {"max_batch", count, into<&PoolSpec::max_batch, as_batch_limit>,
+   "Sequences that run at once, in each group of `dp`", "The software's"},
+  {"max_batch_tokens", count, into<&PoolSpec::max_batch_tokens, as_batch_limit>,
+   "New tokens in a step, in each group of `dp`. A longer prompt is cut into chunks", "The software's"},
+  {"memory_fraction", number, into<&ServingSpec::memory_fraction, as_memory_fraction>,
+   "The cache's share of what the weights and a full step leave free", "The software's"},
+  {"prefix_cache", flag, into<&ServingSpec::prefix_cache>, "Equal starts of prompts are computed and stored once"},
+  {"router", choice(router_names), into<&ServingSpec::router>,
+   "What picks a replica. Load is the sequences waiting or running"},
+  {"goals", map(goals), custom, "What a request must meet to count as goodput"},
+  {"pools", map(pools), custom, "Devices of their own for prefill and for decode", "One pool"}};
+constexpr Section serving{"serving", serving_keys};
+
+constexpr Key goals_keys[] = {
+  {"ttft", time, into<&ServingSpec::ttft_goal>, "To the first token"},
+  {"tpot", time, into<&ServingSpec::tpot_goal>, "For each later token"}};
+constexpr Section goals{"goals", goals_keys};
+
+constexpr Key pools_keys[] = {
+  {"prefill", map(pool), custom, "Reads the prompts", required},
+  {"decode", map(pool), custom, "Writes the answers", required}};
+constexpr Section pools{"pools", pools_keys};
+
+constexpr Key pool_keys[] = {
+  {"device", either(preset, device), custom, "As `cluster.device`", "The scenario's"},
+  {"parallel", map(parallel), custom, "As the scenario's key", "The scenario's"},
+  {"replicas", count, into<&PoolSpec::replicas, as_replicas>, "In place of `workload.replicas`"},
+  {"max_batch", count, into<&PoolSpec::max_batch, as_batch_limit>, "As in `workload`", "The scenario's"},
+  {"max_batch_tokens", count, into<&PoolSpec::max_batch_tokens, as_batch_limit>,
+   "As in `workload`", "The scenario's"}};
+constexpr Section pool{"pool", pool_keys};
+
+}  // namespace keys
+// clang-format on
 
 double as_memory_fraction(const Node& node) {
   const double fraction = as_number(node);
@@ -69,14 +109,8 @@ ServingSpec read_serving(const Fields& scenario, const Fields& workload, const M
   if (devices && *devices != spec.devices())
     refuse(*cluster.find("devices"), fmt::format("the pools have {}, but cluster.devices is {}; leave it out",
                                                  counted(spec.devices(), "device"), *devices));
-  workload.read("memory_fraction", spec.memory_fraction, as_memory_fraction);
-  workload.read("prefix_cache", spec.prefix_cache, as_flag);
-  workload.read("router", spec.router, one_of<Router>(router_names));
-  if (const Node* node = workload.find("goals")) {
-    const Fields goals(*node, keys::goals);
-    goals.read("ttft", spec.ttft_goal, as_time);
-    goals.read("tpot", spec.tpot_goal, as_time);
-  }
+  workload.fill(spec);
+  if (const Node* goals = workload.find("goals")) Fields(*goals, keys::goals).fill(spec);
   return spec;
 }
 

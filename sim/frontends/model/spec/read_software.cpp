@@ -1,15 +1,15 @@
 #include "config/extends.h"
-#include "config/quantities.h"
-#include "config/values.h"
-#include "frontends/common/sections.h"
-#include "frontends/model/spec/read_serving.h"
+#include "config/key_forms.h"
+#include "frontends/common/read_schedule.h"
+#include "frontends/model/spec/read_model_step.h"
 
 namespace streamsim {
 namespace {
 
-bool as_fused(const Node& node) { return as_choice(node, attention_names) == 0; }
+constexpr auto gradient_names = std::span(dtype_names).first<2>();
+constexpr auto attention_by_flag = std::to_array<std::string_view>({"unfused", "fused"});
 
-DType as_gradient_format(const Node& node) { return as_choice(node, gradient_names) == 0 ? DType::fp32 : DType::bf16; }
+bool as_fused(const Node& node) { return as_choice(node, std::to_array<std::string_view>({"fused", "unfused"})) == 0; }
 
 double as_speed(const Node& node) {
   const double speed = as_number(node);
@@ -25,32 +25,58 @@ double as_passes(const Node& node) {
 
 }  // namespace
 
+// clang-format off
+namespace keys {
+
+constexpr std::string_view for_serving = "Its default in [serving](serving.md#keys)";
+constexpr Key software_keys[] = {
+  {"extends", preset, custom, "A profile to [start from](scenarios.md#extends)"},
+  {"name", text, into<&Software::name>, "For reports", "The file's stem"},
+  {"description", text, into<&Software::description>, "For reports"},
+  {"attention", choice(attention_by_flag), into<&Software::fused_attention, as_fused>,
+   "Unfused scores go through memory"},
+  {"fusion", choice(fusion_names), into<&Software::fusion>,
+   "Which operators become one kernel. The scenario's own key overrides it"},
+  {"all_reduce", choice(backend_names), into<&Software::all_reduce>, "Its backend"},
+  {"overlap", list(choice(overlap_words)), into<&Software::overlap, read_overlap>,
+   "The rewrites that `run` allows where [`schedule.overlap`](scenarios.md#schedule) is left out"},
+  {"gradients", choice(gradient_names), into<&Software::gradients>, "As they are accumulated and reduced"},
+  {"host_time", time, into<&Software::host_time>, "The host's cost for each step"},
+  {"collective_speed", number, into<&Software::collective_speed, as_speed>,
+   "Of its collectives against nccl-tests, whose ranks arrive together. Above 0, at most 2"},
+  {"attention_speed", number, into<&Software::attention_speed, as_speed>,
+   "Of its fused attention, against the measured kernels. Above 0, at most 2"},
+  {"pointwise_passes", number, into<&Software::pointwise_passes, as_passes>,
+   "How many times the least traffic its pointwise kernels move, from 0.1 to 10"},
+  {"sequence_time", time, into<&Software::sequence_time>, "The host's cost for each sequence of an inference step"},
+  {"launch_time", time, into<&Software::launch_time>,
+   "In serving, a step with a prompt takes at least this for each layer, while the host launches its kernels"},
+  {"request_time", time, into<&Software::request_time>, "In serving, from the client to the scheduler"},
+  {"max_batch", count, into<&Software::max_batch, as_batch_limit>, for_serving},
+  {"max_batch_tokens", count, into<&Software::max_batch_tokens, as_batch_limit>, for_serving},
+  {"memory_fraction", number, into<&Software::memory_fraction, as_memory_fraction>, for_serving},
+  {"preempts", flag, into<&Software::preempts>,
+   "A full cache drops a sequence; else a request waits for room for its whole output"},
+  {"keeps_activation", flag, into<&Software::keeps_activation>,
+   "Training keeps a gated MLP's activation; else the backward pass works it out again, which is cheap once fused"}};
+constexpr Section software{"software", software_keys};
+
+}  // namespace keys
+// clang-format on
+
 Software read_software(const Node& node, const Software& usual) {
   const Node map = expand(node);
   const Fields fields(map, keys::software);
   // Presets and files always have a name.
   Software software = fields.find("name") ? Software{} : usual;
-  fields.read("name", software.name, as_text);
-  fields.read("description", software.description, as_text);
-  fields.read("attention", software.fused_attention, as_fused);
-  fields.read("fusion", software.fusion, one_of<Fusion>(fusion_names));
-  fields.read("keeps_activation", software.keeps_activation, as_flag);
-  fields.read("all_reduce", software.all_reduce, one_of<Backend>(backend_names));
-  fields.read("overlap", software.overlap, read_overlap);
-  fields.read("gradients", software.gradients, as_gradient_format);
-  fields.read("host_time", software.host_time, as_time);
-  fields.read("collective_speed", software.collective_speed, as_speed);
-  fields.read("attention_speed", software.attention_speed, as_speed);
-  fields.read("pointwise_passes", software.pointwise_passes, as_passes);
-  fields.read("sequence_time", software.sequence_time, as_time);
-  fields.read("launch_time", software.launch_time, as_time);
-  fields.read("request_time", software.request_time, as_time);
-  fields.read("max_batch", software.max_batch, as_batch_limit);
-  fields.read("max_batch_tokens", software.max_batch_tokens, as_batch_limit);
-  fields.read("memory_fraction", software.memory_fraction, as_memory_fraction);
-  fields.read("preempts", software.preempts, as_flag);
+  fields.fill(software, "name description attention fusion keeps_activation");
+  fields.fill(software);
   if (software.name.empty()) software.name = "custom";
   return software;
+}
+
+Software load_software(const std::string& name_or_path) {
+  return read_software(reference_to("software", name_or_path));
 }
 
 }  // namespace streamsim

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "frontends/model/spec/parallel.h"
@@ -52,6 +54,7 @@ struct PoolSpec {
 };
 
 enum class Router : std::uint8_t { least_loaded, round_robin };
+inline constexpr std::array<std::string_view, 2> router_names{"least_loaded", "round_robin"};
 
 struct ServingSpec {
   RequestsSpec requests;

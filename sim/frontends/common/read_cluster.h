@@ -1,0 +1,22 @@
+#pragma once
+
+#include "config/fields.h"
+#include "hardware/device.h"
+
+namespace streamsim {
+
+namespace keys {
+extern const Section cluster, network, straggler, device, memory, tier, sustained;
+}
+
+Device read_device(const Node& node);
+Device load_device(const std::string& name_or_path);
+Calibration read_calibration(const Node& node);
+
+// The cluster is read in two steps, as the work may set its size. `devices` is the count that it states, if any.
+std::optional<int> stated_devices(const Node& cluster);
+int devices_for_stragglers(const Node& cluster);
+Node expanded_device(const Node& cluster);
+Cluster read_cluster(const Node& node, Device device, int devices);
+
+}  // namespace streamsim
