@@ -122,6 +122,8 @@ class ArithmeticCount {
     if (draw_.fused_attention) return core("attention", causal * (4 * width), 2.5);
     for (const char* name : {"attention_scores", "attention_values"})
       core(name, Range{sweep_.stretches > 1 ? causal.least : square, square} * (2 * width), 2);
+    // Where the output projection keeps a narrow copy of its input, nothing needs the second product again.
+    if (draw_.formats.linear != draw_.formats.base && !model_.output_gate) sums_.flops.erase("attention_values_again");
   }
 
   void latent() {

@@ -13,6 +13,11 @@ std::string layer_keys(const Model& model) {
   const auto& [q_rank, kv_rank, nope, rope, v_dim, index_heads, index_dim, index_top_k] = model.latent;
   const std::string indexer =
       fmt::format(", index_heads: {}, index_dim: {}, index_top_k: {}", index_heads, index_dim, index_top_k);
+  if (model.has("full") || model.has("sliding") || model.has("chunked"))
+    text += fmt::format(
+        ", kv_heads: {}, head_dim: {}, qk_norm: {}, qkv_bias: {}, out_bias: {}, attention_sinks: {}, output_gate: {}",
+        model.kv_heads, model.head_dim, model.qk_norm, model.qkv_bias, model.out_bias, model.attention_sinks,
+        model.output_gate);
   if (model.has("sliding")) text += fmt::format(", window: {}", model.window);
   if (model.has("chunked")) text += fmt::format(", chunk: {}", model.chunk);
   if (model.has("dense")) text += fmt::format(", ffn: {}", model.ffn);
@@ -41,13 +46,11 @@ std::string model_text(const Model& model) {
     feed_forwards.push_back(layer.feed_forward);
   }
   return fmt::format(
-      "{{layers: {}, mixers: [{}], feed_forwards: [{}], hidden: {}, heads: {}, kv_heads: {}, head_dim: {}, vocab: {}, "
-      "max_positions: {}, gated_mlp: {}, tied_embeddings: {}, qk_norm: {}, qkv_bias: {}, out_bias: {}, mlp_bias: {}, "
-      "layer_norm: {}, post_norms: {}, learned_positions: {}, attention_sinks: {}, output_gate: {}{}}}",
+      "{{layers: {}, mixers: [{}], feed_forwards: [{}], hidden: {}, heads: {}, vocab: {}, max_positions: {}, "
+      "gated_mlp: {}, tied_embeddings: {}, mlp_bias: {}, layer_norm: {}, post_norms: {}, learned_positions: {}{}}}",
       model.layers.size(), fmt::join(mixers, ", "), fmt::join(feed_forwards, ", "), model.hidden, model.heads,
-      model.kv_heads, model.head_dim, model.vocab, model.max_positions, model.gated_mlp, model.tied_embeddings,
-      model.qk_norm, model.qkv_bias, model.out_bias, model.mlp_bias, model.layer_norm, model.post_norms,
-      model.learned_positions, model.attention_sinks, model.output_gate, layer_keys(model));
+      model.vocab, model.max_positions, model.gated_mlp, model.tied_embeddings, model.mlp_bias, model.layer_norm,
+      model.post_norms, model.learned_positions, layer_keys(model));
 }
 
 // The keys that have a bearing. The others are left to their defaults.
@@ -139,6 +142,7 @@ std::set<std::string> choices_made(const Draw& draw) {
   std::set<std::string> choices = parallel_keys(draw).choices;
   choices.merge(rewrite_keys(draw.rewrites).choices);
   choices.merge(workload_keys(draw).choices);
+  choices.insert(fmt::format("{} in {}", draw.trains() ? "training" : "inference", draw.formats.text));
   for (const LayerKinds& layer : draw.model.layers)
     choices.insert({"mixers: " + layer.mixer, "feed_forwards: " + layer.feed_forward});
   if (draw.model.has("latent")) choices.insert(draw.model.latent.index_heads > 0 ? "an indexer" : "no indexer");

@@ -79,7 +79,12 @@ TEST(Laws, AStepDoesTheWorkOfItsClosedForm) {
   });
   std::set<std::string> wanted = choices_in_the_schema();
   wanted.insert({"an indexer", "no indexer", "shared experts", "draft", "context", "micro_batch", "phase: prefill",
-                 "phase: decode", "phase: train"});
+                 "phase: decode", "phase: train", "routing: balanced", "routing: uniform", "routing: power_law_1.2"});
+  for (const std::string format : {"bf16", "fp16", "fp32", "fp8"}) wanted.insert("training in " + format);
+  for (const std::string format :
+       {"bf16", "fp32", "fp8", "int8", "int4", "{kv_cache: fp8}", "{weights: fp4, activations: fp4, kv_cache: fp8}",
+        "{weights: fp4, activations: fp4, experts_only: true}"})
+    wanted.insert("inference in " + format);
   for (const std::string& choice : wanted) EXPECT_TRUE(made.contains(choice)) << "no draw has " << choice;
 }
 
@@ -88,24 +93,37 @@ Observed with_twice_the_batch(Draw draw) {
   return observe(scenario_text(draw));
 }
 
+// A pipeline that is still filling can hide more of its communication than a full one, hence the 5%. HEFT is left
+// out, as it orders a longer step differently.
 TEST(Laws, TimeGrowsAtMostInProportionToTheMicroBatches) {
   const auto has_equal_micro_batches = [](const Draw& draw) {
-    return draw.micro_batch > 0 && draw.batch % (draw.micro_batch * draw.layout.dp) == 0;
+    return draw.policy != "heft" && draw.micro_batch > 0 && draw.batch % (draw.micro_batch * draw.layout.dp) == 0;
   };
   for_draws(draw_count() / 4, has_equal_micro_batches, [](const Draw& draw, const Observed& seen) {
-    expect_within(with_twice_the_batch(draw).makespan_s / seen.makespan_s, {1, 2}, "the growth of the step");
+    expect_within(with_twice_the_batch(draw).makespan_s / seen.makespan_s, {1, 2.1}, "the growth of the step");
   });
 }
 
+// HEFT may run any number of micro-batches ahead.
 TEST(Laws, MemoryStopsGrowingOnceThePipelineIsFull) {
   const auto fill_the_pipeline = [](Draw& draw) {
     draw.batch = draw.layout.dp * draw.micro_batch * 4 * draw.layout.pp;
-    return draw.trains() && draw.layout.pipeline != "gpipe";
+    return draw.trains() && draw.layout.pipeline != "gpipe" && draw.policy != "heft";
   };
   for_draws(draw_count() / 8, fill_the_pipeline, [](const Draw& draw, const Observed& seen) {
     const double token_ids = 2.0 * 4 * draw.batch / draw.layout.dp * draw.tokens;  // with their positions
     EXPECT_NEAR(with_twice_the_batch(draw).peak_bytes, seen.peak_bytes, token_ids + 0.02 * seen.activation_bytes);
   });
+}
+
+// In the layout of its report, whose step took about 20 s. Experts that span replicas get one micro-batch's tokens.
+TEST(Laws, DeepSeekV3TrainsInTensOfSeconds) {
+  const Observed seen = observe(
+      "{cluster: {device: h100-sxm, devices: 2048}, model: deepseek-v3, precision: fp8, schedule: {overlap: none},"
+      " workload: {phase: train, batch: 15360, tokens: 4096},"
+      " parallel: {pp: 16, ep: 64, pipeline: dualpipe, sharding: zero1}}");
+  expect_within(seen.makespan_s, {15, 35}, "the step's time");
+  EXPECT_DOUBLE_EQ(seen.routed, 58.0 * 15'360 * 4096 * 8);  // layers with experts, sequences, tokens, top_k
 }
 
 }  // namespace

@@ -31,7 +31,10 @@ class TrafficCount {
     }
     in_layers_ = true;
     for (const auto& [mixer, feed_forward] : sweep_.layers) {
-      if (mixer != "none") spread("attn", layout_.tp, mixer == "latent" ? base_ : linear), collect("attn", layout_.tp);
+      // Latent attention narrows its input after the gather, and keeps that copy for the backward pass.
+      if (mixer == "latent") spread("attn", layout_.tp, base_, linear == base_);
+      if (mixer != "latent" && mixer != "none") spread("attn", layout_.tp, linear);
+      if (mixer != "none") collect("attn", layout_.tp);
       if (mixer != "none" && layout_.cp > 1) mixer == "latent" ? share_latents() : share_keys(mixer);
       if (feed_forward == "dense") spread("mlp", layout_.mlp_tp, linear), collect("mlp", layout_.mlp_tp);
       if (feed_forward == "experts") experts();
@@ -52,14 +55,12 @@ class TrafficCount {
     if (draw_.trains()) bytes_[name + "_grad"] += elements * Range{least > 0 ? least : base_, base_};
   }
 
-  void spread(const std::string& name, int ranks, double size) {
+  void spread(const std::string& name, int ranks, double size, bool gathers_again = true) {
     if (ranks == 1) return;
     if (layout_.sequence_parallel || ranks > layout_.tp) both_ways(name + "_gather", stream_ * ranks, size);
     if (!draw_.trains()) return;
-    if (layout_.sequence_parallel)
-      bytes_[name + "_gather_again"] += stream_ * (ranks * size);
-    else if (ranks <= layout_.tp)
-      bytes_[name + "_share_grad"] += stream_ * (ranks * base_);
+    if (layout_.sequence_parallel && gathers_again) bytes_[name + "_gather_again"] += stream_ * (ranks * size);
+    if (!layout_.sequence_parallel && ranks <= layout_.tp) bytes_[name + "_share_grad"] += stream_ * (ranks * base_);
   }
 
   void collect(const std::string& name, int ranks) {

@@ -28,6 +28,12 @@ TEST(Conservation, EachMicroBatchRoutesOnlyItsOwnTokens) {
   EXPECT_EQ(step_with(with_experts, "dp: 4, ep: 4, pp: 2", "phase: prefill, batch: 14").routed, 2 * 14 * 64 * 2);
 }
 
+TEST(Conservation, SkewedRoutingSendsNoTokenToARankTwice) {
+  const Observed seen = step_with("heads: 8, experts: {count: 8, top_k: 4, ffn: 128}", "dp: 2, ep: 2",
+                                  "phase: prefill, batch: 2, routing: power_law_1.2");
+  EXPECT_EQ(seen.bytes.at("dispatch"), 2 * 2 * (2 * 64) * 256 * 2);  // layers, ranks, every token, its bytes
+}
+
 TEST(Conservation, ModelFlopsLeaveOutCopiesAndTheBusiestRanksExcess) {
   const double token = 2 * (4 * 256 * 256 + 256 * 8 + 2 * 3 * 256 * 128) + 256 * 1024;
   const double sequence = 2 * 64 * token + 2 * 4 * 256 * (64 * 65 / 2.0);
@@ -55,7 +61,7 @@ TEST(Conservation, WorkInAFasterFormatCountsAgainstItsOwnPeak) {
 TEST(Conservation, AnOverrideThatLiftsMfuAboveOneIsWarnedOf) {
   for (const std::string more :
        {"timing: {operators: {matmul: {scale: 0.01}}}", "timing: {operators: {matmul: {time: 1 us}}}",
-        "timing: {operators: {matmul: {read: 1 KB}}}"})
+        "timing: {operators: {matmul: {read_bytes: 1 KB}}}"})
     for (const std::string phase : {"prefill", "train"}) {
       const Observed seen = observe("{cluster: {device: h100-sxm}, model: {extends: llama-3.1-8b, layers: 2}, " + more +
                                     ", workload: {tokens: 2048, batch: 8, phase: " + phase + "}}");

@@ -109,8 +109,8 @@ Traffic traffic_of(const BlockBuilder& block) {
   const auto own = static_cast<double>(rows_for_group(block, 1));
   const ExpertsSpec& experts = block.model().experts;
   const double received = std::min(own * domains_reached(experts, parallel.ep) * (1 + excess), own * parallel.ep);
-  return {placement, own * domains_reached(experts, domains) * (1 + excess * domains / parallel.ep),
-          checked_round(std::ceil(received))};
+  const double sent = own * domains_reached(experts, domains) * (1 + excess * domains / parallel.ep);
+  return {placement, std::min(sent, own * domains), checked_round(std::ceil(received))};
 }
 
 TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const Traffic& traffic, std::int64_t rows) {
