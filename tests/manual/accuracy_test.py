@@ -12,4 +12,4 @@ class Accuracy(unittest.TestCase):
         for column, file in enumerate(("fitted", "held-out"), start=1):
             errors = json.loads(output_of(f"validate scenarios/runs/{file}.yaml --json"))["errors"]
             self.assertEqual({quoted(row[0])[0]: row[column] for row in table.rows if row[column]},
-                             {key: f"{score['mean']:.0%} ({score['count']} runs)" for key, score in errors.items()})
+                             {key: f"{score['mean']:.1%} ({score['count']} runs)" for key, score in errors.items()})
