@@ -18,8 +18,9 @@ constexpr int devices = 1 << 20;
 constexpr int ring_ranks = 1024;
 constexpr int tiers = 4;
 constexpr int streams = 1024;
-constexpr std::int64_t tasks = 12'000'000;      // operators, with every repeat
-constexpr std::int64_t operands = 200'000'000;  // their inputs and outputs
-constexpr std::int64_t instances = 40'000'000;  // tasks, on every simulated rank
+constexpr std::int64_t tasks = 12'000'000;         // operators, with every repeat
+constexpr std::int64_t operands = 200'000'000;     // their inputs and outputs
+constexpr std::int64_t instances = 40'000'000;     // tasks, on every simulated rank
+constexpr std::int64_t placed_ranks = 50'000'000;  // in a graph's distinct `ranks` and `group`s
 
 }  // namespace streamsim::limits

@@ -1,5 +1,8 @@
 #pragma once
 
+// How operators that run at once on one device share its SMs, its memory bandwidth and its links. The engine asks again
+// whenever one of them starts or ends.
+
 #include <span>
 #include <vector>
 

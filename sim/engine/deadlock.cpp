@@ -17,12 +17,12 @@ bool will_do(const StuckStream& stream, Instruction::Kind kind, std::uint32_t ta
 bool holds_up(const Job& job, const StuckStream& other, const StuckStream& waiter) {
   const Instruction& at = waiter.rest.front();
   if (at.kind != Instruction::run) return other.rank == waiter.rank && will_do(other, Instruction::signal, at.target);
-  const int host = job.participants(at.target)[job.participant_index(at.target, waiter.rank)].host;
+  const int root = job.participants(at.target)[job.participant_index(at.target, waiter.rank)].root;
   if (const TaskId sender = (*job.graph)[at.target].sender; sender != no_task)
-    return other.rank == host && will_do(other, Instruction::run, sender);
+    return other.rank == root && will_do(other, Instruction::run, sender);
   const int participant = job.participant_index(at.target, other.rank);
   const bool has_arrived = other.rest.front().kind == Instruction::run && other.rest.front().target == at.target;
-  return participant >= 0 && job.participants(at.target)[participant].host == host && !has_arrived &&
+  return participant >= 0 && job.participants(at.target)[participant].root == root && !has_arrived &&
          will_do(other, Instruction::run, at.target);
 }
 

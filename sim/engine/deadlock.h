@@ -1,5 +1,7 @@
 #pragma once
 
+// Explains why a program cannot finish.
+
 #include <span>
 #include <string>
 

@@ -17,13 +17,15 @@ namespace {
 constexpr int none = -1;
 constexpr int delivered = -2;
 
-// Whether the order of events can matter: to streams that share a device, or to which one a barrier blames on a tie.
+// Events must be handled in order of time only where streams slow each other, or where a barrier has to name the
+// stream that reached it last.
 bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
   return (rules.contention == Contention::shared && code.streams.size() > 1) ||
          std::ranges::any_of(code.signals, [](const StreamCode::Signal& signal) { return signal.signallers > 1; });
 }
 
-// If the twins sent alike, every rank would have received what its stand-in did, so the timeline is exact.
+// A guess holds if the senders that it took to be equal did send at the same times. Every rank then receives just as
+// the rank that stands for it does, so the timeline is exact.
 bool folding_holds(const Job& job, const Timeline& timeline) {
   if (!job.folding->is_guess()) return true;
   for (TaskId task = 0; task < job.graph->size(); ++task) {
@@ -32,8 +34,8 @@ bool folding_holds(const Job& job, const Timeline& timeline) {
       const Span& span = timeline.spans[job.folding->instance(send, job.participant_index(send, rank))];
       return std::pair(span.start, span.end);
     };
-    for (const auto& [host, twin] : job.folding->twins((*job.graph)[task].placement))
-      if (sent_by(host) != sent_by(twin)) return false;
+    for (const auto& [root, other] : job.folding->assumed_equal_senders((*job.graph)[task].placement))
+      if (sent_by(root) != sent_by(other)) return false;
   }
   return true;
 }
@@ -179,11 +181,11 @@ class Engine {
     timeline_.spans[stream.instance] = {stream.ready, {}, {}, stream.cause, stream.code->id};
 
     if (const TaskId sender = graph_[task].sender; sender != no_task) {
-      receive(index, folding_.instance(sender, job_.participant_index(sender, participant.host)));
+      receive(index, folding_.instance(sender, job_.participant_index(sender, participant.root)));
     } else if (participant.members == 1) {
       start(index, task, participant);
     } else {
-      int& arrived = waiters_[folding_.instance(task, job_.participant_index(task, participant.host))];
+      int& arrived = waiters_[folding_.instance(task, job_.participant_index(task, participant.root))];
       stream.arrivals = arrived == none ? 1 : streams_[arrived].arrivals + 1;
       enqueue(index, arrived);
       if (stream.arrivals == participant.members) start(index, task, participant);
@@ -200,7 +202,7 @@ class Engine {
     complete(index, std::max(stream.ready, timeline_.spans[send].end));
   }
 
-  // A lead runs from the end of the task's dependencies, so time that it has spent behind other work counts.
+  // A lead is an idle time before a task. It starts when the task's dependencies end, so some may have passed already.
   Time lead_left(int leader, TaskId task, Time now) const {
     const Time lead = graph_.call(task).lead;
     if (lead == Time{}) return lead;
@@ -285,7 +287,8 @@ class Engine {
     changed_.clear();
   }
 
-  // A collective goes at the pace of its slowest member. Counting those saves a pass over the group for each one.
+  // A collective goes at the pace of its slowest member. Counting the members at that pace spares most changes a pass
+  // over the group.
   void set_rate(int member, double rate) {
     const double before = std::exchange(streams_[member].rate, rate);
     const int index = streams_[member].leader;
@@ -335,7 +338,7 @@ class Engine {
   std::vector<DeviceState> devices_;
   bool has_clock_ = true;
   EventQueue queue_;
-  int fired_ = none;  // its event is spent but still queued, since most streams replace theirs at once
+  int fired_ = none;  // the stream whose event is being handled. It stays queued, as most streams replace it
   std::vector<int> unblocked_;
   std::vector<int> changed_;
   std::vector<const Demand*> demands_;

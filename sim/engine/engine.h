@@ -1,14 +1,20 @@
 #pragma once
 
+// The discrete-event engine. It runs a program on the simulated ranks of a job, and every time that is reported comes
+// from the timeline that it returns.
+//
+// Each stream runs its operators in order. A collective starts when its last member arrives, a recv ends no sooner than
+// its send, and operators that run together on one device slow each other (contention.h).
+
 #include "engine/timeline.h"
 
 namespace streamsim {
 
-// Runs the program on every simulated rank. Throws Deadlock, naming the cycle, where it cannot finish.
-// Where the job's folding is a guess that this program proves wrong, the job gets the exact one.
+// Throws Deadlock, naming the cycle, where the program cannot finish. If the job's folding is a guess and this program
+// proves it wrong, the job gets the exact folding and runs again. Read the timeline with the job as it is afterwards.
 Timeline execute_and_refold(Job& job, const Program& program);
 
-// For a job whose folding is no guess, or one that this program has already proved right.
+// Only for a job whose folding is exact. A model's or a graph's job may hold a guess, so it needs the function above.
 Timeline execute(const Job& job, const Program& program);
 
 inline Time makespan_of(Job job, const Program& program) { return execute_and_refold(job, program).makespan; }

@@ -1,5 +1,8 @@
 #pragma once
 
+// A job is the engine's input, apart from the program: the tasks, the ranks that are simulated, each task's cost, and
+// the rules of contention. Many programs are tried on one job, so its parts are shared and never change.
+
 #include <memory>
 
 #include "cost/cost_table.h"
@@ -7,7 +10,7 @@
 
 namespace streamsim {
 
-// A priced graph on its ranks: all that the engine needs besides a program. Cheap to copy.
+// Cheap to copy. A `rank` here indexes RankFolding::ranks().
 struct Job {
   std::shared_ptr<const TaskGraph> graph;
   std::shared_ptr<const RankFolding> folding;
@@ -27,7 +30,7 @@ struct Job {
   const Cost& cost(TaskId task, const Participant& participant) const {
     return costs->of((*graph)[task], participant.footprint);
   }
-  // With its lead. A straggler's kernels are slow, and its links are not.
+  // With nothing running beside it, and with its Call::lead. A straggler's kernels are slow, and its links are not.
   Time solo_duration(TaskId task, const Participant& participant) const {
     const Time usual = cost(task, participant).duration;
     const bool keeps_pace = participant.slowdown == 1 || graph->op(task).about().role == Role::comm;

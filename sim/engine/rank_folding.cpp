@@ -43,10 +43,11 @@ RankFolding::RankFolding(const TaskGraph& graph, const Cluster& cluster, std::ve
   for (const auto& [rank, slowdown] : cluster.stragglers) ranks_[simulated_as[rank]].slowdown = slowdown;
 
   const std::vector<Placement>& placements = graph.workload().placements;
-  twins_.resize(placements.size());
+  equal_senders_.resize(placements.size());
   for (PlacementId id = 0; id < placements.size(); ++id) {
     add_participants(placements[id], simulated_as);
-    if (guessed && placements[id].mode() == Placement::Mode::receiver) note_twins(id, placements[id], simulated_as);
+    if (guessed && placements[id].mode() == Placement::Mode::receiver)
+      note_equal_senders(id, placements[id], simulated_as);
   }
   list_parts();
   number_instances(graph);
@@ -82,13 +83,13 @@ void RankFolding::add_participants(const Placement& placement, const std::vector
   participant_index_.emplace_back(participants);
 }
 
-void RankFolding::note_twins(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as) {
-  std::set<std::pair<int, int>> twins;
+void RankFolding::note_equal_senders(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as) {
+  std::set<std::pair<int, int>> pairs;
   for (const Ranks& pair : placement.groups()) {
-    const int host = participants_[id][participant_index(id, simulated_as[pair.back()])].host;
-    if (const int sender = simulated_as[pair.front()]; sender != host) twins.emplace(host, sender);
+    const int root = participants_[id][participant_index(id, simulated_as[pair.back()])].root;
+    if (const int sender = simulated_as[pair.front()]; sender != root) pairs.emplace(root, sender);
   }
-  twins_[id].assign(twins.begin(), twins.end());
+  equal_senders_[id].assign(pairs.begin(), pairs.end());
 }
 
 void RankFolding::list_parts() {
@@ -113,7 +114,7 @@ void RankFolding::number_instances(const TaskGraph& graph) {
   check_size(size, "cluster.devices");
 }
 
-// Only where most predecessors run on few parts, since else the index would be as large as the work that it saves.
+// Sorts a task's many predecessors by the parts that run them. That pays only where most of them run on few parts.
 void RankFolding::index_predecessors(const TaskGraph& graph, TaskId task) {
   const std::span<const TaskId> predecessors = graph.predecessors(task);
   const std::size_t parts = parts_of_[graph[task].placement].size();

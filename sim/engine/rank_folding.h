@@ -1,5 +1,21 @@
 #pragma once
 
+// Rank folding: ranks that must have the same timeline are simulated once, so cost follows the distinct work.
+//
+// Take 16 ranks with tp 4 and pp 2, and let rank 5 be a straggler. The two stages run different programs, so there are
+// two classes, 0-7 and 8-15, and a Program has one part for each. Within them, ranks differ by whom they wait for:
+//
+//     ranks      simulated as   why they differ from the rest
+//     0-3        0
+//     4, 6, 7    4              they all-reduce with the straggler
+//     5          5              it is the straggler
+//     8-11       8
+//     12, 14, 15 12             they receive from 4, 6 and 7
+//     13         13             it receives from 5
+//
+// An all-reduce of the first stage is then one task with three participants, and so three instances. Rank 0 runs it
+// alone, for its whole group. Ranks 4 and 5 wait for each other.
+
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -24,16 +40,17 @@ struct SimulatedRank {
   double slowdown = 1;
 };
 
-// A simulated rank's place in a placement.
+// A simulated rank that runs the operators of a placement.
 struct Participant {
-  int rank;  // in RankFolding::ranks()
-  int footprint;
-  int host;         // the rank that keeps count for its collective, or that of its sender
-  int members;      // participants that share this host
+  int rank;         // in RankFolding::ranks(), as is the root
+  int footprint;    // in Placement::footprints()
+  int root;         // the first member of its collective, or the sender that it receives from
+  int members;      // the participants that meet in its collective; 1 for any other operator
   double slowdown;  // of the slowest straggler among them
 };
 
-// Which participant of a placement each simulated rank has, in space that follows the participants and not the folding.
+// Finds a simulated rank among a placement's participants. Its size follows their number, as there may be a placement
+// for every rank.
 class ParticipantIndex {
  public:
   explicit ParticipantIndex(const std::vector<Participant>& participants);
@@ -51,12 +68,11 @@ class ParticipantIndex {
   std::vector<std::pair<int, int>> scattered_;  // rank and participant, where a table would be nearly empty
 };
 
-// The ranks that the engine simulates: one for each set that does the same work among the same neighbours.
 class RankFolding {
  public:
   static constexpr std::int64_t never_guess = std::numeric_limits<std::int64_t>::max();
 
-  // See fold_ranks for the guess.
+  // Without `fold`, every rank is simulated. See fold_ranks for `guess_above`.
   RankFolding(const TaskGraph& graph, const Cluster& cluster, std::vector<Ranks> classes, bool fold,
               std::int64_t guess_above = never_guess);
 
@@ -81,10 +97,10 @@ class RankFolding {
     return all.size() <= few_predecessors ? all : gathered_on(task, part).value_or(all);
   }
 
-  // For the receivers of a placement: the host of a participant, and another rank that is guessed to send just as it
-  // does.
-  using Twins = std::vector<std::pair<int, int>>;
-  const Twins& twins(PlacementId placement) const { return twins_[placement]; }
+  // What a guess assumes of a placement of receivers: in each pair, a participant's root sends at the same times as the
+  // other simulated rank, from which some rank that the participant stands for really receives.
+  using RankPairs = std::vector<std::pair<int, int>>;
+  const RankPairs& assumed_equal_senders(PlacementId placement) const { return equal_senders_[placement]; }
   bool is_guess() const { return guessed_for_.has_value(); }
   RankFolding without_guess(const TaskGraph& graph) const { return {graph, *guessed_for_, classes_, true}; }
 
@@ -92,7 +108,7 @@ class RankFolding {
   static constexpr std::size_t few_predecessors = 16;
 
   void add_participants(const Placement& placement, const std::vector<int>& simulated_as);
-  void note_twins(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as);
+  void note_equal_senders(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as);
   void list_parts();
   void number_instances(const TaskGraph& graph);
   void index_predecessors(const TaskGraph& graph, TaskId task);
@@ -103,7 +119,7 @@ class RankFolding {
   std::vector<SimulatedRank> ranks_;
   std::vector<std::vector<Participant>> participants_;
   std::vector<ParticipantIndex> participant_index_;
-  std::vector<Twins> twins_;
+  std::vector<RankPairs> equal_senders_;
   std::vector<std::vector<int>> parts_of_;  // in the order of their first participants
   std::vector<std::vector<TaskId>> tasks_of_;
   std::vector<InstanceId> first_instance_{0};

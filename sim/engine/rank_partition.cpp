@@ -47,12 +47,12 @@ class Colouring {
   std::vector<int> colour_;
   int next_ = 1;
   std::map<std::pair<int, int>, int> recoloured_;
-  std::optional<std::pair<std::pair<int, int>, int>> latest_;  // of those: neighbours mostly fare alike
+  std::optional<std::pair<std::pair<int, int>, int>> latest_;  // a cache: neighbours mostly get the same colour
 };
 
-// What a rank can tell about its group: how it lies and, if it sees them, which kinds of rank are in it.
-void find_outlook(const Placement& placement, std::size_t group, const Colouring& colours, bool sees_members,
-                  std::vector<int>& seen) {
+// A group's signature is its footprint on the interconnect and, if `sees_members`, the colours of its members.
+void find_signature(const Placement& placement, std::size_t group, const Colouring& colours, bool sees_members,
+                    std::vector<int>& seen) {
   seen.clear();
   if (sees_members)
     for (const Rank rank : placement.groups()[group]) seen.push_back(colours[rank]);
@@ -60,16 +60,17 @@ void find_outlook(const Placement& placement, std::size_t group, const Colouring
   seen.push_back(placement.footprint_index(group));
 }
 
-void part_by_outlook(Colouring& colours, const Placement& placement, bool sees_members) {
-  std::map<std::vector<int>, int> outlooks;
+void split_by_signature(Colouring& colours, const Placement& placement, bool sees_members) {
+  std::map<std::vector<int>, int> signatures;
   std::vector<int> marks(placement.groups().size());
   std::vector<int> seen;
   std::vector<int> seen_before;
   for (std::size_t group = 0; group < marks.size(); ++group, seen.swap(seen_before)) {
-    find_outlook(placement, group, colours, sees_members, seen);
-    marks[group] = seen == seen_before ? marks[group - 1] : outlooks.try_emplace(seen, outlooks.size()).first->second;
+    find_signature(placement, group, colours, sees_members, seen);
+    marks[group] =
+        seen == seen_before ? marks[group - 1] : signatures.try_emplace(seen, signatures.size()).first->second;
   }
-  if (outlooks.size() == 1) return;
+  if (signatures.size() == 1) return;
   colours.fresh_marks();
   for (std::size_t group = 0; group < marks.size(); ++group) colours.mark(placement.runners_of(group), marks[group]);
 }
@@ -88,11 +89,11 @@ std::int64_t instances_under(const TaskGraph& graph, const std::vector<int>& sim
   return instances;
 }
 
-// Colour refinement: parts ranks whose groups look different, until none do. With a `reach`, a rank looks only that
-// many sends upstream.
+// Colour refinement: splits ranks whose groups have different signatures, until none do. With a `reach`, a rank looks
+// only that many sends upstream.
 //
 // A chain of groups takes a round for each link. Once the rounds have cost as much as simulating every rank would, it
-// leaves every rank apart.
+// gives up and folds nothing.
 std::vector<int> refined(Colouring colours, const TaskGraph& graph, std::optional<int> reach) {
   constexpr std::int64_t free_visits = 4'000'000;
   constexpr std::int64_t visits_for_an_instance = 16;
@@ -110,8 +111,8 @@ std::vector<int> refined(Colouring colours, const TaskGraph& graph, std::optiona
       if (placement.groups().size() == 1) continue;
       const Placement::Mode mode = placement.mode();
       const bool is_in_reach = !reach || (mode == Placement::Mode::receiver && round < *reach);
-      part_by_outlook(colours, placement,
-                      mode == Placement::Mode::together || (mode != Placement::Mode::apart && is_in_reach));
+      split_by_signature(colours, placement,
+                         mode == Placement::Mode::together || (mode != Placement::Mode::apart && is_in_reach));
       visits += std::ssize(placement.ranks());
     }
   }
@@ -163,7 +164,7 @@ Folding fold_ranks(const TaskGraph& graph, const Cluster& cluster, const std::ve
   if (instances <= guess_above) return {std::move(exact)};
   const int node = cluster.device.tiers.empty() ? 0 : cluster.device.tiers.front().devices;
   std::vector<int> guess = refined(colours, graph, node + 2);
-  // A wrong guess is paid for on top of the exact run, so it must promise much.
+  // A wrong guess costs a run on top of the exact one, so it must save at least three quarters.
   if (4 * instances_under(graph, guess) > instances) return {std::move(exact)};
   return {std::move(guess), true};
 }

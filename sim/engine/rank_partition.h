@@ -1,5 +1,8 @@
 #pragma once
 
+// Decides which ranks are equal, by colour refinement. rank_folding.h has an example, and indexes the answer for the
+// engine.
+
 #include <cstdint>
 #include <vector>
 
@@ -7,7 +10,7 @@
 
 namespace streamsim {
 
-// Ranks that are in all the same placements, and so can share a program. `splits` parts them further.
+// Ranks that are in all the same placements, and so can share a program. Each of `splits` is kept apart too.
 std::vector<Ranks> rank_classes(const std::vector<Placement>& placements, int devices,
                                 const std::vector<Ranks>& splits = {});
 
@@ -19,9 +22,10 @@ struct Folding {
 
 // Joins the ranks that do the same work among the same neighbours.
 //
-// One short node makes every rank of a ring different, by its distance from that node, though the slow link out of
-// each node mostly hides what lies behind it. So where more than `guess_above` instances would be left, ranks are
-// joined that look alike for a node's length upstream. The engine checks that guess against each timeline.
+// In a ring of 500 ranks on nodes of 8, the last node has only 4. Each rank is at its own distance from that node, so
+// no two are provably equal. Their times mostly are, because the slow link out of each node sets the pace behind it.
+// So where the exact folding has more than `guess_above` instances, this guesses that ranks are equal if their senders
+// look alike for a node's length upstream. The engine checks the guess on every timeline, and undoes a wrong one.
 Folding fold_ranks(const TaskGraph& graph, const Cluster& cluster, const std::vector<Ranks>& classes,
                    std::int64_t guess_above);
 

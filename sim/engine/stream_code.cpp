@@ -47,7 +47,7 @@ class Lowering {
   void forget(const RankProgram& part) {
     for (const Step& step : part.steps)
       if (step.kind == Step::record) recorded_[step.target] = {};
-    for (const StreamCode::Stream& stream : code_.streams) index_of_[stream.id] = none;
+    for (const StreamCode::Stream& stream : code_.streams) index_of_[stream.id] = unassigned;
     for (auto& [channel, use] : channels_) use = {};
     barrier_ = {};
     active_.clear();
@@ -71,19 +71,18 @@ class Lowering {
     if (!is_active_[index]) {
       is_active_[index] = true;
       active_.push_back(index);
-      if (barrier_.signal != none && barrier_.stream != stream)
+      if (barrier_.signal != unassigned && barrier_.stream != stream)
         instructions.push_back({Instruction::wait, static_cast<std::uint32_t>(barrier_.signal)});
     }
     instructions.push_back(instruction);
   }
 
   void launch(const Step& step) {
+    if (channels_.empty()) return emit(step.stream, {Instruction::run, step.target});
     const Operator& op = graph_.op(step.target);
     const auto found = channels_.find(op.channel);
-    if (found == channels_.end() || !op.about().communicates() || op.kind == OpKind::recv) {
-      emit(step.stream, {Instruction::run, step.target});
-      return;
-    }
+    if (found == channels_.end() || !op.about().communicates() || op.kind == OpKind::recv)
+      return emit(step.stream, {Instruction::run, step.target});
     ChannelUse& channel = found->second;
     const std::uint32_t done = new_signal({1});
     if (channel.holder) emit(step.stream, {Instruction::follow, *channel.holder});

@@ -1,5 +1,7 @@
 #pragma once
 
+// A program lowered to the form that the engine steps through.
+
 #include <cstdint>
 #include <vector>
 

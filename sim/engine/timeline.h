@@ -1,5 +1,8 @@
 #pragma once
 
+// The engine's output: when each task ran on each simulated rank, and what it waited for. The analyses in analysis/ and
+// the reports only read it.
+
 #include <vector>
 
 #include "engine/job.h"
@@ -11,7 +14,7 @@ struct Span {
   Time ready;  // when its stream reached it; it may then have waited for other ranks
   Time start;
   Time end;
-  InstanceId cause = no_instance;  // whose end made it ready
+  InstanceId cause = no_instance;  // the instance whose end made this one ready
   StreamId stream = 0;
 };
 

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "core/error.h"
+#include "core/limits.h"
 #include "core/text.h"
 
 namespace streamsim {
@@ -33,14 +35,26 @@ StepSize size_of(const Workload& workload) {
 }
 
 Bytes memory_to_simulate(const StepSize& size) {
-  return {150 * size.calls + 200 * size.tasks + 30 * size.operands + 100 * size.instances};
+  return {70 * size.calls + 300 * size.tasks + 30 * size.operands + 130 * size.instances};
 }
 
 Bytes memory_limit() {
-  rlimit address_space{};
-  getrlimit(RLIMIT_AS, &address_space);
-  static const auto installed = static_cast<rlim_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return {static_cast<std::int64_t>(std::min(installed, address_space.rlim_cur))};
+  static const Bytes limit = [] {
+    auto least = static_cast<rlim_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
+      if (rlimit set{}; getrlimit(resource, &set) == 0) least = std::min(least, set.rlim_cur);
+    // The file is missing outside a container, and says "max" in one that has no limit.
+    if (rlim_t container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
+      least = std::min(least, container);
+    return Bytes{static_cast<std::int64_t>(least)};
+  }();
+  return limit;
+}
+
+void check_memory(Bytes needed, const std::string& activity, const std::string& key, Bytes memory) {
+  if (needed > memory)
+    throw ScenarioError(key, fmt::format("{} takes about {} of memory; the limit here is {}", activity, to_text(needed),
+                                         to_text(memory)));
 }
 
 void check_size(const StepSize& size, const std::string& key, Bytes memory) {
@@ -52,9 +66,8 @@ void check_size(const StepSize& size, const std::string& key, Bytes memory) {
   need_at_most(size.tasks, limits::tasks, "the step has", "operators");
   need_at_most(size.operands, limits::operands, "the step's operators have", "inputs and outputs in all");
   need_at_most(size.instances, limits::instances, "the distinct ranks run", "operators in all");
-  if (const Bytes needed = memory_to_simulate(size); needed > memory)
-    throw ScenarioError(key, fmt::format("simulating {} operators takes about {} of memory; the limit here is {}",
-                                         with_commas(size.instances), to_text(needed), to_text(memory)));
+  check_memory(memory_to_simulate(size), fmt::format("simulating {} operators", with_commas(size.instances)), key,
+               memory);
 }
 
 }  // namespace streamsim

@@ -1,5 +1,7 @@
 #pragma once
 
+// Counts a step before it is unrolled, so that one that is too large is refused at once, and not when memory runs out.
+
 #include <cstdint>
 #include <string>
 
@@ -19,13 +21,15 @@ struct StepSize {
 StepSize size_of(const Graph& block, std::int64_t calls);
 StepSize size_of(const Workload& workload);
 
-// At the peak of a search among schedules.
+// Fitted to the peaks of searches on one thread, which it meets within a fifth. A fixed policy takes about a third
+// less.
 Bytes memory_to_simulate(const StepSize& size);
 
-// The machine's memory, or the limit on the process if that is less.
+// The least of the machine's memory, its container's, and the limits on the process.
 Bytes memory_limit();
 
-// Refuses a step that passes a limit, before the memory is taken.
+// These throw ScenarioError at `key`. `activity` begins the message.
+void check_memory(Bytes needed, const std::string& activity, const std::string& key, Bytes memory = memory_limit());
 void check_size(const StepSize& size, const std::string& key, Bytes memory = memory_limit());
 
 }  // namespace streamsim

@@ -11,8 +11,8 @@
 
 namespace streamsim {
 
-// Edges come from three places: a tensor's producer, `after`, and the written order of the uses of a buffer that
-// something overwrites.
+// Edges come from a tensor's producer, from `after` and a call's needs, from a framework's launch order, and from the
+// written order of the uses of a buffer that something overwrites.
 class TaskGraph::Unroller {
  public:
   explicit Unroller(TaskGraph& graph) : graph_(graph), workload_(graph.workload_) {}
@@ -46,10 +46,11 @@ class TaskGraph::Unroller {
 
     std::pmr::vector<TaskId> writers;
     std::pmr::vector<TaskId> readers;
-    std::pmr::map<PlacementId, std::size_t> readers_passed;  // by the writes so far on each placement
+    std::pmr::map<PlacementId, std::size_t> readers_passed;  // by placement: how many readers its writes already follow
   };
 
-  // Where every rank has operators of its own, they are kept by rank, so that each passes only those that it meets.
+  // The accesses to one buffer. Those of narrow tasks are kept by rank, as a graph with an operator for each rank would
+  // otherwise take quadratic time.
   struct History {
     explicit History(std::pmr::memory_resource* arena) : wide(arena), by_rank(arena) {}
 
@@ -91,6 +92,7 @@ class TaskGraph::Unroller {
     graph_.first_use_.reserve(tasks + 1);
     graph_.uses_.reserve(uses);
     values_.reserve(tensors);
+    edges_.reserve(uses);
   }
 
   BufferId allocate(const Call& call, BufferId local) {
@@ -146,7 +148,7 @@ class TaskGraph::Unroller {
     for (const TaskId producer : needed_) link(producer, id);
     const KindInfo& kind = op.about();
     if (kind.role == Role::compute) needed_.clear();
-    if (op.launch_order != LaunchOrder::free) take_turn(id, op.launch_order);
+    if (op.launch_order != LaunchOrder::free) keep_launch_order(id, op.launch_order);
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);
       graph_.uses_.push_back({values[input].buffer, BufferUse::read});
@@ -168,14 +170,14 @@ class TaskGraph::Unroller {
     if (!history_of_[buffer]) history_of_[buffer] = &histories_.emplace_back(&arena_);
   }
 
-  // Nearly every task is within one stage, but one that joins two takes the turn of both.
-  void take_turn(TaskId task, LaunchOrder turn) {
+  // The task follows the latest one that holds the launch order on its pipeline stage, or on both if it joins two.
+  void keep_launch_order(TaskId task, LaunchOrder order) {
     const Placement& placement = graph_.placement(task);
-    auto holder = turns_.try_emplace(placement.ranks().front(), no_task).first;
-    for (; holder != turns_.end() && holder->first <= placement.ranks().back(); ++holder) {
+    auto holder = order_holders_.try_emplace(placement.ranks().front(), no_task).first;
+    for (; holder != order_holders_.end() && holder->first <= placement.ranks().back(); ++holder) {
       if (holder->first != placement.ranks().front() && !placement.holds(holder->first)) continue;
       link(holder->second, task);
-      if (turn == LaunchOrder::holds) holder->second = task;
+      if (order == LaunchOrder::holds) holder->second = task;
     }
   }
 
@@ -243,7 +245,7 @@ class TaskGraph::Unroller {
   std::deque<History> histories_;
   std::vector<History*> history_of_;                  // by buffer; null unless something overwrites it
   std::vector<TaskId> needed_;                        // by the call's tasks, up to its first kernel
-  std::map<Rank, TaskId> turns_;                      // who holds it, by the first of the ranks
+  std::map<Rank, TaskId> order_holders_;              // by the first rank of the stage
   std::unordered_map<std::uint64_t, bool> meetings_;  // by pair of placements
 };
 

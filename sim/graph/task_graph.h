@@ -1,5 +1,12 @@
 #pragma once
 
+// A workload unrolled into tasks: one for each operator of each call, in the written order. Every dependency is derived
+// here, as are the buffers that each task touches, and the schedulers, the verifier and the engine all read them from
+// here.
+//
+// A task is not copied for each rank: its placement says which ranks run it. An edge binds on each rank that runs both
+// of its tasks, and from a send to its recv.
+
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -34,8 +41,6 @@ struct Allocation {
   bool is_result = false;  // kept to the end of the step
 };
 
-// A workload unrolled: tasks in the written order, every dependency among them, and the memory that they touch.
-// An edge binds on each rank that runs both of its tasks, and from a send to its recv.
 class TaskGraph {
  public:
   explicit TaskGraph(Workload workload);

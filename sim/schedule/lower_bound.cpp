@@ -22,9 +22,9 @@ void for_each_before(const Job& job, TaskId task, const Participant& participant
     if (const int there = job.participant_index(before, participant.rank); there >= 0)
       visit(job.folding->instance(before, there));
   const Task& recv = (*job.graph)[task];
-  const auto is_host = [&](const auto& twins) { return twins.first == participant.host; };
-  if (recv.sender != no_task && std::ranges::none_of(job.folding->twins(recv.placement), is_host))
-    visit(job.folding->instance(recv.sender, job.participant_index(recv.sender, participant.host)));
+  const auto is_guessed = [&](const auto& senders) { return senders.first == participant.root; };
+  if (recv.sender != no_task && std::ranges::none_of(job.folding->assumed_equal_senders(recv.placement), is_guessed))
+    visit(job.folding->instance(recv.sender, job.participant_index(recv.sender, participant.root)));
 }
 
 // The members of a collective start and end together.
@@ -35,8 +35,8 @@ void level_members(const Job& job, TaskId task, std::vector<Window>& windows, Ti
     for (const Participant& participant : job.participants(task)) {
       Time& own = windows[instance++].*side;
       if (participant.members == 1) continue;
-      Time& host = windows[job.folding->instance(task, job.participant_index(task, participant.host))].*side;
-      own = host = std::max(own, host);
+      Time& root = windows[job.folding->instance(task, job.participant_index(task, participant.root))].*side;
+      own = root = std::max(own, root);
     }
   }
 }
@@ -102,14 +102,14 @@ Time shared_resource_bound(const Job& job) {
   return {checked_round(heaviest * rounding_margin)};
 }
 
-// The ends of stretches of tasks that must run strictly one after another: each ends on a task that needs all before
-// it and that all after it need. Only on a lone rank does such a task hold everything up.
+// Cuts the tasks into stretches that cannot overlap, and returns their ends. A cut follows a task that needs every
+// earlier one and that every later one needs. With several ranks such a task holds up only its own, so there is no cut.
 std::vector<TaskId> stretch_ends(const Job& job) {
   const TaskGraph& graph = *job.graph;
   std::vector<TaskId> ends;
   if (job.folding->ranks().size() == 1) {
-    std::vector<TaskId> reach_back(graph.size() + 1,
-                                   graph.size());  // every task from here on has a predecessor below this
+    // By task: it and every later one have a predecessor below this.
+    std::vector<TaskId> reach_back(graph.size() + 1, graph.size());
     for (TaskId task = graph.size(); task-- > 0;)
       reach_back[task] = std::min(
           reach_back[task + 1], graph.predecessors(task).empty() ? 0 : std::ranges::max(graph.predecessors(task)) + 1);

@@ -1,5 +1,8 @@
 #pragma once
 
+// A time that no schedule can beat. It is the greatest of the longest path, the load on the busiest pool of streams,
+// and the load on the busiest shared resource. A search stops when it reaches it, and reports show the gap to it.
+
 #include "schedule/problem.h"
 
 namespace streamsim {

@@ -1,5 +1,8 @@
 #pragma once
 
+// What a scheduling policy is given, a Problem, and what it returns, a Schedule. A schedule says only in which order
+// tasks are launched and on which streams. synchronise.h adds the events that make it a safe program.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,12 +32,12 @@ struct Problem {
 
   struct Needs {
     Pool pool;
-    Pool held{0, 0};  // every one of these too: a fused collective keeps its comm streams from running
+    Pool held{0, 0};  // streams that it blocks as well: a fused collective blocks its comm streams
   };
 
   Job job;
 
-  bool has_pins = false;
+  bool has_pins = false;  // whether the scenario names the stream of some operator
   std::vector<std::string> streams;
   std::vector<Needs> needs;     // by operator
   std::vector<Time> durations;  // by task, on its slowest rank
@@ -45,7 +48,7 @@ struct Schedule {
   std::vector<TaskId> order;
   std::vector<StreamId> stream_of;
   std::vector<std::string> streams;
-  std::vector<std::size_t> barriers;  // each before this place in the order
+  std::vector<std::size_t> barriers;  // the places in the order that have a barrier before them
 };
 
 }  // namespace streamsim

@@ -1,5 +1,7 @@
 #pragma once
 
+// The `schedule` section of a scenario: the policy, the streams, and the rewrites that may be applied.
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,7 +14,7 @@
 
 namespace streamsim {
 
-// The last two choose nothing: they stand for a schedule that the user wrote out, and for that of a trace.
+// `program` and `recorded` choose nothing: they name a schedule that the user wrote out, and that of a trace.
 enum class Policy : std::uint8_t { serial, roles, wavefront, asap, heft, search, program, recorded };
 constexpr std::array<std::string_view, 6> policy_names{"serial", "roles", "wavefront", "asap", "heft", "search"};
 constexpr std::string_view name_of(Policy policy) {

@@ -1,11 +1,25 @@
 #include "schedule/synchronise.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "core/text.h"
+#include "graph/step_size.h"
 #include "schedule/verify/audit.h"
 
 namespace streamsim {
 namespace {
+
+// Numbers the streams that the schedule uses from 0, as it may offer many more. Returns how many there are.
+std::size_t number_used_streams(const Schedule& schedule, std::vector<StreamId>& numbers) {
+  numbers.assign(schedule.streams.size(), 0);
+  for (const StreamId stream : schedule.stream_of) numbers[stream] = 1;
+  StreamId used = 0;
+  for (StreamId& number : numbers) used += std::exchange(number, used);
+  return used;
+}
 
 // Vector clocks. A task's tick is its place in the launch order, from 1. A stream's clock says, for each other
 // stream, the latest tick that is known to have ended. Clocks only change at waits, so tasks share them.
@@ -14,32 +28,32 @@ class Synchroniser {
   Synchroniser(const Job& job, const Schedule& schedule)
       : job_(job),
         schedule_(schedule),
-        streams_(schedule.streams.size()),
+        streams_(number_used_streams(schedule, lane_of_)),
         clocks_(streams_),
-        clock_of_stream_(streams_),
+        clock_of_lane_(streams_),
         launched_(job.graph->size()) {}
 
   void launch(TaskId task, int part) {
     const StreamId stream = schedule_.stream_of[task];
-    find_unmet(job_.predecessors_on(task, part), stream);
+    const StreamId lane = lane_of_[stream];
+    find_unmet(job_.predecessors_on(task, part), lane);
     for (const TaskId producer : unmet_) {
       const auto implies = [&](TaskId other) { return other != producer && knows(launched_[other].clock, producer); };
       if (std::ranges::any_of(unmet_, implies)) continue;
       launched_[producer].is_awaited = true;
       steps_.push_back({Step::wait, stream, producer});
     }
-    if (!unmet_.empty()) learn_from_unmet(stream);
-    launched_[task] = {clock_of_stream_[stream], ++ticks_};
+    if (!unmet_.empty()) learn_from_unmet(lane);
+    launched_[task] = {clock_of_lane_[lane], ++ticks_, lane};
     steps_.push_back({Step::run, stream, task});
   }
 
   void barrier() {
     steps_.push_back({Step::barrier});
-    std::ranges::fill(clock_of_stream_, clocks_.size());
-    clocks_.resize(clocks_.size() + streams_, ticks_);
+    std::ranges::fill(clock_of_lane_, new_clock(ticks_));
   }
 
-  // Only now is it known which tasks need a record. It leaves all ready for other ranks.
+  // Adds a record after each task that turned out to be awaited, and resets the state for the next part.
   std::vector<Step> finish(EventId& events) {
     std::vector<Step> steps;
     steps.reserve(steps_.size() + std::ranges::count(steps_, Step::wait, &Step::kind));
@@ -55,7 +69,7 @@ class Synchroniser {
       if (step.kind == Step::run) launched_[step.target] = {};
     steps_.clear();
     clocks_.assign(streams_, 0);
-    std::ranges::fill(clock_of_stream_, 0);
+    std::ranges::fill(clock_of_lane_, 0);
     return steps;
   }
 
@@ -63,21 +77,33 @@ class Synchroniser {
   struct Launched {
     std::size_t clock = 0;
     std::uint32_t tick = 0;  // 0 where these ranks do not run it
+    StreamId lane = 0;
     EventId event = 0;
     bool is_awaited = false;
   };
 
+  // With hundreds of streams in use, the clocks outgrow everything else. A vector needs three times its size to grow.
+  std::size_t new_clock(std::uint32_t tick) {
+    constexpr std::size_t worth_a_check = 1U << 24U;
+    const std::size_t clock = clocks_.size();
+    if (clock > worth_a_check && clock + streams_ > clocks_.capacity())
+      check_memory(Bytes{static_cast<std::int64_t>(3 * clock * sizeof(tick))},
+                   fmt::format("synchronising {} streams", with_commas(streams_)), "schedule.streams");
+    clocks_.resize(clock + streams_, tick);
+    return clock;
+  }
+
   bool knows(std::size_t clock, TaskId task) const {
-    return clocks_[clock + schedule_.stream_of[task]] >= launched_[task].tick;
+    return clocks_[clock + launched_[task].lane] >= launched_[task].tick;
   }
 
   // The latest predecessor on each other stream that is not yet known to have ended.
-  void find_unmet(std::span<const TaskId> predecessors, StreamId stream) {
+  void find_unmet(std::span<const TaskId> predecessors, StreamId lane) {
     unmet_.clear();
     for (const TaskId before : predecessors) {
-      const StreamId source = schedule_.stream_of[before];
-      if (source == stream || knows(clock_of_stream_[stream], before)) continue;
-      const auto rival = std::ranges::find(unmet_, source, [&](TaskId other) { return schedule_.stream_of[other]; });
+      const StreamId source = launched_[before].lane;
+      if (source == lane || knows(clock_of_lane_[lane], before)) continue;
+      const auto rival = std::ranges::find(unmet_, source, [&](TaskId other) { return launched_[other].lane; });
       if (rival == unmet_.end())
         unmet_.push_back(before);
       else if (launched_[before].tick > launched_[*rival].tick)
@@ -85,24 +111,24 @@ class Synchroniser {
     }
   }
 
-  void learn_from_unmet(StreamId stream) {
-    const std::size_t old = std::exchange(clock_of_stream_[stream], clocks_.size());
-    clocks_.resize(clocks_.size() + streams_);
+  void learn_from_unmet(StreamId lane) {
+    const std::size_t old = std::exchange(clock_of_lane_[lane], new_clock(0));
     const std::span<std::uint32_t> clock = std::span(clocks_).last(streams_);
     std::copy_n(&clocks_[old], streams_, clock.begin());
     for (const TaskId producer : unmet_) {
       for (std::size_t other = 0; other < streams_; ++other)
         clock[other] = std::max(clock[other], clocks_[launched_[producer].clock + other]);
-      std::uint32_t& own = clock[schedule_.stream_of[producer]];
+      std::uint32_t& own = clock[launched_[producer].lane];
       own = std::max(own, launched_[producer].tick);
     }
   }
 
   const Job& job_;
   const Schedule& schedule_;
-  std::size_t streams_;
+  std::vector<StreamId> lane_of_;      // by stream: its entry in a clock
+  std::size_t streams_;                // in use
   std::vector<std::uint32_t> clocks_;  // one after another; a clock is named by where it starts
-  std::vector<std::size_t> clock_of_stream_;
+  std::vector<std::size_t> clock_of_lane_;
   std::vector<Launched> launched_;
   std::vector<TaskId> unmet_;
   std::vector<Step> steps_;
@@ -115,6 +141,7 @@ Program synchronise(const Job& job, const Schedule& schedule) {
   Program program{.streams = schedule.streams};
   const std::vector<Ranks>& classes = job.folding->classes();
   std::vector<std::vector<TaskId>> orders(classes.size());  // no_task stands for a barrier
+  for (int part = 0; part < std::ssize(classes); ++part) orders[part].reserve(job.folding->tasks_of(part).size());
   // Of the barriers between two of its tasks, a part needs at most one.
   std::vector<std::size_t> barriers_passed(classes.size());
   for (std::size_t place = 0, barriers = 0; const TaskId task : schedule.order) {

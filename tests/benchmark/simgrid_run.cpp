@@ -80,7 +80,7 @@ SimGridRun::SimGridRun(const Job& job, const Program& program) {
     };
     for (const Participant& participant : job.participants(step.target)) {
       const int host = participant.rank * streams + static_cast<int>(step.stream);
-      std::uint32_t& node = node_on(step.target, participant.host);
+      std::uint32_t& node = node_on(step.target, participant.root);
       if (node == no_node) {
         node = nodes_.size();
         nodes_.push_back({host, job.solo_duration(step.target, participant)});

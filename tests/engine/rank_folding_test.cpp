@@ -9,6 +9,7 @@
 #include "schedule/lower_bound.h"
 #include "schedule/policies/policies.h"
 #include "schedule/search/jobs.h"
+#include "schedule/search/search.h"
 #include "schedule/synchronise.h"
 #include "schedule/verify/verify.h"
 #include "support/scenarios.h"
@@ -72,6 +73,18 @@ TEST(RankFolding, AGuessThatFailsIsTakenBack) {
   EXPECT_FALSE(guess_holds_for(scenario, Policy::serial));
   const Job guess = with_folding(written_job(scenario), scenario, true, 0);
   EXPECT_THROW(execute(guess, synchronise(guess, serial_schedule(Problem(guess, {})))), std::logic_error);
+  EXPECT_TRUE(verify(guess, synchronise(guess, serial_schedule(Problem(guess, {})))).safe());
+  for (const Outcome& outcome : leanest_outcomes(scenario, guess)) EXPECT_FALSE(outcome.job.folding->is_guess());
+}
+
+// The example that opens rank_folding.h.
+TEST(RankFolding, AStragglerSetsApartItsGroupAndTheirReceivers) {
+  const Job job = written_job(
+      qwen_scenario({"parallel={tp: 4, dp: 2, pp: 2}", "cluster.devices=16", "workload.batch=2",
+                     "model={extends: qwen3-32b, layers: 2}", "cluster.stragglers=[{rank: 5, slowdown: 2}]"}));
+  std::vector<std::pair<Rank, int>> sets;
+  for (const SimulatedRank& rank : job.folding->ranks()) sets.emplace_back(rank.rank, rank.stands_for);
+  EXPECT_EQ(sets, (std::vector<std::pair<Rank, int>>{{0, 4}, {4, 3}, {5, 1}, {8, 4}, {12, 3}, {13, 1}}));
 }
 
 // `pattern` takes the rank, the next rank, and a duration from 1 to 11.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where one rank's time went, and how much work it did.
+
 #include <cstdint>
 #include <map>
 

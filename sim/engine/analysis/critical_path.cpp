@@ -28,12 +28,12 @@ bool needs(const TaskGraph& graph, TaskId task, TaskId earlier) {
 
 Blame blame(const Job& job, const Timeline& timeline, TaskId task, const Participant& participant, const Span& span) {
   if (const TaskId sender = (*job.graph)[task].sender; sender != no_task && span.end > span.ready)
-    return {job.folding->instance(sender, job.participant_index(sender, participant.host)), Holdup::data};
+    return {job.folding->instance(sender, job.participant_index(sender, participant.root)), Holdup::data};
   if (span.start > span.ready) {
     InstanceId member = job.folding->instance(task, 0);
     for (const Participant& other : job.participants(task)) {
       const Span& theirs = timeline.spans[member++];
-      if (other.host == participant.host && theirs.ready == span.start) return {theirs.cause, Holdup::late_rank};
+      if (other.root == participant.root && theirs.ready == span.start) return {theirs.cause, Holdup::late_rank};
     }
   }
   if (span.cause == no_instance) return {no_instance, Holdup::start};

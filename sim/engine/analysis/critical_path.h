@@ -1,5 +1,7 @@
 #pragma once
 
+// Why a step takes as long as it does: the operators that its end waited for.
+
 #include <array>
 #include <string_view>
 #include <vector>

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint32_t unused = -1;
 
-// Which of a rank's runs starts first among those that use a buffer, and which ends last.
+// Of a rank's tasks that use a buffer, the one that starts first and the one that ends last.
 struct Lifetime {
   std::uint32_t first = unused;
   std::uint32_t last = unused;
@@ -17,26 +17,11 @@ struct Lifetime {
 
 using Changes = std::vector<std::pair<Time, Bytes>>;
 
-// Runs are nearly in order, where a stable sort is the quicker one.
+// Tasks are nearly in order of time, where a stable sort is the quicker one.
 void put_in_order(Changes& changes) {
   const auto earlier = [](const auto& a, const auto& b) { return a.first < b.first; };
   std::erase_if(changes, [](const auto& change) { return change.second == Bytes{}; });
   if (!std::ranges::is_sorted(changes, earlier)) std::ranges::stable_sort(changes, earlier);
-}
-
-// What is live after each instant that changes it.
-Changes levels(Bytes live, Changes claims, Changes releases) {
-  put_in_order(claims);
-  put_in_order(releases);
-  Changes levels{{Time{}, live}};
-  levels.reserve(claims.size() + releases.size() + 1);
-  for (auto claim = claims.begin(), release = releases.begin(); claim != claims.end() || release != releases.end();) {
-    const bool frees = claim == claims.end() || (release != releases.end() && release->first <= claim->first);
-    const auto [time, bytes] = frees ? *release++ : *claim++;
-    if (levels.back().first != time) levels.emplace_back(time, live);
-    levels.back().second = live = frees ? live - bytes : live + bytes;
-  }
-  return levels;
 }
 
 Bytes& account_for(Storage storage, MemoryUse& memory) {
@@ -63,46 +48,73 @@ class MemoryProfiler {
         account_for(allocations_[buffer].storage, everywhere_) += allocations_[buffer].bytes;
   }
 
-  MemoryProfile profile_on(int rank) {
+  MemoryUse use_on(int rank) {
     MemoryUse memory = everywhere_;
     memory.rank = job_.folding->ranks()[rank].rank;
-    const std::vector<Run> runs = runs_on(job_, timeline_, rank);
-    Changes claims(runs.size());
-    Changes releases(runs.size());
-    for (const BufferId buffer : buffers_used_by(runs)) {
+    find_lifetimes(rank);
+    if (!buffers_.empty()) memory.workspace = job_.graph->workload().workspace;
+    for (const BufferId buffer : buffers_) {
       const Allocation& allocation = allocations_[buffer];
       const Lifetime life = std::exchange(lifetimes_[buffer], {});
-      memory.workspace = job_.graph->workload().workspace;
       if (allocation.storage != Storage::activation) {
         account_for(allocation.storage, memory) += allocation.bytes;
         continue;
       }
-      claims[life.first] = {runs[life.first].span->start, claims[life.first].second + allocation.bytes};
-      if (!allocation.is_result)
-        releases[life.last] = {runs[life.last].span->end, releases[life.last].second + allocation.bytes};
+      claims_[life.first].second += allocation.bytes;
+      if (!allocation.is_result) releases_[life.last].second += allocation.bytes;
     }
-    MemoryProfile profile{.activations = levels(memory.activations, std::move(claims), std::move(releases))};
-    for (const auto& [time, live] : profile.activations) memory.activations = std::max(memory.activations, live);
-    profile.use = memory;
+    put_in_order(claims_);
+    put_in_order(releases_);
+    inputs_ = memory.activations;
+    for_each_level([&](Time /*time*/, Bytes live) { memory.activations = std::max(memory.activations, live); });
+    return memory;
+  }
+
+  MemoryProfile profile_on(int rank) {
+    MemoryProfile profile{use_on(rank)};
+    Changes& levels = profile.activations = {{Time{}, inputs_}};
+    for_each_level([&](Time time, Bytes live) {
+      if (levels.back().first != time) levels.emplace_back(time, live);
+      levels.back().second = live;
+    });
     return profile;
   }
 
  private:
-  std::vector<BufferId> buffers_used_by(const std::vector<Run>& runs) {
-    std::vector<BufferId> buffers;
-    for (std::uint32_t run = 0; run < runs.size(); ++run) {
-      for (const BufferUse& use : job_.graph->uses(runs[run].task)) {
+  // Lists the rank's buffers, and gives each of its tasks an empty claim at its start and an empty release at its end.
+  void find_lifetimes(int rank) {
+    const std::vector<TaskId>& tasks = job_.folding->tasks_of(job_.folding->ranks()[rank].part);
+    buffers_.clear();
+    claims_.resize(tasks.size());
+    releases_.resize(tasks.size());
+    for (std::uint32_t index = 0; index < tasks.size(); ++index) {
+      const TaskId task = tasks[index];
+      const Span& span = timeline_.spans[job_.folding->instance(task, job_.participant_index(task, rank))];
+      claims_[index] = {span.start, {}};
+      releases_[index] = {span.end, {}};
+      for (const BufferUse& use : job_.graph->uses(task)) {
         Lifetime& life = lifetimes_[use.buffer];
         if (life.first == unused) {
-          buffers.push_back(use.buffer);
-          life = {run, run};
+          buffers_.push_back(use.buffer);
+          life = {index, index};
           continue;
         }
-        if (runs[run].span->start < runs[life.first].span->start) life.first = run;
-        if (runs[run].span->end > runs[life.last].span->end) life.last = run;
+        if (span.start < claims_[life.first].first) life.first = index;
+        if (span.end > releases_[life.last].first) life.last = index;
       }
     }
-    return buffers;
+  }
+
+  // What is live after each change. At one instant, releases come before claims.
+  void for_each_level(const auto& visit) const {
+    Bytes live = inputs_;
+    auto release = releases_.begin();
+    for (const auto& [time, bytes] : claims_) {
+      for (; release != releases_.end() && release->first <= time; ++release)
+        visit(release->first, live = live - release->second);
+      visit(time, live += bytes);
+    }
+    for (; release != releases_.end(); ++release) visit(release->first, live = live - release->second);
   }
 
   const Job& job_;
@@ -110,6 +122,12 @@ class MemoryProfiler {
   const std::vector<Allocation>& allocations_;
   std::vector<Lifetime> lifetimes_;  // blank between ranks
   MemoryUse everywhere_;
+
+  // Of the latest rank.
+  std::vector<BufferId> buffers_;
+  Changes claims_;
+  Changes releases_;
+  Bytes inputs_;
 };
 
 }  // namespace
@@ -128,7 +146,7 @@ std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, 
   MemoryProfiler profiler(job, timeline);
   std::vector<MemoryUse> ranks;
   for (int rank = 0; rank < std::ssize(job.folding->ranks()); ++rank)
-    ranks.emplace_back(profiler.profile_on(rank).use).capacity = capacity;
+    ranks.emplace_back(profiler.use_on(rank)).capacity = capacity;
   return ranks;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// A rank's memory over a timeline. An activation is live from the start of its first user to the end of its last, so
+// the peak depends on the schedule. Every other buffer is live throughout.
+
 #include <functional>
 
 #include "engine/timeline.h"
@@ -32,7 +35,7 @@ MemoryProfile memory_on(const Job& job, const Timeline& timeline, int rank);
 void for_each_profile(const Job& job, const Timeline& timeline,
                       const std::function<void(int rank, const MemoryProfile&)>& visit);
 
-// From the lifetimes of the buffers on this timeline.
+// By simulated rank.
 std::vector<MemoryUse> memory_of_each(const Job& job, const Timeline& timeline, Bytes capacity);
 MemoryUse fullest(const std::vector<MemoryUse>& ranks);
 

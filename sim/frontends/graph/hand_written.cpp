@@ -52,6 +52,9 @@ class GraphBuilder {
         placements_.try_emplace({mode, op.ranks, group.size, group.stride}, placements_.size());
     if (!is_new) return entry->second;
     const Ranks ranks = op.ranks.empty() ? rank_range(0, cluster_.devices) : op.ranks;
+    if (placed_ranks_ += std::ssize(ranks); placed_ranks_ > limits::placed_ranks)
+      throw ScenarioError(key, fmt::format("the graph's distinct groups pass the limit of {} ranks in all",
+                                           with_commas(limits::placed_ranks)));
     if (op.group && std::ssize(ranks) % checked_product(group.size, group.stride) != 0)
       throw ScenarioError(
           key, fmt::format("groups of size {} and stride {} do not fill {}: size times stride must divide that",
@@ -209,6 +212,7 @@ class GraphBuilder {
   GraphNames names_;
   std::vector<Built> built_;
   std::map<std::tuple<Mode, Ranks, int, int>, PlacementId> placements_;
+  std::int64_t placed_ranks_ = 0;
   Graph graph_;
   Workload workload_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds the workload of a scenario's `graph`: one block, called once for each repeat.
+
 #include "frontends/graph/graph_spec.h"
 #include "graph/workload.h"
 

@@ -64,11 +64,13 @@ class Probe {
     longer.resize(std::min(longer.size(), shorter.size()));
     const double further = static_cast<double>(sequences) / static_cast<double>(filling * size) - 2;
     for (std::size_t schedule = 0; schedule < longer.size(); ++schedule)
-      for (std::size_t rank = 0; rank < longer[schedule].size(); ++rank)
-        for (Bytes MemoryUse::* const part : {&MemoryUse::kv_cache, &MemoryUse::activations}) {
-          Bytes& bytes = longer[schedule][rank].*part;
-          bytes += (bytes - shorter[schedule].at(rank).*part).scaled(further);
-        }
+      for (MemoryUse& memory : longer[schedule]) {
+        // The two steps may be folded differently, but each simulates the first rank of every stage.
+        const MemoryUse& before =
+            *std::prev(std::ranges::upper_bound(shorter[schedule], memory.rank, {}, &MemoryUse::rank));
+        for (Bytes MemoryUse::* const part : {&MemoryUse::kv_cache, &MemoryUse::activations})
+          memory.*part += (memory.*part - before.*part).scaled(further);
+      }
     return longer;
   }
 

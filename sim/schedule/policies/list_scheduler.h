@@ -1,5 +1,7 @@
 #pragma once
 
+// List scheduling: given a launch order, chooses the streams and estimates the makespan, far faster than the engine.
+
 #include <span>
 #include <vector>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The scheduling policies. Each makes one schedule in one pass; the search compares them and improves on the best.
+
 #include "schedule/problem.h"
 
 namespace streamsim {

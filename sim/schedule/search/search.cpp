@@ -286,7 +286,7 @@ std::vector<Outcome> leanest_outcomes(const Scenario& scenario, const Job& job) 
   }
   for (const Schedule& schedule : {serial_schedule(problem), frugal_on_one_stream(problem)}) {
     Outcome& outcome = outcomes.emplace_back(Outcome{.job = job, .program = synchronise(job, schedule)});
-    outcome.timeline = execute(job, outcome.program);
+    outcome.timeline = execute_and_refold(outcome.job, outcome.program);
   }
   return outcomes;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The proof behind verify.h, for one part of a program at a time. It finds faults as data; verify.h puts them in words.
+
 #include <cstddef>
 #include <vector>
 
@@ -19,7 +21,7 @@ struct Fault {
 
 struct Audit {
   std::vector<Fault> faults;
-  std::vector<std::size_t> spare;  // steps of which any one could go; only looked for on request, in a safe program
+  std::vector<std::size_t> spare;  // steps of which any one could go. Only with `find_spare`, and no faults
 };
 
 // Proves each dependency from stream order, events and barriers, in time linear in the program.

@@ -7,9 +7,9 @@ namespace streamsim {
 
 // A vector clock that also knows which synchronisation steps it could not do without.
 //
-// Entry s is the latest tick of stream s that is known to have ended. With it goes what the entry would be without
-// each step that lies on every path from that stream. A path need not visit a stream twice, so there are fewer such
-// steps than streams, and a program is judged in one pass, not in one for each step left out.
+// Entry s is the latest tick of stream s that is known to have ended. The entry also lists each wait or barrier that
+// this knowledge depends on, with the tick that it would fall back to without that step. There are fewer such steps
+// than streams, so one pass over a program finds all of its redundant steps.
 class Clock {
  public:
   using Tick = std::uint32_t;

@@ -106,7 +106,7 @@ Verdict verify(const Job& job, const Program& program) {
   note_the_rest(verdict.hazards, faults);
   note_the_rest(verdict.redundant, spares);
   try {
-    if (can_run) execute(job, program);  // whether it gets stuck does not depend on the durations
+    if (can_run) makespan_of(job, program);  // whether it gets stuck does not depend on the durations
   } catch (const Deadlock& deadlock) {
     verdict.hazards.push_back(fmt::format(
         "{}; issue collectives in one order on all their ranks, and sends before receives", deadlock.what()));

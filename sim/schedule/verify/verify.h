@@ -1,5 +1,8 @@
 #pragma once
 
+// Checks that a program keeps every dependency of its graph, whatever the operators' durations, and that it cannot
+// deadlock. Generated programs pass through it just as written ones do, so no reported time rests on a race.
+
 #include <exception>
 #include <string>
 #include <vector>
@@ -9,8 +12,8 @@
 namespace streamsim {
 
 struct Verdict {
-  std::vector<std::string> hazards;
-  std::vector<std::string> redundant;
+  std::vector<std::string> hazards;    // a sentence for each race, missing step or deadlock
+  std::vector<std::string> redundant;  // and for each record, wait or barrier that could go
 
   bool safe() const { return hazards.empty(); }
 };
@@ -24,7 +27,7 @@ struct UnsafeProgram : std::exception {
   Verdict verdict;
 };
 
-// The only way from a program to a reported time. Throws UnsafeProgram. See execute_and_refold for the job.
+// The only way from a program to a reported time. Throws UnsafeProgram. The job may be refolded, as in engine.h.
 Timeline verify_and_execute(Job& job, const Program& program);
 
 }  // namespace streamsim
