@@ -15,10 +15,8 @@ template <class Action>
 auto reported(const Action& action) {
   try {
     return action();
-  } catch (const InputError& error) {
-    throw api::Error(error.what());
-  } catch (const ScenarioError& error) {
-    throw api::Error(InputError(error.what()).what());
+  } catch (const DiagnosticError& error) {
+    throw api::Error(full_text(error.diagnostic()));
   } catch (const UnsafeProgram& unsafe) {
     throw api::Error(InputError("the program is unsafe: " + join(unsafe.verdict.hazards, " ")).what());
   }

@@ -1,12 +1,10 @@
-#include "cli/calibrate_command.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/commands.h"
 #include "cli/flag_values.h"
-#include "cli/output_file.h"
 #include "config/presets.h"
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
@@ -43,9 +41,7 @@ std::string base_as_seen_from(const std::string& output, const std::string& base
 
 Answer calibrate_device(const Arguments& arguments) {
   const std::optional<std::string> base = arguments.value("device");
-  const std::optional<std::string> output = output_path(arguments, "output");
-  const std::optional<std::string> csv = output_path(arguments, "csv");
-  const std::optional<std::string> page_path = output_path(arguments, "html");
+  const std::optional<std::string> output = arguments.value("output");
   if (!base) throw InputError("'calibrate' needs --device: the preset or device file that the fit starts from");
   if (output.has_value() == arguments.has("check"))
     throw InputError("'calibrate' needs either --output FILE, to fit, or --check, to score only");
@@ -55,20 +51,22 @@ Answer calibrate_device(const Arguments& arguments) {
       read_measurements({arguments.operands, arguments.value("rows").value_or(device.name), arguments.value("op")});
   const std::vector<ModelFit> fits =
       output ? calibrate(device, measured.rows, jobs_of(arguments)) : score(device, measured.rows);
-  if (output) write_output_file(*output, device_file(extended, fits));
-  if (csv) write_output_file(*csv, calibration_csv(fits));
+  write_output(arguments, "output", [&] { return device_file(extended, fits); });
+  write_output(arguments, "csv", [&] { return calibration_csv(fits); });
   Words notes = measured.notes;
   std::ranges::move(doubts_about(fits), std::back_inserter(notes));
-  if (page_path) {
+  write_output(arguments, "html", [&] {
     Page page = calibration_page(device, fits);
     page.warnings = notes;
     page.sections.push_back(
         {.heading = "Inputs",
          .paragraph = fmt::format("The device {}, and the measurements in {}.", *base, join(arguments.operands))});
     if (output) page.sections.push_back({.heading = "The fitted device", .listing = device_file(extended, fits)});
-    write_output_file(*page_path, html(page));
-  }
-  return {arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits), notes};
+    return html(page);
+  });
+  Answer answer{arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits)};
+  answer.add(Severity::note, notes);
+  return answer;
 }
 
 }  // namespace streamsim

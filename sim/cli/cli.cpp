@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "cli/commands.h"
+#include "cli/flag_values.h"
 #include "core/error.h"
 #include "report/text/layout.h"
 #include "study/executor/world.h"
@@ -14,7 +15,7 @@
 namespace streamsim {
 namespace {
 
-enum ExitStatus : std::uint8_t { done = 0, answer_is_no = 1, failed = 2 };
+enum ExitStatus : std::uint8_t { done = 0, did_not_pass = 1, failed = 2 };
 
 const Command& command_named(const std::string& name) {
   Words names;
@@ -79,31 +80,30 @@ Answer answer_to(const Arguments& arguments) {
   const Command& command = command_named(*arguments.command);
   if (arguments.has("help")) return {help_for(command)};
   check_usage(command, arguments);
+  check_outputs(arguments);
   return command.answer(arguments);
 }
 
-// The report of what `action` throws.
+// The text of what `action` throws.
 std::optional<std::string> failure_of(const std::function<void()>& action) {
   try {
     action();
     return {};
-  } catch (const InputError& error) {
-    return error.what();
-  } catch (const ScenarioError& error) {
-    return InputError(error.what()).what();
+  } catch (const DiagnosticError& error) {
+    return full_text(error.diagnostic());
   } catch (const std::bad_alloc&) {
-    return "streamsim: error: out of memory";
+    return full_text({.cause = "out of memory"});
   } catch (const std::exception& error) {
-    return "streamsim: internal error: " + printable(error.what());
+    return full_text({.severity = Severity::internal_error, .cause = error.what()});
   }
 }
 
 // Whatever a report has let through, no control character passes here.
 ExitStatus print(const Answer& answer, std::optional<std::string> failure, std::ostream& out, std::ostream& err) {
   if (!failure) {
-    for (const std::string& note : answer.notes) err << "streamsim: " << printable(note) << '\n';
-    if (out << printable_lines(answer.output) << std::flush) return answer.is_no ? answer_is_no : done;
-    failure = InputError("cannot write to standard output").what();
+    for (const Diagnostic& note : answer.notes) err << full_text(note) << '\n';
+    if (out << printable_lines(answer.output) << std::flush) return answer.passes ? done : did_not_pass;
+    failure = full_text({.cause = "cannot write to standard output"});
   }
   err << printable_lines(*failure) << '\n';
   return failed;
@@ -114,13 +114,13 @@ ExitStatus print(const Answer& answer, std::optional<std::string> failure, std::
 int run_cli(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
   World& world = World::instance();
   Answer answer;
-  const std::optional<std::string> failure = world.settle(failure_of([&] {
+  const std::optional<std::string> failure = world.finish(failure_of([&] {
     const Arguments parsed = parse_arguments(arguments);
     if (parsed.command == "sweep" || parsed.command == "plan") world.join();
     answer = answer_to(parsed);
   }));
   // A launcher ends the job at the first status that is not 0, so only the rank that prints gives one.
-  const ExitStatus status = world.leads() ? print(answer, failure, out, err) : done;
+  const ExitStatus status = world.is_root() ? print(answer, failure, out, err) : done;
   world.leave();
   return status;
 }

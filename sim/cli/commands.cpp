@@ -6,13 +6,8 @@
 #include <array>
 #include <filesystem>
 
-#include "cli/calibrate_command.h"
 #include "cli/completion.h"
 #include "cli/flag_values.h"
-#include "cli/output_file.h"
-#include "cli/plan_command.h"
-#include "cli/sweep_command.h"
-#include "cli/validate_command.h"
 #include "config/presets.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/model/spec/read_model.h"
@@ -34,13 +29,14 @@ namespace streamsim {
 namespace {
 
 Answer answer_with(const Verdict& verdict, const Arguments& arguments) {
-  return {.output = arguments.has("json") ? json_report(verdict) : text_report(verdict), .is_no = !verdict.safe()};
+  return {.output = arguments.has("json") ? json_report(verdict) : text_report(verdict), .passes = verdict.safe()};
 }
 
 Answer verify_scenario(const Arguments& arguments) {
   const Document document(request_of(arguments));
   try {
-    return answer_with(verify(document.scenario(), {.jobs = jobs_of(arguments)}), arguments);
+    return answer_with(verify(document.scenario(), {.jobs = jobs_of(arguments), .finds_largest_batch = false}),
+                       arguments);
   } catch (const ScenarioError& error) {
     document.blame(error);
   }
@@ -54,47 +50,37 @@ void check_flags(const Scenario& scenario, const Arguments& arguments) {
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
 
-void write_page(const std::string& path, Page page, const Document& document) {
-  page.scenario = document.to_yaml();
-  write_output_file(path, html(page));
-}
-
 // `study` is answer or compare.
 template <auto study>
 Answer study_scenario(const Arguments& arguments) {
   const RunOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
   const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
-  const auto trace = output_path(arguments, "trace");
-  const auto csv = output_path(arguments, "csv");
-  const auto page = output_path(arguments, "html");
-  const auto picture = output_path(arguments, "svg");
-  const Document document(request_of(arguments));
-  for (const auto& output : {trace, csv, page, picture}) refuse_to_overwrite_inputs(document, output);
+  const Document document = document_of(arguments);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
     const auto found = study(scenario, options);
     const Sides sides = sides_of(found);
-    Answer answer{.is_no = is_no(*sides.back().result)};
+    Answer answer{.passes = is_feasible(*sides.back().result)};
     if (arguments.has("json")) {
       answer.output = json_report(scenario, found, detail);
-      answer.notes = shortfalls_of(sides);  // the text starts with these
+      answer.add(Severity::note, shortfalls_of(sides));  // the text starts with these
     } else {
       answer.output = text_report(scenario, found, detail);
     }
-    for (const std::string& warning : warnings_of(sides)) answer.notes.push_back("warning: " + warning);
+    answer.add(Severity::warning, warnings_of(sides));
     for (const std::string_view key : {"sweep", "plan"})
-      if (document.find(key)) answer.notes.push_back(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
-    if (trace) write_output_file(*trace, trace_report(sides));
-    if (picture) write_output_file(*picture, svg_report(scenario, sides));
-    if (page)
-      write_page(*page, is_serving(scenario) ? serving_page(scenario, *sides.back().result) : run_page(scenario, found),
-                 document);
-    if (csv) write_output_file(*csv, requests_csv(*sides.back().result->serving));
+      if (document.find(key)) answer.note(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
+    write_output(arguments, "trace", [&] { return trace_report(sides); });
+    write_output(arguments, "svg", [&] { return svg_report(scenario, sides); });
+    write_page(arguments, document, [&] {
+      return is_serving(scenario) ? serving_page(scenario, *sides.back().result) : run_page(scenario, found);
+    });
+    write_output(arguments, "csv", [&] { return requests_csv(*sides.back().result->serving); });
     return answer;
   } catch (const UnsafeProgram& unsafe) {
     Answer answer = answer_with(unsafe.verdict, arguments);
-    answer.notes.emplace_back("the program is unsafe, so it is not timed");
+    answer.note("the program is unsafe, so it is not timed");
     return answer;
   } catch (const ScenarioError& error) {
     document.blame(error);
@@ -127,7 +113,7 @@ std::string show_file(const std::string& path) {
   if (const auto text = shown_as(load_device)) return *text;
   if (const auto text = shown_as(load_model)) return *text;
   if (const auto text = shown_as(load_software)) return *text;
-  const auto cause = [&](std::size_t attempt) { return split(errors[attempt].what(), '\n').front(); };
+  const auto cause = [&](std::size_t attempt) { return first_line(errors[attempt].diagnostic()); };
   if (path.ends_with(".json") || (cause(0) == cause(1) && cause(1) == cause(2))) throw InputError(errors[1]);
   throw InputError(fmt::format("'{}' is neither a device ({}), nor a model ({}), nor a software profile ({})", path,
                                cause(0), cause(1), cause(2)));

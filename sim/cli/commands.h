@@ -1,18 +1,25 @@
 #pragma once
 
+// The table of commands. A command reads its flags, calls the library, and writes the files that were asked for.
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "cli/arguments.h"
+#include "core/diagnostic.h"
 
 namespace streamsim {
 
 // A command prints nothing itself, so that standard output stays empty when it throws.
 struct Answer {
   std::string output;
-  Words notes;  // for standard error
-  bool is_no = false;
+  std::vector<Diagnostic> notes;  // for standard error
+  bool passes = true;             // false is exit status 1
+
+  void add(Severity severity, const Words& causes) {
+    for (const std::string& cause : causes) notes.push_back({.severity = severity, .cause = cause});
+  }
+  void note(const std::string& cause) { add(Severity::note, {cause}); }
 };
 
 struct Command {
@@ -26,5 +33,11 @@ struct Command {
 };
 
 std::span<const Command> commands();
+
+// Each of these is in a file of its own.
+Answer sweep_scenario(const Arguments& arguments);
+Answer plan_scenario(const Arguments& arguments);
+Answer calibrate_device(const Arguments& arguments);
+Answer validate_runs(const Arguments& arguments);
 
 }  // namespace streamsim

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <thread>
 
+#include "cli/output_file.h"
 #include "report/json/json_writer.h"
 
 namespace streamsim {
@@ -14,11 +16,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr auto output_flags = std::to_array<std::string_view>({"output", "trace", "csv", "html", "svg"});
+
 // A JSON string is a YAML one, whatever the name holds.
 std::string setting(std::string_view key, std::string_view text) {
   JsonWriter json;
   json.value(text);
   return fmt::format("{}={}", key, trim(std::move(json).finish()));
+}
+
+void check_output(const Arguments& arguments, std::string_view flag, const std::string& path) {
+  if (path == "-") throw InputError(fmt::format("--{} needs a file: standard output holds the result", flag));
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;  // a pipe or a device loses nothing
+  Words inputs = arguments.operands;
+  if (const auto device = arguments.value("device"); device && flag != "output") inputs.push_back(*device);
+  for (const std::string& input : inputs)
+    if (fs::equivalent(path, input, ignored))
+      throw InputError(fmt::format("--{} would overwrite the input '{}'", flag, path));
+  const auto resolved = [&](const std::string& each) { return fs::weakly_canonical(fs::absolute(each), ignored); };
+  for (const std::string_view other : output_flags)
+    if (const auto theirs = arguments.value(other);
+        theirs && other != flag && !resolved(path).empty() && resolved(*theirs) == resolved(path))
+      throw InputError(fmt::format("--{} and --{} would both write '{}'", flag, other, path));
 }
 
 }  // namespace
@@ -46,32 +66,47 @@ int jobs_of(const Arguments& arguments) {
   return jobs;
 }
 
-std::optional<std::string> output_path(const Arguments& arguments, std::string_view flag) {
-  auto path = arguments.value(flag);
-  if (path == "-") throw InputError(fmt::format("--{} needs a file: standard output holds the result", flag));
-  std::error_code ignored;
-  if (!path || fs::is_other(*path, ignored)) return path;  // a pipe or a device loses nothing
-  Words inputs = arguments.operands;
-  if (const auto device = arguments.value("device"); device && flag != "output") inputs.push_back(*device);
-  for (const std::string& input : inputs)
-    if (fs::equivalent(*path, input, ignored))
-      throw InputError(fmt::format("--{} would overwrite the input '{}'", flag, *path));
-  const auto resolved = [&](const std::string& each) { return fs::weakly_canonical(fs::absolute(each), ignored); };
-  for (const std::string_view other : {"trace", "html", "svg", "csv", "output"})
-    if (const auto theirs = arguments.value(other);
-        theirs && other != flag && !resolved(*path).empty() && resolved(*theirs) == resolved(*path))
-      throw InputError(fmt::format("--{} and --{} would both write '{}'", flag, other, *path));
-  return path;
+Document document_of(const Arguments& arguments) {
+  Document document(request_of(arguments));
+  refuse_to_overwrite_inputs(document, arguments);
+  return document;
 }
 
-void refuse_to_overwrite_inputs(const Document& document, const std::optional<std::string>& output) {
+Words output_paths(const Arguments& arguments) {
+  Words paths;
+  for (const std::string_view flag : output_flags)
+    if (const auto path = arguments.value(flag)) paths.push_back(*path);
+  return paths;
+}
+
+void check_outputs(const Arguments& arguments) {
+  for (const std::string_view flag : output_flags)
+    if (const auto path = arguments.value(flag)) check_output(arguments, flag, *path);
+}
+
+void refuse_to_overwrite_inputs(const Document& document, const Arguments& arguments) {
   std::error_code ignored;
-  if (!output || !fs::is_regular_file(*output, ignored)) return;
-  const bool is_read_with_its_folder = output->ends_with(".json") || output->ends_with(".gz");
-  for (const std::string& input : document.files())
-    if (fs::equivalent(*output, input, ignored) ||
-        (is_read_with_its_folder && fs::equivalent(fs::absolute(*output).parent_path(), input, ignored)))
-      throw InputError(fmt::format("writing '{}' would overwrite an input of the scenario", *output));
+  for (const std::string& output : output_paths(arguments)) {
+    if (!fs::is_regular_file(output, ignored)) continue;
+    const bool is_read_with_its_folder = output.ends_with(".json") || output.ends_with(".gz");
+    for (const std::string& input : document.files())
+      if (fs::equivalent(output, input, ignored) ||
+          (is_read_with_its_folder && fs::equivalent(fs::absolute(output).parent_path(), input, ignored)))
+        throw InputError(fmt::format("writing '{}' would overwrite an input of the scenario", output));
+  }
+}
+
+void write_output(const Arguments& arguments, std::string_view flag, const std::function<std::string()>& make) {
+  if (const auto path = arguments.value(flag)) write_output_file(*path, make());
+}
+
+void write_page(const Arguments& arguments, const Document& document, const std::function<Page()>& make) {
+  write_output(arguments, "html", [&] {
+    Page page = make();
+    if (const Node* name = document.find("name"); name != nullptr && !name->text.empty()) page.title = name->text;
+    page.scenario = document.to_yaml();
+    return html(page);
+  });
 }
 
 }  // namespace streamsim

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 
 #include "cli/arguments.h"
+#include "report/html/page.h"
 #include "scenario/document.h"
 
 // What the flags that several commands share come to. Bad values throw InputError.
@@ -11,8 +12,16 @@ namespace streamsim {
 
 Request request_of(const Arguments& arguments);
 int jobs_of(const Arguments& arguments);
-std::optional<std::string> output_path(const Arguments& arguments, std::string_view flag);
 
-void refuse_to_overwrite_inputs(const Document& document, const std::optional<std::string>& output);
+// The scenario that the arguments name, once it is known that no output would overwrite a file that it reads.
+Document document_of(const Arguments& arguments);
+
+Words output_paths(const Arguments& arguments);
+void check_outputs(const Arguments& arguments);  // against each other, and the inputs on the command line
+void refuse_to_overwrite_inputs(const Document& document, const Arguments& arguments);
+
+// These make their content only where its flag is given. The page gets the scenario's name and text.
+void write_output(const Arguments& arguments, std::string_view flag, const std::function<std::string()>& make);
+void write_page(const Arguments& arguments, const Document& document, const std::function<Page()>& make);
 
 }  // namespace streamsim

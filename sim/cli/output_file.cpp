@@ -64,7 +64,7 @@ bool is_descriptor(const std::string& path) {
 }
 
 void write_output_file(const std::string& path, std::string_view content) {
-  if (!World::instance().leads()) return;
+  if (!World::instance().is_root()) return;
   try {
     const fs::file_status status = fs::status(path);  // throws for links that go in a circle
     if (is_descriptor(path) || (fs::exists(status) && !fs::is_regular_file(status)))

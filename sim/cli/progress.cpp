@@ -30,20 +30,22 @@ std::string progress_line(std::size_t done, std::size_t total, double elapsed_s)
                      time_left(elapsed_s * static_cast<double>(total - done) / static_cast<double>(done)));
 }
 
-Progress::Progress(std::size_t total) : total_(total), is_shown_(total > 0 && isatty(STDERR_FILENO) != 0) {
-  if (is_shown_) std::cerr << progress_line(0, total_, 0);
-}
-
-Progress::~Progress() {
+ProgressBar::~ProgressBar() {
   if (is_shown_) std::cerr << wipe;
 }
 
-void Progress::advance() {
+Monitor ProgressBar::monitor() {
+  if (isatty(STDERR_FILENO) == 0) return {};
+  return {.on_progress = [this](std::size_t done, std::size_t total) { draw(done, total); }};
+}
+
+void ProgressBar::draw(std::size_t done, std::size_t total) {
   constexpr std::chrono::milliseconds between_draws{100};
-  ++done_;
-  if (!is_shown_ || Clock::now() - drawn_ < between_draws) return;
+  if (total == 0 || (is_shown_ && Clock::now() - drawn_ < between_draws)) return;
   drawn_ = Clock::now();
-  std::cerr << wipe << progress_line(done_, total_, std::chrono::duration<double>(drawn_ - start_).count());
+  std::cerr << (is_shown_ ? wipe : "")
+            << progress_line(done, total, std::chrono::duration<double>(drawn_ - start_).count());
+  is_shown_ = true;
 }
 
 }  // namespace streamsim

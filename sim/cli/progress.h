@@ -4,27 +4,29 @@
 #include <cstddef>
 #include <string>
 
+#include "study/study.h"
+
 namespace streamsim {
 
 // "[#####     ] 50 of 100, 12 s left"
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_s);
 
 // A bar on standard error, where that is a terminal. It is wiped at the end.
-class Progress {
+class ProgressBar {
  public:
-  explicit Progress(std::size_t total);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
 
-  void advance();
+  Monitor monitor();  // which must not be called once the bar is gone
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::size_t total_;
-  std::size_t done_ = 0;
-  bool is_shown_;
+  void draw(std::size_t done, std::size_t total);
+
+  bool is_shown_ = false;
   Clock::time_point start_ = Clock::now();
   Clock::time_point drawn_ = start_;
 };

@@ -1,53 +1,15 @@
 #include "core/error.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-
-#include "core/text.h"
-
 namespace streamsim {
-namespace {
 
-constexpr std::size_t excerpt_reach = 100;
+DiagnosticError::DiagnosticError(const Diagnostic& diagnostic, const std::string& text)
+    : std::runtime_error(text), diagnostic_(std::make_shared<const Diagnostic>(diagnostic)) {}
 
-// These look like the characters that were meant, so the source line alone would not show the mistake.
-std::string_view lookalike_in(std::string_view line) {
-  constexpr auto lookalikes = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"\u201C \u201D \u201E \u2018 \u2019", " (this line has curly quotes; type straight ones)"},
-      {"\u2010 \u2011 \u2013 \u2014 \u2212", " (this line has a typographic dash; type a plain '-')"},
-      {"\u200B \u200E \u200F \u2060 \uFEFF \u00AD \u00A0", " (this line has an invisible character; type it again)"},
-      {"\xEF\xBC \xEF\xBD \u3000", " (this line has full-width characters; type plain ones)"},
-      {"```", " (this line is a Markdown fence; keep only what is between the fences)"},
-  });
-  for (const auto& [spellings, hint] : lookalikes)
-    for (const std::string& spelling : split(spellings, ' '))
-      if (line.find(spelling) != std::string_view::npos) return hint;
-  return "";
-}
+InputError::InputError(const Diagnostic& diagnostic) : DiagnosticError(diagnostic, full_text(diagnostic)) {}
+InputError::InputError(const std::string& cause) : InputError(error_at({}, cause)) {}
+InputError::InputError(const Location& where, const std::string& cause) : InputError(error_at(where, cause)) {}
 
-std::string report(const Location& where, const std::string& cause) {
-  if (!where.source) return "streamsim: error: " + printable(cause);
-  const std::string_view text = where.source->text;
-  const std::size_t offset = std::min(where.offset, text.size());
-  const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;  // npos + 1 is 0
-  const std::string_view before = text.substr(line_start, offset - line_start);
-  const std::string_view after = text.substr(offset, text.find_first_of("\r\n", offset) - offset);
-  const std::size_t column = text_width(before);
-  const std::string_view shown =
-      before.substr(first_characters(before, column - std::min(column, excerpt_reach)).size());
-  const std::string line = fmt::format("{}{}", shown, first_characters(after, excerpt_reach));
-  return fmt::format("{}:{}:{}: error: {}{}\n  {}\n  {}^", printable(where.source->name), where.line(), column + 1,
-                     printable(cause), lookalike_in(line), printable(line), std::string(text_width(shown), ' '));
-}
-
-}  // namespace
-
-int Location::line() const {
-  return 1 + static_cast<int>(std::ranges::count(std::string_view(source->text).substr(0, offset), '\n'));
-}
-
-InputError::InputError(const Location& where, const std::string& cause) : std::runtime_error(report(where, cause)) {}
+ScenarioError::ScenarioError(std::string key, const std::string& cause)
+    : DiagnosticError(error_at({}, cause, std::move(key)), cause) {}
 
 }  // namespace streamsim

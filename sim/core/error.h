@@ -1,42 +1,40 @@
 #pragma once
 
-#include <cstddef>
+// The exceptions for bad input. Each carries a Diagnostic, so no caller needs to take what() apart.
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
+#include "core/diagnostic.h"
+
 namespace streamsim {
 
-// Text that the user wrote: a file, a preset or a command-line argument.
-struct Source {
-  std::string name;
-  std::string text;
-  std::string folder;  // paths in the text are relative to this
-};
-
-struct Location {
-  std::shared_ptr<const Source> source;
-  std::size_t offset = 0;
-
-  int line() const;
-};
-
-// Bad input or usage. what() is the whole report: FILE:LINE:COLUMN, the cause, the source line and a caret.
-class InputError : public std::runtime_error {
+class DiagnosticError : public std::runtime_error {
  public:
-  explicit InputError(const std::string& cause) : InputError({}, cause) {}
+  const Diagnostic& diagnostic() const { return *diagnostic_; }
+
+ protected:
+  DiagnosticError(const Diagnostic& diagnostic, const std::string& text);
+
+ private:
+  std::shared_ptr<const Diagnostic> diagnostic_;  // copying an exception must not throw
+};
+
+// Bad input or usage. what() is the diagnostic's full text.
+class InputError : public DiagnosticError {
+ public:
+  explicit InputError(const Diagnostic& diagnostic);
+  explicit InputError(const std::string& cause);
   InputError(const Location& where, const std::string& cause);
 };
 
-// Bad input found below the loader, where files are unknown. The dotted key lets the caller find the line.
-class ScenarioError : public std::runtime_error {
+// Bad input found below the loader, where files are unknown. Document::blame finds the line from the dotted key.
+// what() is the cause alone.
+class ScenarioError : public DiagnosticError {
  public:
-  ScenarioError(std::string key, const std::string& cause) : std::runtime_error(cause), key_(std::move(key)) {}
-  const std::string& key() const { return key_; }
-
- private:
-  std::string key_;
+  ScenarioError(std::string key, const std::string& cause);
+  const std::string& key() const { return diagnostic().key; }
 };
 
 }  // namespace streamsim

@@ -174,7 +174,8 @@ void Document::blame(const ScenarioError& error) const {
     if (!child) break;
     node = child;
   }
-  throw InputError(node == root_.get() ? Location{node->source, node->offset} : node->where(), error.what());
+  const Location where = node == root_.get() ? Location{node->source, node->offset} : node->where();
+  throw InputError(error_at(where, error.what(), error.key()));
 }
 
 }  // namespace streamsim

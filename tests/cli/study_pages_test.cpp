@@ -4,7 +4,6 @@
 
 #include "cli/invoke.h"
 #include "report/export/svg.h"
-#include "report/studies/sweep.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {
@@ -19,14 +18,10 @@ using ::testing::Not;
 const std::string shipped = STREAMSIM_ROOT "/scenarios/";
 
 Page page_of_sweep(const std::string& axes) {
-  const Sweep sweep(Document::from_text(
+  return sweep_page(run_sweep(Document::from_text(
       "cluster: {device: h100-sxm}\ngraph: {vars: {A: 1, B: 1}, ops: [{name: a, op: compute, time: $A s},"
       " {name: b, op: compute, time: $B s}]}\nsweep: " +
-      axes));
-  Words rows;
-  for (std::size_t point = 0; point < sweep.size(); ++point)
-    rows.push_back(sweep_row(sweep.axes(), point, sweep.run(point, {}), "id"));
-  return sweep_page(sweep.axes(), rows);
+      axes)));
 }
 
 TEST(StudyPages, ASweepHasALineForEachOtherSetting) {

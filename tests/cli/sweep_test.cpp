@@ -4,7 +4,7 @@
 
 #include "cli/invoke.h"
 #include "cli/progress.h"
-#include "cli/row_file.h"
+#include "cli/sweep_file.h"
 #include "core/text.h"
 #include "report/export/csv.h"
 
@@ -99,7 +99,7 @@ TEST_F(Sweeping, LeavesOtherDataAlone) {
   const std::string whole = folder.read("points.csv");
   expect_refusal({"--csv", csv, "--set", "workload.tokens=256"}, "points.csv:2: this row is not of this sweep");
   {
-    const RowFile held(csv, split(whole, '\n').front() + "\n");
+    const SweepFile held(csv, sweep_axes(Document({.path = scenario})), csv_cells(split(whole, '\n')[1]).back());
     expect_refusal({"--csv", csv}, "another sweep is writing");
   }
   folder.write("twice.csv", whole + split(whole, '\n')[1] + "\n");

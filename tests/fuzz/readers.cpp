@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "cli/row_file.h"
+#include "cli/sweep_file.h"
 #include "config/syntax/emit.h"
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
@@ -87,12 +87,7 @@ void read_benchmark_results(const std::string& path) {
 void read_sweep_rows(const std::string& path) {
   const Node value{.kind = Node::Kind::scalar, .text = "1"};
   const Axes axes{{"workload.batch", {value, value}}};
-  const RowFile file(path, sweep_header(axes));
-  Words rows;
-  for (const std::string& row : file.rows())
-    if (point_of_row(axes, row, "id") && rows.size() < combination_count(axes)) rows.push_back(row);
-  tally_of(axes, rows);
-  sweep_table(axes, rows);
+  sweep_table({axes, SweepFile(path, axes, "id").saved()});
 }
 
 class Scratch {

@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "support/scenarios.h"
 #include "core/error.h"
 #include "scenario/document.h"
 #include "serving/cache_pool.h"
@@ -10,6 +9,7 @@
 #include "serving/step_times.h"
 #include "serving/summary.h"
 #include "study/answer.h"
+#include "support/scenarios.h"
 
 namespace streamsim::testing {
 namespace {
@@ -127,7 +127,7 @@ TEST(Serving, WeightsThatDoNotFitAreANo) {
   const Result result = answer(toy("{count: 2, input_tokens: 8, output_tokens: 2}", {"model=llama-3.1-70b"}));
   EXPECT_FALSE(result.memory.fits());
   EXPECT_EQ(result.serving->rejected, 2);
-  EXPECT_TRUE(is_no(result));
+  EXPECT_FALSE(is_feasible(result));
 }
 
 TEST(Serving, RefusesWhatItWouldIgnore) {

@@ -5,8 +5,8 @@
 
 #include "report/studies/plan.h"
 #include "study/answer.h"
-#include "study/plan/plan_estimate.h"
-#include "study/plan/plan_layouts.h"
+#include "study/plan/layouts.h"
+#include "study/plan/step_estimate.h"
 
 namespace streamsim {
 namespace {
@@ -68,8 +68,8 @@ TEST(Plan, TrainingFindsTheBestOfAnExhaustiveSearch) {
           answer(training({fmt::format("parallel={{{}, sharding: {}}}", layout, sharding)}).scenario()).makespan());
   const Plan plan = make_plan(training());
   ASSERT_FALSE(plan.ranked.empty());
-  EXPECT_LE(plan.ranked[0].reading->times[step_time], best);
-  EXPECT_EQ(rerun(plan, plan.ranked[0]).makespan(), plan.ranked[0].reading->times[step_time]);
+  EXPECT_LE(plan.ranked[0].performance->times[step_time], best);
+  EXPECT_EQ(rerun(plan, plan.ranked[0]).makespan(), plan.ranked[0].performance->times[step_time]);
   EXPECT_EQ(plan.binding, "devices");
 }
 
@@ -104,16 +104,16 @@ TEST(Plan, ALimitSetsTheDevicesAndSlowerKernelsRaiseThem) {
   const Time on_two = answer(prefill({"parallel.dp=2"}).scenario()).makespan();
   const Plan plan = make_plan(prefill({limit_of(on_two.scaled(1.01))}));
   ASSERT_FALSE(plan.ranked.empty());
-  EXPECT_EQ(plan.ranked[0].reading->devices, 2);
+  EXPECT_EQ(plan.ranked[0].performance->devices, 2);
   EXPECT_EQ(plan.binding, "step_time");
-  EXPECT_EQ(plan.slower->winner.loss, Loss::limit);
-  EXPECT_NEAR(share(plan.slower->winner.reading->times[step_time], plan.ranked[0].reading->times[step_time]), 1.15,
-              0.01);
-  EXPECT_GT(plan.slower->best->reading->devices, 2);
+  EXPECT_EQ(plan.slower->winner.rejection, RejectReason::limit);
+  EXPECT_NEAR(share(plan.slower->winner.performance->times[step_time], plan.ranked[0].performance->times[step_time]),
+              1.15, 0.01);
+  EXPECT_GT(plan.slower->best->performance->devices, 2);
   ASSERT_GT(plan.frontier.size(), 2);
   for (std::size_t i = 1; i < plan.frontier.size(); ++i) {
-    EXPECT_GT(plan.frontier[i].reading->devices, plan.frontier[i - 1].reading->devices);
-    EXPECT_LT(plan.frontier[i].reading->times[step_time], plan.frontier[i - 1].reading->times[step_time]);
+    EXPECT_GT(plan.frontier[i].performance->devices, plan.frontier[i - 1].performance->devices);
+    EXPECT_LT(plan.frontier[i].performance->times[step_time], plan.frontier[i - 1].performance->times[step_time]);
   }
 }
 
@@ -143,12 +143,12 @@ TEST(Plan, WithNothingFeasibleItNamesTheClosest) {
 TEST(Plan, ServingFindsTheLeastDevices) {
   const Plan plan = make_plan(serving());
   ASSERT_FALSE(plan.ranked.empty());
-  const int devices = plan.ranked[0].reading->devices;
+  const int devices = plan.ranked[0].performance->devices;
   ASSERT_GT(devices, 1);
-  EXPECT_EQ(rerun(plan, plan.ranked[0]).serving->ttft.p99, plan.ranked[0].reading->times[ttft_p99]);
-  EXPECT_LE(plan.ranked[0].reading->times[ttft_p99], microseconds(80'000));
+  EXPECT_EQ(rerun(plan, plan.ranked[0]).serving->ttft.p99, plan.ranked[0].performance->times[ttft_p99]);
+  EXPECT_LE(plan.ranked[0].performance->times[ttft_p99], microseconds(80'000));
   const Result fewer = answer(serving({fmt::format("workload.replicas={}", devices - 1)}).scenario());
-  EXPECT_TRUE(is_no(fewer) || fewer.serving->ttft.p99 > microseconds(80'000));
+  EXPECT_TRUE(!is_feasible(fewer) || fewer.serving->ttft.p99 > microseconds(80'000));
   EXPECT_TRUE(make_plan(serving({fmt::format("plan.max_devices={}", devices - 1)})).ranked.empty());
 }
 
@@ -160,13 +160,13 @@ TEST(Plan, ServingKeepsPinnedPoolsAndDevices) {
 
   const Plan filled = make_plan(serving({"cluster.devices=8"}));
   ASSERT_FALSE(filled.ranked.empty());
-  for (const Option& option : filled.ranked) EXPECT_EQ(option.reading->devices, 8);
+  for (const Option& option : filled.ranked) EXPECT_EQ(option.performance->devices, 8);
 }
 
 TEST(Plan, WeightsThatFitNowhereAreRejectedForMemory) {
   const Plan plan = make_plan(prefill({"model=llama-3.1-405b", "plan.max_devices=2"}));
   EXPECT_TRUE(plan.ranked.empty());
-  EXPECT_THAT(plan.rejected, Contains(Field(&Option::loss, Loss::memory)));
+  EXPECT_THAT(plan.rejected, Contains(Field(&Option::rejection, RejectReason::memory)));
 }
 
 TEST(Plan, RefusesWhatItCannotAnswer) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "report/html/study_pages.h"
-#include "report/studies/plan_words.h"
+#include "report/studies/plan.h"
 #include "report/text/layout.h"
 
 namespace streamsim {
@@ -12,9 +12,10 @@ namespace {
 Page::Series series_of(std::string name, Page::Mark mark, std::span<const Option> options, const Plan& plan) {
   Page::Series series{std::move(name), mark};
   for (const Option& option : options) {
-    if (!option.reading || !option.reading->runs() || (plan.by_price && !option.reading->price_per_hour)) continue;
-    series.points.push_back({plan.by_price ? *option.reading->price_per_hour : option.reading->devices,
-                             seconds(option.reading->times.at(plan.latency)),
+    if (!option.performance || !option.performance->runs() || (plan.by_price && !option.performance->price_per_hour))
+      continue;
+    series.points.push_back({plan.by_price ? *option.performance->price_per_hour : option.performance->devices,
+                             seconds(option.performance->times.at(plan.latency)),
                              settings_text(option.settings) + (option.reason.empty() ? "" : ": " + option.reason)});
   }
   return series;
@@ -47,17 +48,17 @@ Page::Table ranking_of(const Plan& plan) {
   for (const Metric metric : shown_metrics(plan.spec)) table.columns.emplace_back(metric_names.at(metric));
   table.columns.insert(table.columns.end(), {"Tokens/s", "Memory"});
   for (const Option& option : plan.ranked) {
-    const Reading& reading = *option.reading;
+    const Performance& performance = *option.performance;
     const std::size_t place = table.rows.size() + 1;
     std::vector<Page::Cell> cells{
         {fmt::format("{}{}", place, option.near_tie ? " (near tie)" : ""), place},
         {layout_text(option.settings)},
-        {with_commas(reading.devices), reading.devices},
-        {reading.price_per_hour ? dollars(*reading.price_per_hour) : "no price", reading.price_per_hour}};
+        {with_commas(performance.devices), performance.devices},
+        {performance.price_per_hour ? dollars(*performance.price_per_hour) : "no price", performance.price_per_hour}};
     for (const Metric metric : shown_metrics(plan.spec))
-      cells.push_back({to_text(reading.times.at(metric)), seconds(reading.times.at(metric))});
-    cells.push_back({rounded(reading.tokens_per_s), reading.tokens_per_s});
-    cells.push_back({to_text(reading.memory), reading.memory.real()});
+      cells.push_back({to_text(performance.times.at(metric)), seconds(performance.times.at(metric))});
+    cells.push_back({rounded(performance.tokens_per_s), performance.tokens_per_s});
+    cells.push_back({to_text(performance.memory), performance.memory.real()});
     table.rows.push_back(std::move(cells));
   }
   return table;
@@ -71,12 +72,26 @@ Page plan_page(const Plan& plan) {
       Page::Section{.heading = "The choice", .paragraph = question_of(plan.spec) + " " + join(remarks_on(plan), " ")});
   if (Page::Plot frontier = frontier_of(plan); !frontier.series.empty()) first.plots.push_back(std::move(frontier));
   if (!plan.ranked.empty()) page.sections.push_back({.heading = "Ranked", .table = ranking_of(plan)});
-  Page::Table losers{{"Settings", "Cause", "Reason"}};
+  Page::Table rejected{{"Settings", "Cause", "Reason"}};
   for (const Option& option : plan.rejected)
-    losers.rows.push_back({{settings_text(option.settings)},
-                           {std::string(loss_names.at(static_cast<std::size_t>(option.loss)))},
-                           {option.reason}});
-  if (!losers.rows.empty()) page.sections.push_back({.heading = "Why the others lost", .table = std::move(losers)});
+    rejected.rows.push_back({{settings_text(option.settings)},
+                             {std::string(reject_reason_names.at(static_cast<std::size_t>(option.rejection)))},
+                             {option.reason}});
+  if (!rejected.rows.empty()) page.sections.push_back({.heading = "Why the others lost", .table = std::move(rejected)});
+  return page;
+}
+
+Page plan_page(const std::vector<PlanPoint>& points) {
+  Page page{.title = "Plans", .sections = {{.heading = "Each point", .table = {{"Settings", "Answer"}}}}};
+  int feasible = 0;
+  for (const auto& [settings, plan, error] : points) {
+    page.sections.front().table.rows.push_back(
+        {{settings_text(settings)}, {plan ? answer_of(*plan) : first_line(error)}});
+    if (!plan) continue;
+    page.sections.emplace_back(plan_page(*plan).sections.front()).heading = settings_text(settings);
+    feasible += plan->ranked.empty() ? 0 : 1;
+  }
+  page.answer = fmt::format("There is a feasible plan for {} of {}.", feasible, counted(std::ssize(points), "point"));
   return page;
 }
 

@@ -8,8 +8,9 @@
 // The pages of questions that have no one timeline. The caller adds the scenario's text and the warnings.
 namespace streamsim {
 
-Page sweep_page(const Axes& axes, const Words& rows);
+Page sweep_page(const Sweep& sweep);
 Page plan_page(const Plan& plan);
+Page plan_page(const std::vector<PlanPoint>& points);
 Page calibration_page(const Device& device, const std::vector<ModelFit>& fits);
 Page serving_page(const Scenario& scenario, const Result& result);
 

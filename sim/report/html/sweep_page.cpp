@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "config/values.h"
 #include "report/html/study_pages.h"
-#include "report/studies/sweep_row.h"
+#include "report/studies/sweep.h"
 
 namespace streamsim {
 namespace {
@@ -49,9 +50,9 @@ std::size_t column_named(std::string_view name) {
 }
 
 Page::Axis axis_for(const SweepColumn& column) {
-  return {std::string(column.title), column.name.ends_with("_bytes")  ? Page::Unit::bytes
-                                     : column.name.ends_with("per_s") ? Page::Unit::plain
-                                                                      : Page::Unit::seconds};
+  return {std::string(column.title), column.unit == SweepColumn::Unit::bytes   ? Page::Unit::bytes
+                                     : column.unit == SweepColumn::Unit::plain ? Page::Unit::plain
+                                                                               : Page::Unit::seconds};
 }
 
 bool spans_decades(const std::vector<Page::Series>& series, double Page::Point::* coordinate) {
@@ -63,18 +64,17 @@ bool spans_decades(const std::vector<Page::Series>& series, double Page::Point::
 
 class SweepPage {
  public:
-  SweepPage(const Axes& axes, const Words& rows) : axes_(axes), shown_(columns_to_show(axes, rows)) {
-    for (const std::string& row : rows) rows_.emplace_back(axes, row);
-  }
+  explicit SweepPage(const Sweep& sweep) : axes_(sweep.axes), points_(sweep.points), shown_(columns_to_show(sweep)) {}
 
   Page build() const {
     const std::optional<Abscissa> x = abscissa_of(axes_);
-    return {.title = "Sweep of " + counted(std::ssize(rows_), "point"),
+    return {.title = "Sweep of " + counted(std::ssize(points_), "point"),
             .answer = answer(),
             .sections = {x ? lines(*x) : bars(), {.heading = "Every point", .table = table()}}};
   }
 
  private:
+  bool is_ok(std::size_t point) const { return points_[point].status == PointStatus::ok; }
   bool has(std::string_view name) const { return std::ranges::count(shown_, column_named(name)) > 0; }
 
   std::string label(std::size_t point, std::optional<std::size_t> left_out = {}) const {
@@ -91,14 +91,14 @@ class SweepPage {
     const std::size_t column = leading_column();
     const bool most_is_best = has("tokens_per_s");
     std::vector<std::pair<double, std::size_t>> passing;
-    for (std::size_t point = 0; point < rows_.size(); ++point)
-      if (const auto figure = rows_[point].figure(column); figure && rows_[point].status() == "ok")
+    for (std::size_t point = 0; point < points_.size(); ++point)
+      if (const auto figure = points_[point].figures[column]; figure && is_ok(point))
         passing.emplace_back(most_is_best ? -*figure : *figure, point);
     if (passing.empty()) return "No point both fits and keeps up with its load.";
     const auto [figure, point] = std::ranges::min(passing);
-    const std::string text = sweep_columns()[column].show(std::abs(figure));
+    const std::string text = figure_text(column, std::abs(figure));
     return fmt::format("{} of {} are feasible, and the {}, with {}.", with_commas(std::ssize(passing)),
-                       counted(std::ssize(rows_), "point"),
+                       counted(std::ssize(points_), "point"),
                        most_is_best ? "highest throughput is " + text + " tokens/s" : "shortest time is " + text,
                        label(point));
   }
@@ -107,7 +107,7 @@ class SweepPage {
   std::vector<std::vector<std::size_t>> families(const Abscissa& x) const {
     std::vector<std::vector<std::size_t>> families;
     std::map<std::string, std::size_t> index;
-    for (std::size_t point = 0; point < rows_.size(); ++point) {
+    for (std::size_t point = 0; point < points_.size(); ++point) {
       const auto [entry, is_new] = index.try_emplace(label(point, x.axis), families.size());
       (is_new ? families.emplace_back() : families[entry->second]).push_back(point);
     }
@@ -128,8 +128,8 @@ class SweepPage {
     for (const std::vector<std::size_t>& family : families) {
       Page::Series line{axes_.size() == 1 ? "Feasible" : label(family.front(), x.axis)};
       for (const std::size_t point : family)
-        if (const std::optional<double> y = rows_[point].figure(column))
-          (rows_[point].status() == "ok" ? line : infeasible).points.push_back({place(x, point), *y, label(point)});
+        if (const std::optional<double> y = points_[point].figures[column])
+          (is_ok(point) ? line : infeasible).points.push_back({place(x, point), *y, label(point)});
       plot.series.push_back(std::move(line));
     }
     if (!infeasible.points.empty()) plot.series.push_back(std::move(infeasible));
@@ -160,11 +160,11 @@ class SweepPage {
     const SweepColumn& about = sweep_columns()[leading_column()];
     Page::Section section{.heading = std::string(about.title) + " of each point",
                           .bars = {axis_for(about).unit, {std::string(about.title)}}};
-    if (rows_.size() > most_bars) section.paragraph = fmt::format("The first {}. The table has them all.", most_bars);
-    for (std::size_t point = 0; point < std::min(rows_.size(), most_bars); ++point)
-      if (const std::optional<double> amount = rows_[point].figure(leading_column()))
+    if (points_.size() > most_bars) section.paragraph = fmt::format("The first {}. The table has them all.", most_bars);
+    for (std::size_t point = 0; point < std::min(points_.size(), most_bars); ++point)
+      if (const std::optional<double> amount = points_[point].figures[leading_column()])
         section.bars.bars.push_back(
-            {label(point) + (rows_[point].status() == "ok" ? "" : " (" + rows_[point].status() + ")"), {*amount}});
+            {label(point) + (is_ok(point) ? "" : fmt::format(" ({})", name_of(points_[point].status))), {*amount}});
     return section;
   }
 
@@ -173,26 +173,23 @@ class SweepPage {
     for (const Axis& axis : axes_) table.columns.push_back(axis.key);
     for (const std::size_t column : shown_) table.columns.emplace_back(sweep_columns()[column].title);
     table.columns.emplace_back("Status");
-    for (std::size_t point = 0; point < rows_.size(); ++point) {
-      const SweepRow& row = rows_[point];
+    for (const SweepPoint& point : points_) {
       std::vector<Page::Cell>& cells = table.rows.emplace_back();
-      for (const std::string& value : settings_of(axes_, point)) cells.push_back({value, parse_number(value)});
-      for (const std::size_t column : shown_) {
-        const std::optional<double> figure = row.figure(column);
-        cells.push_back({figure ? sweep_columns()[column].show(*figure) : "", figure});
-      }
-      cells.push_back({row.error().empty() ? row.status() : cause_in(row.error())});
+      for (const std::string& value : settings_of(axes_, point.index)) cells.push_back({value, parse_number(value)});
+      for (const std::size_t column : shown_)
+        cells.push_back({figure_text(column, point.figures[column]), point.figures[column]});
+      cells.push_back({point.error ? cause_text(*point.error) : std::string(name_of(point.status))});
     }
     return table;
   }
 
   const Axes& axes_;
+  const std::vector<SweepPoint>& points_;
   std::vector<std::size_t> shown_;
-  std::vector<SweepRow> rows_;
 };
 
 }  // namespace
 
-Page sweep_page(const Axes& axes, const Words& rows) { return SweepPage(axes, rows).build(); }
+Page sweep_page(const Sweep& sweep) { return SweepPage(sweep).build(); }
 
 }  // namespace streamsim

@@ -5,43 +5,43 @@
 namespace streamsim {
 namespace {
 
-void write_reading(JsonWriter& json, const Reading& reading, const PlanSpec& spec) {
-  json.key("devices").value(reading.devices);
-  if (reading.price_per_hour) json.key("price_per_hour").value(*reading.price_per_hour);
+void write_performance(JsonWriter& json, const Performance& performance, const PlanSpec& spec) {
+  json.key("devices").value(performance.devices);
+  if (performance.price_per_hour) json.key("price_per_hour").value(*performance.price_per_hour);
   for (Metric metric = 0; metric < metric_names.size(); ++metric)
     if ((spec.phase == Phase::serve) != (metric == step_time))
-      json.key(std::string(metric_names.at(metric)) + "_s").value(reading.times.at(metric));
+      json.key(std::string(metric_names.at(metric)) + "_s").value(performance.times.at(metric));
 }
 
 void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec) {
   json.object(one_line, [&] {
-    write_plan_settings(json.key("settings"), option.settings);
-    if (option.loss != Loss::none) {
-      json.key("cause").value(loss_names.at(static_cast<std::size_t>(option.loss)));
+    write_settings(json.key("settings"), option.settings);
+    if (option.rejection != RejectReason::none) {
+      json.key("cause").value(reject_reason_names.at(static_cast<std::size_t>(option.rejection)));
       json.key("reason").value(option.reason);
     }
-    if (option.reading) write_reading(json, *option.reading, spec);
+    if (option.performance) write_performance(json, *option.performance, spec);
   });
 }
 
 void write_whole(JsonWriter& json, const Option* option, const Plan& plan) {
   if (!option) return json.literal("null");
   json.object(lines, [&] {
-    write_reading(json, *option->reading, plan.spec);
-    write_plan_settings(json.key("settings"), option->settings);
-    if (option->loss == Loss::none)
+    write_performance(json, *option->performance, plan.spec);
+    write_settings(json.key("settings"), option->settings);
+    if (option->rejection == RejectReason::none)
       json.key("near_tie").boolean(option->near_tie);
     else
       json.key("reason").value(option->reason);
     json.key("scenario").literal(plan.document.with_values(option->settings).to_json());
-    json.key("result").literal(option->result);
+    json.key("result").literal(option->description);
   });
 }
 
 void write_slower(JsonWriter& json, const Plan& plan) {
   if (!plan.slower) return json.literal("null");
   const SlowerKernels& slower = *plan.slower;
-  const bool holds = slower.winner.loss == Loss::none;
+  const bool holds = slower.winner.rejection == RejectReason::none;
   json.object(lines, [&] {
     json.key("scale").value(kernel_slowdown);
     json.key("holds").boolean(holds);
@@ -51,21 +51,6 @@ void write_slower(JsonWriter& json, const Plan& plan) {
     else
       json.key("best").literal("null");
   });
-}
-
-}  // namespace
-
-void write_plan_settings(JsonWriter& json, const Combination& settings) {
-  Node map{.kind = Node::Kind::map};
-  for (const Setting& setting : settings) map.put(setting.key, setting.value);
-  json.literal(to_json(map));
-}
-
-std::string describe_result(const Scenario& scenario, const Result& result) {
-  JsonWriter json;
-  json.array(one_line, [&] { write_result(json, scenario, result, Detail::summary); });
-  const std::string list = std::move(json).finish();  // only the list around it puts a result on one line
-  return list.substr(1, list.rfind(']') - 1);
 }
 
 void write_plan(JsonWriter& json, const Plan& plan) {
@@ -92,6 +77,44 @@ void write_plan(JsonWriter& json, const Plan& plan) {
     json.key("rejected");
     write_briefs(plan.rejected);
   });
+}
+
+}  // namespace
+
+void write_settings(JsonWriter& json, const Combination& settings) {
+  Node map{.kind = Node::Kind::map};
+  for (const Setting& setting : settings) map.put(setting.key, setting.value);
+  json.literal(to_json(map));
+}
+
+std::string describe_option(const Scenario& scenario, const Result& result) {
+  JsonWriter json;
+  json.array(one_line, [&] { write_result(json, scenario, result, Detail::summary); });
+  const std::string list = std::move(json).finish();  // only the list around it puts a result on one line
+  return list.substr(1, list.rfind(']') - 1);
+}
+
+std::string json_report(const Plan& plan) {
+  JsonWriter json;
+  write_plan(json, plan);
+  return std::move(json).finish();
+}
+
+std::string json_report(const std::vector<PlanPoint>& points) {
+  JsonWriter json;
+  const auto write_point = [&](const PlanPoint& point) {
+    write_settings(json.key("settings"), point.settings);
+    if (point.plan)
+      write_plan(json.key("result"), *point.plan);
+    else
+      json.key("error").value(full_text(point.error));
+  };
+  json.object(lines, [&] {
+    json.key("points").array(lines, [&] {
+      for (const PlanPoint& point : points) json.object(lines, [&] { write_point(point); });
+    });
+  });
+  return std::move(json).finish();
 }
 
 }  // namespace streamsim

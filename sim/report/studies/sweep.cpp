@@ -3,29 +3,113 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <set>
 
 #include "config/syntax/emit.h"
 #include "config/values.h"
 #include "report/export/csv.h"
 #include "report/json/json.h"
-#include "report/studies/sweep_row.h"
+#include "report/studies/plan.h"
 #include "report/text/layout.h"
-#include "study/answer.h"
 
 namespace streamsim {
 namespace {
 
 constexpr char between_warnings = '|';
 
-std::string status_of(const Result& result) {
-  if (!is_no(result)) return "ok";
-  if (!result.memory.fits()) return "does not fit";
-  return result.serving && result.serving->overloaded ? "overloaded" : "serves nothing";
+std::string error_cell(const Diagnostic& error) {
+  return error.severity == Severity::internal_error ? labelled_cause(error) : first_line(error);
+}
+
+// The line and the column stay part of the file's name, since nothing is left for them to point into.
+Diagnostic read_error_cell(const std::string& cell) {
+  constexpr std::string_view label = ": error: ";
+  const std::size_t at = cell.find(label);
+  if (at == std::string::npos) return {.cause = cell};
+  return {.location = {.file = cell.substr(0, at)}, .cause = cell.substr(at + label.size())};
 }
 
 }  // namespace
+
+Words settings_of(const Axes& axes, std::size_t point) {
+  Words cells;
+  for (const Setting& setting : combination(axes, point))
+    cells.push_back(setting.value.is_scalar() ? setting.value.text : to_inline(setting.value));
+  return cells;
+}
+
+std::vector<std::size_t> columns_to_show(const Sweep& sweep) {
+  std::vector<std::size_t> shown;
+  for (std::size_t column = 0; column < sweep_columns().size(); ++column) {
+    const auto has_it = [&](const SweepPoint& point) { return point.figures[column].has_value(); };
+    if (!sweep_columns()[column].title.empty() && std::ranges::any_of(sweep.points, has_it)) shown.push_back(column);
+  }
+  return shown;
+}
+
+std::string figure_text(std::size_t column, std::optional<double> figure) {
+  if (!figure) return "";
+  const SweepColumn::Unit unit = sweep_columns()[column].unit;
+  if (unit == SweepColumn::Unit::seconds) return to_text(from_seconds(*figure));
+  if (unit == SweepColumn::Unit::bytes) return to_text(Bytes{checked_round(*figure)});
+  return unit == SweepColumn::Unit::share ? percent(*figure) : rounded(*figure);
+}
+
+// The point's row has its settings, so the place in the file would only take room.
+std::string cause_text(const Diagnostic& error) {
+  return error.severity == Severity::internal_error ? labelled_cause(error) : printable(error.cause);
+}
+
+std::string sweep_table(const Sweep& sweep) {
+  const std::vector<std::size_t> shown = columns_to_show(sweep);
+  Table table(std::string(sweep.axes.size(), 'l') + std::string(shown.size(), 'r') + "l");
+  Words titles;
+  for (const Axis& axis : sweep.axes) titles.push_back(axis.key);
+  for (const std::size_t column : shown) titles.emplace_back(sweep_columns()[column].title);
+  titles.emplace_back("Status");
+  table.add(titles);
+
+  Words causes;
+  for (const SweepPoint& point : sweep.points) {
+    Words cells = settings_of(sweep.axes, point.index);
+    for (const std::size_t column : shown) cells.push_back(figure_text(column, point.figures[column]));
+    cells.emplace_back(name_of(point.status));
+    if (point.error) {
+      const std::string cause = cause_text(*point.error);
+      const auto known = std::ranges::find(causes, cause) - causes.begin();
+      if (known == std::ssize(causes)) causes.push_back(cause);
+      cells.back() += fmt::format(" {}", known + 1);
+    }
+    table.add(std::move(cells));
+  }
+  Table reasons("rw");
+  for (std::size_t i = 0; i < causes.size(); ++i) reasons.add({std::to_string(i + 1), causes[i]});
+  return fmt::format("Sweep of {}\n", counted(std::ssize(sweep.points), "point")) + table.text() +
+         section("Errors", reasons.text());
+}
+
+Describe describe_point(Detail detail) {
+  return [detail](const Scenario& scenario, const Result& result) {
+    // Indented to the depth at which sweep_json puts it.
+    return join(split(trim(json_report(scenario, result, detail)), '\n'), "\n      ");
+  };
+}
+
+std::string sweep_json(const Sweep& sweep) {
+  JsonWriter json;
+  const auto write_point = [&](const SweepPoint& point) {
+    write_settings(json.key("settings"), combination(sweep.axes, point.index));
+    if (point.error)
+      json.key("error").value(error_cell(*point.error));
+    else
+      json.key("result").literal(point.description);
+  };
+  json.object(lines, [&] {
+    json.key("points").array(lines, [&] {
+      for (const SweepPoint& point : sweep.points) json.object(lines, [&] { write_point(point); });
+    });
+  });
+  return std::move(json).finish();
+}
 
 std::string sweep_header(const Axes& axes) {
   Words cells{"point"};
@@ -36,98 +120,33 @@ std::string sweep_header(const Axes& axes) {
   return csv_row(cells);
 }
 
-std::string sweep_row(const Axes& axes, std::size_t point, const PointOutcome& outcome, const std::string& id) {
-  const auto* ran = std::get_if<Simulated>(&outcome);
-  Words cells = settings_of(axes, point);
-  cells.insert(cells.begin(), std::to_string(point));
-  cells.push_back(ran ? status_of(ran->result) : "error");
-  for (const SweepColumn& column : sweep_columns()) {
-    const std::optional<double> figure = ran ? column.of(*ran) : std::nullopt;
-    cells.push_back(figure ? fmt::format("{}", *figure) : "");
-  }
-  cells.push_back(ran ? join(ran->result.warnings, {&between_warnings, 1}) : "");
-  cells.push_back(ran ? "" : std::get<std::string>(outcome));
+std::string sweep_row(const Axes& axes, const SweepPoint& point, const std::string& id) {
+  Words cells = settings_of(axes, point.index);
+  cells.insert(cells.begin(), std::to_string(point.index));
+  cells.emplace_back(name_of(point.status));
+  for (const std::optional<double>& figure : point.figures) cells.push_back(figure ? fmt::format("{}", *figure) : "");
+  cells.push_back(join(point.warnings, {&between_warnings, 1}));
+  cells.push_back(point.error ? error_cell(*point.error) : "");
   cells.push_back(id);
   return csv_row(cells);
 }
 
-std::optional<std::size_t> point_of_row(const Axes& axes, std::string_view row, const std::string& id) {
-  const SweepRow cells(axes, row);
-  if (!cells.is_whole() || cells.id() != id || !cells.has_sound_figures()) return {};
-  constexpr auto statuses =
-      std::to_array<std::string_view>({"ok", "error", "does not fit", "overloaded", "serves nothing"});
-  if (std::ranges::count(statuses, cells.status()) == 0) return {};
-  const double point = parse_number(cells.point()).value_or(-1);
-  if (point < 0 || point >= static_cast<double>(combination_count(axes))) return {};
-  return static_cast<std::size_t>(point);
-}
-
-std::string point_json(const Axes& axes, std::size_t point, const PointOutcome& outcome, Detail detail) {
-  Node settings{.kind = Node::Kind::map};
-  for (Setting& setting : combination(axes, point)) settings.put(setting.key, std::move(setting.value));
-  JsonWriter json;
-  json.object(JsonWriter::lines, [&] {
-    json.key("settings").literal(to_json(settings));
-    if (const auto* ran = std::get_if<Simulated>(&outcome))
-      write_result(json.key("result"), ran->scenario, ran->result, detail);
-    else
-      json.key("error").value(std::get<std::string>(outcome));
-  });
-  return join(split(trim(std::move(json).finish()), '\n'), "\n    ");  // as deep as sweep_json puts it
-}
-
-std::string sweep_json(const Words& points) {
-  JsonWriter json;
-  json.object(JsonWriter::lines, [&] {
-    json.key("points").array(JsonWriter::lines, [&] {
-      for (const std::string& point : points) json.literal(point);
-    });
-  });
-  return std::move(json).finish();
-}
-
-std::string sweep_table(const Axes& axes, const Words& rows) {
-  const std::vector<std::size_t> shown = columns_to_show(axes, rows);
-  Table table(std::string(axes.size(), 'l') + std::string(shown.size(), 'r') + "l");
-  Words titles;
-  for (const Axis& axis : axes) titles.push_back(axis.key);
-  for (const std::size_t column : shown) titles.emplace_back(sweep_columns()[column].title);
-  titles.emplace_back("Status");
-  table.add(titles);
-
-  Words causes;
-  for (std::size_t point = 0; point < rows.size(); ++point) {
-    const SweepRow row(axes, rows[point]);
-    Words cells = settings_of(axes, point);
-    for (const std::size_t column : shown) {
-      const std::optional<double> figure = row.figure(column);
-      cells.push_back(figure ? sweep_columns()[column].show(*figure) : "");
-    }
-    cells.push_back(row.status());
-    if (!row.error().empty()) {
-      const std::string cause = cause_in(row.error());
-      const auto known = std::ranges::find(causes, cause) - causes.begin();
-      if (known == std::ssize(causes)) causes.push_back(cause);
-      cells.back() += fmt::format(" {}", known + 1);
-    }
-    table.add(std::move(cells));
+std::optional<SweepPoint> read_sweep_row(const Axes& axes, std::string_view row, const std::string& id) {
+  const Words cells = csv_cells(row);
+  if (cells.size() != axes.size() + sweep_columns().size() + 5 || cells.back() != id) return {};
+  const double index = parse_number(cells.front()).value_or(-1);
+  auto cell = cells.begin() + 1 + std::ssize(axes);
+  const auto* status = std::ranges::find(point_status_names, *cell++);
+  if (index < 0 || index >= static_cast<double>(combination_count(axes)) || status == point_status_names.end())
+    return {};
+  SweepPoint point{static_cast<std::size_t>(index), static_cast<PointStatus>(status - point_status_names.begin())};
+  for (std::optional<double>& figure : point.figures) {
+    figure = parse_number(*cell);
+    if (!cell++->empty() && figure.value_or(-1) < 0) return {};
   }
-  Table reasons("rw");
-  for (std::size_t i = 0; i < causes.size(); ++i) reasons.add({std::to_string(i + 1), causes[i]});
-  return fmt::format("Sweep of {}\n", counted(std::ssize(rows), "point")) + table.text() +
-         section("Errors", reasons.text());
-}
-
-SweepTally tally_of(const Axes& axes, const Words& rows) {
-  SweepTally tally;
-  std::set<std::string> seen{""};
-  for (const std::string& line : rows) {
-    const SweepRow row(axes, line);
-    ++(row.status() == "ok" ? tally.yes : row.status() == "error" ? tally.errors : tally.no);
-    for (const std::string& warning : split(row.warnings(), between_warnings))
-      if (seen.insert(warning).second) tally.warnings.push_back(warning);
-  }
-  return tally;
+  point.warnings = split(*cell++, between_warnings);
+  if (!cell->empty()) point.error = read_error_cell(*cell);
+  return point;
 }
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
 #pragma once
 
+// The reports of `sweep`.
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,26 +8,25 @@
 #include "report/views.h"
 #include "study/sweep/sweep.h"
 
-// A point is kept as its CSV row, from which the table is drawn, and as its JSON where that is wanted.
 namespace streamsim {
 
-// `id` tells this sweep's rows from those of any other.
+std::string sweep_table(const Sweep& sweep);
+
+// The sweep must have been run with describe_point.
+std::string sweep_json(const Sweep& sweep);
+Describe describe_point(Detail detail);
+
+// The lines of the CSV. `id` tells this sweep's rows from those of any other.
 std::string sweep_header(const Axes& axes);
-std::string sweep_row(const Axes& axes, std::size_t point, const PointOutcome& outcome, const std::string& id);
+std::string sweep_row(const Axes& axes, const SweepPoint& point, const std::string& id);
 
-// The point of a row, unless the row is damaged or another sweep's.
-std::optional<std::size_t> point_of_row(const Axes& axes, std::string_view row, const std::string& id);
+// For resuming. Nothing where the row is damaged, or is another sweep's.
+std::optional<SweepPoint> read_sweep_row(const Axes& axes, std::string_view row, const std::string& id);
 
-std::string point_json(const Axes& axes, std::size_t point, const PointOutcome& outcome, Detail detail);
-std::string sweep_json(const Words& points);
-std::string sweep_table(const Axes& axes, const Words& rows);
-
-struct SweepTally {
-  std::int64_t yes = 0;
-  std::int64_t no = 0;
-  std::int64_t errors = 0;
-  Words warnings;  // each once
-};
-SweepTally tally_of(const Axes& axes, const Words& rows);
+// What the table and the page share.
+Words settings_of(const Axes& axes, std::size_t point);
+std::vector<std::size_t> columns_to_show(const Sweep& sweep);
+std::string figure_text(std::size_t column, std::optional<double> figure);
+std::string cause_text(const Diagnostic& error);
 
 }  // namespace streamsim

@@ -25,7 +25,7 @@ std::string text_of_table(const Page::Table& cells, std::string_view alignment) 
   return table.text();
 }
 
-std::string refusal_of(const ScoredRun& run) { return run.refusal ? split(run.refusal->what(), '\n').front() : ""; }
+std::string refusal_of(const ScoredRun& run) { return run.refusal ? first_line(*run.refusal) : ""; }
 
 void write_scores(JsonWriter& json, const std::vector<KeyScore>& scores) {
   json.object(JsonWriter::lines, [&] {

@@ -1,56 +1,41 @@
 #include "study/executor/parallel_map.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <future>
 #include <mutex>
-#include <sstream>
+#include <optional>
 #include <utility>
 
-#include "core/error.h"
 #include "core/parallel.h"
 #include "study/executor/world.h"
 
 namespace streamsim {
+
+// A finished task on its way to the other ranks.
+struct TaskMessage {
+  std::size_t index = 0;
+  std::optional<std::string> result;  // none where the task threw
+
+  friend auto fields_of(TaskMessage& message) { return std::tie(message.index, message.result); }
+};
+
 namespace {
 
-using PointWork = std::function<std::string(std::size_t)>;
-
-// Holds a flag up while it lives.
-class Raised {
+// Keeps a flag true for a scope.
+class ScopedFlag {
  public:
-  explicit Raised(std::atomic<bool>& flag) : flag_(flag) { flag_ = true; }
-  Raised(const Raised&) = delete;
-  Raised& operator=(const Raised&) = delete;
-  ~Raised() { flag_ = false; }
+  explicit ScopedFlag(std::atomic<bool>& flag) : flag_(flag) { flag_ = true; }
+  ScopedFlag(const ScopedFlag&) = delete;
+  ScopedFlag& operator=(const ScopedFlag&) = delete;
+  ~ScopedFlag() { flag_ = false; }
 
  private:
   std::atomic<bool>& flag_;
 };
 
-Words on_threads(std::size_t count, int jobs, const PointWork& work, const OnDone& on_done) {
-  Words results(count);
-  std::mutex mutex;
-  std::atomic<bool> is_wanted = true;
-  parallel_for(count, jobs, [&](std::size_t index) {
-    if (!is_wanted) return;
-    results[index] = work(index);
-    const std::scoped_lock lock(mutex);
-    if (!on_done || !is_wanted) return;
-    try {
-      on_done(index, results[index]);
-    } catch (...) {
-      is_wanted = false;
-      throw;
-    }
-  });
-  return results;
-}
-
-// Each round of the deal starts at a scattered rank, so that no rank gets all of one costly value of an axis.
+// The tasks are dealt in rounds, each from a scattered rank, so that no rank gets all of one costly value of an axis.
 std::vector<std::size_t> share_of(std::size_t count, const World& world) {
   const auto ranks = static_cast<std::size_t>(world.size());
   std::vector<std::size_t> share;
@@ -61,70 +46,68 @@ std::vector<std::size_t> share_of(std::size_t count, const World& world) {
   return share;
 }
 
-// "INDEX SUCCEEDED LENGTH:RESULT"
-std::string attempt(const PointWork& work, std::size_t index) {
+TaskMessage run_task(const MapTasks& tasks, std::size_t index) {
   try {
-    const std::string result = work(index);
-    return fmt::format("{} 1 {}:{}", index, result.size(), result);
+    tasks.compute(index);
+    return {index, tasks.save(index)};
   } catch (const std::exception&) {
-    return fmt::format("{} 0 0:", index);
+    return {index};
   }
 }
 
-// Threads work through this rank's share, while the main one trades what is finished with the other ranks.
-Words on_ranks(World& world, std::size_t count, int jobs, const PointWork& work, const OnDone& on_done) {
-  constexpr std::chrono::milliseconds between_trades{100};
-  const Words counts = world.exchange(std::to_string(count));
-  if (std::ranges::count(counts, counts.front()) != world.size())
-    throw InputError("the ranks were given different work");
+// Threads work through this rank's share, while the main one exchanges what is finished with the other ranks.
+void run_on_ranks(World& world, const MapTasks& tasks, int jobs) {
+  constexpr std::chrono::milliseconds between_exchanges{100};
+  world.require_same(std::to_string(tasks.count), "the ranks were given different work");
 
-  const std::vector<std::size_t> share = share_of(count, world);
+  const std::vector<std::size_t> share = share_of(tasks.count, world);
   std::mutex mutex;
-  std::string outbox;
+  std::vector<TaskMessage> outbox;
   std::atomic<bool> is_wanted = true;
   const std::future<void> workers = std::async(std::launch::async, [&] {
     parallel_for(share.size(), jobs, [&](std::size_t i) {
-      const std::string record = is_wanted ? attempt(work, share[i]) : "";
+      if (!is_wanted) return;
+      TaskMessage message = run_task(tasks, share[i]);
       const std::scoped_lock lock(mutex);
-      outbox += record;
+      outbox.push_back(std::move(message));
     });
   });
-  const Raised until_we_leave(is_wanted);
+  const ScopedFlag until_we_leave(is_wanted);
   const auto take_outbox = [&] {
-    workers.wait_for(between_trades);
+    workers.wait_for(between_exchanges);
     const std::scoped_lock lock(mutex);
     return std::exchange(outbox, {});
   };
 
-  Words results(count);
   std::vector<std::size_t> failures;
-  for (std::size_t received = 0; received < count;) {
-    std::istringstream records(join(world.exchange(take_outbox()), ""));
-    bool succeeded = false;
-    for (std::size_t index = 0, length = 0; records >> index >> succeeded >> length; ++received) {
-      results.at(index).resize(length);
-      records.ignore().read(results[index].data(), std::ssize(results[index]));
-      if (!succeeded) failures.push_back(index);
-      if (succeeded && on_done && world.leads()) on_done(index, results[index]);
+  for (std::size_t received = 0; received < tasks.count;) {
+    for (const std::string& bytes : world.all_gather(serialise(take_outbox()))) {
+      for (const auto& [index, result] : deserialise<std::vector<TaskMessage>>(bytes)) {
+        ++received;
+        if (result)
+          tasks.load(index, *result);
+        else
+          failures.push_back(index);
+        if (result && world.is_root()) tasks.on_done(index);
+      }
     }
   }
-  // An exception cannot travel, so each rank meets it again for itself.
+  // An exception cannot be sent, so each rank runs the task again to throw it.
   std::ranges::sort(failures);
   for (const std::size_t index : failures) {
-    results[index] = work(index);
-    if (on_done && world.leads()) on_done(index, results[index]);
+    tasks.compute(index);
+    if (world.is_root()) tasks.on_done(index);
   }
-  return results;
 }
 
 }  // namespace
 
-Words spread(std::size_t count, int jobs, const PointWork& work, const OnDone& on_done) {
+void run_tasks(const MapTasks& tasks, int jobs) {
   static std::atomic<bool> ranks_are_busy = false;
   World& world = World::instance();
-  if (world.size() == 1 || ranks_are_busy) return on_threads(count, jobs, work, on_done);
-  const Raised until_we_leave(ranks_are_busy);
-  return on_ranks(world, count, jobs, work, on_done);
+  if (world.size() == 1 || ranks_are_busy) return parallel_for(tasks.count, jobs, tasks.compute, tasks.on_done);
+  const ScopedFlag until_we_leave(ranks_are_busy);
+  run_on_ranks(world, tasks, jobs);
 }
 
 }  // namespace streamsim

@@ -68,13 +68,17 @@ Words World::gather(char tag, const std::string& message) {
   return messages;
 }
 
-Words World::exchange(const std::string& message) {
+Words World::all_gather(const std::string& message) {
   Words messages = failure_ ? Words{} : gather(working, message);
   if (failure_) throw std::runtime_error(*failure_);
   return messages;
 }
 
-std::optional<std::string> World::settle(const std::optional<std::string>& failure) {
+void World::require_same(const std::string& text, const std::string& cause) {
+  if (std::ranges::count(all_gather(text), text) != size()) throw InputError(cause);
+}
+
+std::optional<std::string> World::finish(const std::optional<std::string>& failure) {
   if (!transport_) return failure;
   if (!failure_) gather(failure ? failed : finished, failure.value_or(""));
   return failure_;

@@ -9,7 +9,7 @@
 
 namespace streamsim {
 
-// The processes that share one question: this one alone, until it joins those that a launcher started with it.
+// The processes that share one study: this one alone, until it joins those that a launcher started with it.
 // Only the main thread may talk to the others.
 class World {
  public:
@@ -20,13 +20,16 @@ class World {
 
   int rank() const { return transport_ ? transport_->rank() : 0; }
   int size() const { return transport_ ? transport_->size() : 1; }
-  bool leads() const { return rank() == 0; }
+  bool is_root() const { return rank() == 0; }
 
-  // The message of each rank. Throws where a rank has come to settle() instead, so that none waits for ever.
-  Words exchange(const std::string& message);
+  // The message of each rank. Throws where a rank has called finish() instead, so that none waits for ever.
+  Words all_gather(const std::string& message);
 
-  // Every rank's last word: the report of its failure, if any. Returns that of the job.
-  std::optional<std::string> settle(const std::optional<std::string>& failure);
+  // Throws InputError, with this cause, unless every rank gives the same text.
+  void require_same(const std::string& text, const std::string& cause);
+
+  // Every rank calls this last, with the text of its failure if it had one. Returns that of the whole job.
+  std::optional<std::string> finish(const std::optional<std::string>& failure);
 
  private:
   Words gather(char tag, const std::string& message);

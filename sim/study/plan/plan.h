@@ -1,19 +1,19 @@
 #pragma once
 
+// Searches the devices and layouts that a scenario leaves open, for the best one that meets its limits.
 #include <array>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/text.h"
-#include "scenario/result.h"
 #include "study/plan/read_plan.h"
+#include "study/study.h"
 
 namespace streamsim {
 
-// What a full simulation gave. Plain bytes, since it passes between processes.
-struct Reading {
+// What a full simulation gave.
+struct Performance {
   int devices = 0;
   std::optional<double> price_per_hour;
   std::array<Time, metric_names.size()> times{};
@@ -27,26 +27,27 @@ struct Reading {
   bool runs() const { return memory <= capacity && !overloaded && turned_away == 0 && completed > 0; }
 };
 
-enum class Loss : std::uint8_t { none, impossible, devices, memory, load, limit, outranked };
-constexpr auto loss_names =
+enum class RejectReason : std::uint8_t { none, impossible, devices, memory, load, limit, outranked };
+constexpr auto reject_reason_names =
     std::to_array<std::string_view>({"none", "impossible", "devices", "memory", "load", "limit", "outranked"});
 
+// One combination of settings, and what became of it.
 struct Option {
   Combination settings;
-  Loss loss = Loss::none;
-  std::string reason;
-  std::optional<Reading> reading;  // where it was simulated in full
-  std::string result;              // as PlanOptions::describe gave it
+  RejectReason rejection = RejectReason::none;
+  std::string reason;                      // the rejection, in words
+  std::optional<Performance> performance;  // where it was simulated in full
+  std::string description;                 // from PlanOptions::describe
   Words warnings;
   bool near_tie = false;  // with the best
 };
 
 // How much of a limit, or of the memory, an option uses.
-struct Strain {
+struct LimitUse {
   std::string_view name;
   double share = 0;
 };
-Strain tightest(const Reading& reading, const PlanSpec& spec);
+LimitUse tightest(const Performance& performance, const PlanSpec& spec);
 
 constexpr double kernel_slowdown = 1.15;
 
@@ -64,16 +65,28 @@ struct Plan {
   Metric latency = step_time;     // of the frontier
   bool by_price = false;          // else the frontier counts devices
   std::optional<Option> closest;  // where nothing is feasible
-  std::string binding;
+  std::string binding;            // the limit or resource that keeps a better option out
   std::optional<SlowerKernels> slower;
+  Words warnings;
 };
 
 struct PlanOptions {
   int jobs = 1;
-  std::function<std::string(const Scenario&, const Result&)> describe;  // results are too large to keep
+  Describe describe;
+  Monitor monitor;  // counts simulations, whose total grows as the search goes on
 };
 
 // Throws InputError for a scenario or a plan that is wrong whatever the layout.
 Plan make_plan(const Document& document, const PlanOptions& options = {});
+
+struct PlanPoint {
+  Combination settings;
+  std::optional<Plan> plan;
+  Diagnostic error;  // where there is no plan
+};
+
+// A plan for each point of the document's `sweep`, which is what the monitor counts. Throws InputError only where no
+// point can be planned.
+std::vector<PlanPoint> plan_each_point(const Document& document, const PlanOptions& options = {});
 
 }  // namespace streamsim

@@ -1,12 +1,57 @@
 #include "study/sweep/sweep.h"
 
-#include "core/text.h"
-#include "study/answer.h"
+#include <algorithm>
+#include <set>
+
+#include "study/executor/parallel_map.h"
+#include "study/executor/world.h"
 
 namespace streamsim {
+
+static auto fields_of(SweepPoint& point) {
+  auto& [index, status, figures, warnings, error, description] = point;
+  return std::tie(index, status, figures, warnings, error, description);
+}
+
 namespace {
 
-Axes axes_of(const Document& document) {
+SweepPoint run_point(const Document& base, const Axes& axes, std::size_t index, const RunOptions& options,
+                     const Describe& describe) {
+  try {
+    const Document document = base.with_values(combination(axes, index));
+    const Scenario scenario = document.scenario();
+    const Result result = answer_or_blame(document, scenario, options);
+    SweepPoint point{.index = index, .status = status_of(result), .warnings = result.warnings};
+    std::ranges::transform(sweep_columns(), point.figures.begin(),
+                           [&](const SweepColumn& column) { return column.of(scenario, result); });
+    if (describe) point.description = describe(scenario, result);
+    return point;
+  } catch (const InputError& error) {
+    return {.index = index, .error = error.diagnostic()};
+  } catch (const std::logic_error& error) {
+    return {.index = index, .error = Diagnostic{.severity = Severity::internal_error, .cause = error.what()}};
+  }
+}
+
+std::vector<SweepPoint> saved_on_root(const std::vector<SweepPoint>& saved) {
+  World& world = World::instance();
+  return world.size() == 1 ? saved : deserialise<std::vector<SweepPoint>>(world.all_gather(serialise(saved)).front());
+}
+
+}  // namespace
+
+std::int64_t Sweep::count(PointStatus status) const { return std::ranges::count(points, status, &SweepPoint::status); }
+
+Words Sweep::warnings() const {
+  Words distinct;
+  std::set<std::string_view> seen;
+  for (const SweepPoint& point : points)
+    for (const std::string& warning : point.warnings)
+      if (seen.insert(warning).second) distinct.push_back(warning);
+  return distinct;
+}
+
+Axes sweep_axes(const Document& document) {
   const Node* map = document.find("sweep");
   Axes axes = map ? read_axes(*map) : Axes{};
   if (axes.empty())
@@ -14,31 +59,33 @@ Axes axes_of(const Document& document) {
   return axes;
 }
 
-}  // namespace
-
-Sweep::Sweep(const Document& document) : axes_(axes_of(document)), base_(document.without("sweep")) {}
-
-Simulated Sweep::simulate(std::size_t point, const RunOptions& options) const {
-  const Document document = base_.with_values(combination(axes_, point));
-  Scenario scenario = document.scenario();
-  try {
-    Result result = answer(scenario, options);
-    return {std::move(scenario), std::move(result)};
-  } catch (const UnsafeProgram& unsafe) {
-    document.blame({"schedule.program", "the program is unsafe: " + unsafe.verdict.hazards.front()});
-  } catch (const ScenarioError& error) {
-    document.blame(error);
+Sweep run_sweep(const Document& document, const SweepOptions& options) {
+  Sweep sweep{sweep_axes(document)};
+  sweep.points.resize(combination_count(sweep.axes));
+  std::vector<bool> is_saved(sweep.points.size());
+  for (const SweepPoint& point : saved_on_root(options.saved)) {
+    sweep.points.at(point.index) = point;
+    is_saved[point.index] = true;
   }
-}
+  std::vector<std::size_t> missing;
+  for (std::size_t index = 0; index < is_saved.size(); ++index)
+    if (!is_saved[index]) missing.push_back(index);
 
-PointOutcome Sweep::run(std::size_t point, const RunOptions& options) const {
-  try {
-    return simulate(point, options);
-  } catch (const InputError& error) {
-    return split(error.what(), '\n').front();
-  } catch (const std::logic_error& error) {
-    return std::string("internal error: ") + error.what();
-  }
+  const Document base = document.without("sweep");
+  const int spare_threads = options.jobs / static_cast<int>(std::max<std::size_t>(1, missing.size()));
+  const RunOptions each{.jobs = std::max(1, spare_threads),
+                        .fold = options.fold,
+                        .finds_largest_batch = options.describe != nullptr};  // no column has it
+  const auto work = [&](std::size_t i) { return run_point(base, sweep.axes, missing[i], each, options.describe); };
+  std::size_t done = 0;
+  const auto on_done = [&](const SweepPoint& point) {
+    if (options.on_point) options.on_point(point);
+    options.monitor.update(++done, missing.size());
+  };
+  options.monitor.update(0, missing.size());
+  for (SweepPoint& point : parallel_map<SweepPoint>(missing.size(), options.jobs, work, on_done))
+    sweep.points[point.index] = std::move(point);
+  return sweep;
 }
 
 }  // namespace streamsim

@@ -1,38 +1,46 @@
 #pragma once
 
+// Runs every combination of the values under a document's `sweep` key.
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <variant>
+#include <vector>
 
 #include "config/axes.h"
-#include "scenario/document.h"
-#include "scenario/simulate.h"
+#include "core/text.h"
+#include "study/study.h"
+#include "study/sweep/columns.h"
 
 namespace streamsim {
 
-struct Simulated {
-  Scenario scenario;
-  Result result;
+struct SweepPoint {
+  std::size_t index = 0;  // of its combination of the axes
+  PointStatus status = PointStatus::error;
+  std::vector<std::optional<double>> figures = decltype(figures)(sweep_columns().size());
+  Words warnings;
+  std::optional<Diagnostic> error;  // why it could not run
+  std::string description;          // from SweepOptions::describe
 };
 
-// A point that ran, or the reason why it could not, in one line.
-using PointOutcome = std::variant<Simulated, std::string>;
+struct Sweep {
+  Axes axes;
+  std::vector<SweepPoint> points;  // every one, in order
 
-// The combinations under a document's `sweep` key. Points may run on any thread.
-class Sweep {
- public:
-  explicit Sweep(const Document& document);
-
-  const Axes& axes() const { return axes_; }
-  std::size_t size() const { return combination_count(axes_); }
-
-  PointOutcome run(std::size_t point, const RunOptions& options) const;
-
-  // Throws the whole report of a point that cannot run, with its source line.
-  Simulated simulate(std::size_t point, const RunOptions& options) const;
-
- private:
-  Axes axes_;
-  Document base_;
+  std::int64_t count(PointStatus status) const;
+  Words warnings() const;  // each once
 };
+
+struct SweepOptions {
+  int jobs = 1;
+  bool fold = true;
+  Describe describe;
+  std::vector<SweepPoint> saved;                    // by an earlier run, and not run again; rank 0's list counts
+  std::function<void(const SweepPoint&)> on_point;  // as each new one ends, one call at a time
+  Monitor monitor;
+};
+
+// Both throw InputError where there is nothing to sweep. A point that cannot run throws nothing: it has an error.
+Axes sweep_axes(const Document& document);
+Sweep run_sweep(const Document& document, const SweepOptions& options = {});
 
 }  // namespace streamsim

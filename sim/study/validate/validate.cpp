@@ -3,17 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
-#include <mutex>
 #include <numeric>
 
 #include "config/syntax/node.h"
 #include "core/parallel.h"
 #include "serving/requests.h"
-#include "study/answer.h"
-#include "study/sweep/sweep.h"
 
 namespace streamsim {
 namespace {
@@ -31,20 +27,21 @@ void use_lengths(const std::vector<ServedRequest>& lengths, RequestsSpec& spec) 
   spec.trace = std::make_shared<const std::vector<ServedRequest>>(std::move(requests));
 }
 
-Simulated simulate_measured_run(const MeasuredRun& run, const RunOptions& options) {
+std::pair<Scenario, Result> simulate_measured_run(const MeasuredRun& run, int jobs) {
   Scenario scenario = run.document.scenario();
   try {
     if (!run.lengths.empty()) use_lengths(run.lengths, std::get<ModelStep>(scenario.source).serving->requests);
-    Result result = answer(scenario, options);
-    if (result.serving && result.serving->completed == 0)
-      throw ScenarioError("workload", result.memory.fits() ? "every request is rejected, so there is nothing to score"
-                                                           : "the model does not fit, so no request is served");
-    return {std::move(scenario), std::move(result)};
-  } catch (const UnsafeProgram& unsafe) {
-    run.document.blame({"schedule.program", "the program is unsafe: " + unsafe.verdict.hazards.front()});
   } catch (const ScenarioError& error) {
     run.document.blame(error);
   }
+  // A misspelt key counts too, so that its error can suggest the right one.
+  const bool wants_largest_batch = std::ranges::any_of(
+      run.measured, [](const MeasuredValue& value) { return value.key.find("largest") != std::string::npos; });
+  Result result = answer_or_blame(run.document, scenario, {.jobs = jobs, .finds_largest_batch = wants_largest_batch});
+  if (result.serving && result.serving->completed == 0)
+    run.document.blame({"workload", result.memory.fits() ? "every request is rejected, so there is nothing to score"
+                                                         : "the model does not fit, so no request is served"});
+  return {std::move(scenario), std::move(result)};
 }
 
 double predicted_for(const MeasuredValue& measured, const Metrics& metrics) {
@@ -62,7 +59,7 @@ double predicted_for(const MeasuredValue& measured, const Metrics& metrics) {
 }
 
 // What makes a score mean less than it seems to.
-void add_doubts(const Result& result, ScoredRun& run) {
+void add_caveats(const Result& result, ScoredRun& run) {
   constexpr double suspect_ratio = 100;
   if (!result.memory.fits())
     run.warnings.push_back(fmt::format("it is predicted not to fit, at {} of {}; it is scored all the same",
@@ -75,23 +72,23 @@ void add_doubts(const Result& result, ScoredRun& run) {
                                          value.key, *value.predicted, value.measured));
 }
 
-ScoredRun score_run(const MeasuredRun& run, const MetricsOf& metrics_of, const RunOptions& options) {
+ScoredRun score_run(const MeasuredRun& run, const MetricsOf& metrics_of, int jobs) {
   ScoredRun scored{.id = run.id, .source = run.source, .warnings = run.warnings};
   for (const MeasuredValue& measured : run.measured) scored.values.push_back({measured.key, measured.value});
-  std::optional<Simulated> simulated;
+  std::pair<Scenario, Result> simulated;
   try {
-    simulated = simulate_measured_run(run, options);
+    simulated = simulate_measured_run(run, jobs);
   } catch (const InputError& error) {
     scored.status = RunStatus::refused;
-    scored.refusal = error;
+    scored.refusal = error.diagnostic();
     return scored;
   }
-  const Result& result = simulated->result;
-  const Metrics metrics = metrics_of(simulated->scenario, result);
+  const auto& [scenario, result] = simulated;
+  const Metrics metrics = metrics_of(scenario, result);
   for (std::size_t index = 0; index < run.measured.size(); ++index)
     scored.values[index].predicted = predicted_for(run.measured[index], metrics);
   if (!result.memory.fits()) scored.status = RunStatus::does_not_fit;
-  add_doubts(result, scored);
+  add_caveats(result, scored);
   scored.warnings.insert(scored.warnings.end(), result.warnings.begin(), result.warnings.end());
   return scored;
 }
@@ -138,23 +135,15 @@ std::vector<KeyScore> scores_of_runs(const std::vector<const ScoredRun*>& runs) 
 std::int64_t Validation::count(RunStatus status) const { return std::ranges::count(runs, status, &ScoredRun::status); }
 
 Validation validate(const std::vector<MeasuredRun>& runs, const MetricsOf& metrics_of, int jobs,
-                    const std::function<void()>& on_done) {
+                    const Monitor& monitor) {
   if (runs.empty()) throw InputError("there are no runs to validate");
   Validation validation{.runs = std::vector<ScoredRun>(runs.size())};
-  const RunOptions options{.jobs = std::max(1, jobs / static_cast<int>(runs.size()))};
-  std::mutex mutex;
-  std::atomic<std::size_t> failed = runs.size();  // the runs after it would be simulated for nothing
-  parallel_for(runs.size(), jobs, [&](std::size_t index) {
-    if (index > failed) return;
-    try {
-      validation.runs[index] = score_run(runs[index], metrics_of, options);
-      const std::scoped_lock lock(mutex);
-      if (on_done) on_done();
-    } catch (...) {
-      failed = index;
-      throw;
-    }
-  });
+  const int jobs_each = std::max(1, jobs / static_cast<int>(runs.size()));
+  std::size_t done = 0;
+  monitor.update(0, runs.size());
+  parallel_for(
+      runs.size(), jobs, [&](std::size_t i) { validation.runs[i] = score_run(runs[i], metrics_of, jobs_each); },
+      [&](std::size_t) { monitor.update(++done, runs.size()); });
   if (validation.count(RunStatus::refused) == std::ssize(runs)) throw InputError(*validation.runs.front().refusal);
 
   std::vector<const ScoredRun*> all;

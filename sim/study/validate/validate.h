@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/text.h"
-#include "scenario/result.h"
+#include "study/study.h"
 #include "study/validate/read_runs.h"
 
 namespace streamsim {
@@ -36,7 +36,7 @@ struct ScoredRun {
   RunStatus status = RunStatus::ok;
   std::vector<ScoredValue> values;
   Words warnings;
-  std::optional<InputError> refusal;
+  std::optional<Diagnostic> refusal;
 };
 
 // Of one key, as shares. The bias is the mean of the signed errors, and the others are of the absolute ones.
@@ -63,9 +63,9 @@ struct Validation {
   std::int64_t count(RunStatus status) const;
 };
 
-// `on_done` is called after each run, one call at a time. Throws InputError for a measured key that a result lacks, and
-// where every run is refused. The result does not depend on `jobs`.
+// Throws InputError for a measured key that a result lacks, and where every run is refused. The result does not depend
+// on `jobs`.
 Validation validate(const std::vector<MeasuredRun>& runs, const MetricsOf& metrics_of, int jobs = 1,
-                    const std::function<void()>& on_done = {});
+                    const Monitor& monitor = {});
 
 }  // namespace streamsim

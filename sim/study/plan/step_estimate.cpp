@@ -1,4 +1,4 @@
-#include "study/plan/plan_estimate.h"
+#include "study/plan/step_estimate.h"
 
 #include <algorithm>
 #include <limits>

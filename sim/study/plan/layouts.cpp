@@ -1,4 +1,4 @@
-#include "study/plan/plan_layouts.h"
+#include "study/plan/layouts.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "study/plan/plan_replicas.h"
+#include "study/plan/replicas.h"
 
 #include <fmt/core.h>
 
@@ -8,12 +8,11 @@
 
 #include "serving/requests.h"
 #include "serving/step_times.h"
-#include "study/executor/parallel_map.h"
 
 namespace streamsim {
 namespace {
 
-Pace pace_of(const Scenario& replica, const ReplicaConfig& config) {
+ReplicaSpeed speed_of(const Scenario& replica, const ReplicaConfig& config) {
   constexpr std::int64_t full_step = 8192;
   constexpr std::int64_t many = 128;
   const StepTimes times(replica);
@@ -65,75 +64,76 @@ Traffic traffic_of(const ModelStep& step) {
 }
 
 double ReplicaConfig::decode_s(double sequences) const {
-  return (traffic.output - 1) * (pace.sequence_s + pace.step_s / sequences);
+  return (traffic.output - 1) * (speed.sequence_s + speed.step_s / sequences);
 }
 
 double ReplicaConfig::sequences_within(std::optional<Time> tpot) const {
-  if (!tpot || pace.sequence_s == 0) return pace.most_sequences;
-  return std::clamp((seconds(*tpot) - pace.step_s) / pace.sequence_s, 1.0, pace.most_sequences);
+  if (!tpot || speed.sequence_s == 0) return speed.most_sequences;
+  return std::clamp((seconds(*tpot) - speed.step_s) / speed.sequence_s, 1.0, speed.most_sequences);
 }
 
-std::string section_of(Duty duty) {
-  if (duty == Duty::both) return "workload";
-  return duty == Duty::prefill ? "workload.pools.prefill" : "workload.pools.decode";
+std::string section_of(PoolRole role) {
+  if (role == PoolRole::both) return "workload";
+  return role == PoolRole::prefill ? "workload.pools.prefill" : "workload.pools.decode";
 }
 
-void BlueprintFinder::add_blueprints(Duty duty, std::size_t start, const Combination& settings,
-                                     std::vector<ReplicaConfig>& blueprints, std::vector<Scenario>& replicas) {
-  const Document document = ledger_.with(settings);
-  Combination stand_ins;  // so that each pool is there while one is looked at
-  for (const Duty each : {Duty::prefill, Duty::decode})
-    if (duty != Duty::both && !document.find(section_of(each)))
-      stand_ins.push_back(setting_of(section_of(each) + ".replicas", 1));
-  const Scenario outline = outline_of(document.with_values(stand_ins));
+void ReplicaFinder::add_configs(PoolRole role, std::size_t start, const Combination& settings,
+                                std::vector<ReplicaConfig>& configs, std::vector<Scenario>& replicas) {
+  const Document document = evaluator_.with(settings);
+  Combination placeholders;  // so that each pool is there while one is looked at
+  for (const PoolRole each : {PoolRole::prefill, PoolRole::decode})
+    if (role != PoolRole::both && !document.find(section_of(each)))
+      placeholders.push_back(setting_of(section_of(each) + ".replicas", 1));
+  const Scenario outline = outline_of(document.with_values(placeholders));
   const auto& step = std::get<ModelStep>(outline.source);
   const ModelFacts facts = facts_of(step.model);
   const Traffic traffic = traffic_of(step);
-  const std::size_t index = duty == Duty::decode ? 1 : 0;
-  const std::string section = duty == Duty::both ? "parallel" : section_of(duty) + ".parallel";
+  const std::size_t index = role == PoolRole::decode ? 1 : 0;
+  const std::string section = role == PoolRole::both ? "parallel" : section_of(role) + ".parallel";
 
   for (Combination& layout : replica_layouts(document, one_replica(outline, step.serving->pools[index]), section)) {
-    const std::optional<Scenario> scenario = ledger_.load(joined(joined(settings, stand_ins), layout));
+    const std::optional<Scenario> scenario = evaluator_.load(joined(joined(settings, placeholders), layout));
     if (!scenario) continue;
     const PoolSpec& pool = std::get<ModelStep>(scenario->source).serving->pools[index];
-    const double cost = ledger_.cost_of(pool.cluster.device, pool.parallel.devices());
+    const double cost = evaluator_.cost_of(pool.cluster.device, pool.parallel.devices());
     Scenario replica = one_replica(*scenario, pool);
     if (const auto reason = why_weights_overflow(replica, facts)) {
-      ledger_.reject(joined(settings, layout), Loss::memory, *reason);
+      evaluator_.reject(joined(settings, layout), RejectReason::memory, *reason);
       continue;
     }
-    blueprints.push_back({start, std::move(layout), pool, traffic, {}, cost});
+    configs.push_back({start, std::move(layout), pool, traffic, {}, cost});
     replicas.push_back(std::move(replica));
   }
 }
 
-std::vector<ReplicaConfig> BlueprintFinder::blueprints_for(Duty duty) {
-  const std::vector<Combination> starts = ledger_.starts();
-  std::vector<ReplicaConfig> blueprints;
+std::vector<ReplicaConfig> ReplicaFinder::configs_for(PoolRole role) {
+  const std::vector<Combination> starts = evaluator_.starts();
+  std::vector<ReplicaConfig> configs;
   std::vector<Scenario> replicas;
   for (std::size_t start = 0; start < starts.size(); ++start)
-    add_blueprints(duty, start, starts[start], blueprints, replicas);
+    add_configs(role, start, starts[start], configs, replicas);
 
   const auto key_of = [](const ReplicaConfig& config) {
     const ParallelSpec& p = config.pool.parallel;
     return fmt::format("{} {} {} {} {} {} {}", config.start, p.tp, p.cp, p.dp, p.pp, p.ep,
                        config.pool.cluster.device.name);
   };
-  const Words paces = spread(blueprints.size(), ledger_.jobs(), [&](std::size_t i) {
-    if (const auto known = paces_.find(key_of(blueprints[i])); known != paces_.end()) return known->second;
-    return attempt([&] { return packed(std::vector{pace_of(replicas[i], blueprints[i])}); });
-  });
+  std::vector<std::size_t> missing;
+  for (std::size_t i = 0; i < configs.size(); ++i)
+    if (!speeds_.contains(key_of(configs[i]))) missing.push_back(i);
+  const auto found = evaluator_.map<ReplicaSpeed>(
+      missing.size(), [&](std::size_t i) { return speed_of(replicas[missing[i]], configs[missing[i]]); });
 
   std::vector<ReplicaConfig> able;
-  for (std::size_t i = 0; i < blueprints.size(); ++i) {
-    ReplicaConfig& config = blueprints[i];
-    paces_[key_of(config)] = paces[i];
-    const auto [failed, body] = outcome_of(paces[i]);
-    if (failed) {
-      ledger_.reject(joined(starts[config.start], config.settings), Loss::impossible, std::string(body));
+  for (std::size_t i = 0, next = 0; i < configs.size(); ++i) {
+    ReplicaConfig& config = configs[i];
+    Expected<ReplicaSpeed>& speed = speeds_[key_of(config)];
+    if (next < missing.size() && missing[next] == i) speed = found[next++];
+    if (speed.error) {
+      evaluator_.reject(joined(starts[config.start], config.settings), RejectReason::impossible, speed.error->cause);
       continue;
     }
-    config.pace = unpacked<Pace>(body).front();
+    config.speed = speed.value;
     able.push_back(std::move(config));
   }
   return able;

@@ -1,4 +1,4 @@
-#include "study/plan/plan_training.h"
+#include "study/plan/training_search.h"
 
 #include <fmt/core.h>
 
@@ -6,14 +6,13 @@
 
 #include "frontends/model/parallel/layout.h"
 #include "schedule/search/search.h"
-#include "study/executor/parallel_map.h"
 
 namespace streamsim {
 namespace {
 
 // How far an estimate may pass a limit and still be given a full simulation.
-constexpr double time_doubt = 1.08;
-constexpr double memory_doubt = 1.03;
+constexpr double time_margin = 1.08;
+constexpr double memory_margin = 1.03;
 
 std::vector<std::int64_t> key_of(std::size_t start, const ModelStep& stage) {
   const ParallelSpec& parallel = stage.parallel;
@@ -29,64 +28,64 @@ std::vector<std::int64_t> key_of(std::size_t start, const ModelStep& stage) {
 
 }  // namespace
 
-struct TrainingSieve::Entry {
-  const Loaded* layout;
+struct TrainingSearch::Entry {
+  const LoadedLayout* layout;
   Variant variant;
   StepEstimate estimate;  // with no time, the memory is the bound
-  std::string flaw;       // why it cannot run
+  std::string error;      // why it cannot run
   bool is_refined = false;
   bool is_confirmed = false;
 
   ModelStep step() const { return variant.applied_to(layout->step()); }
   Combination settings() const { return joined(layout->settings, variant.settings(layout->step())); }
   Bytes capacity() const { return memory_cap(layout->scenario); }
-  bool may_fit() const { return flaw.empty() && estimate.memory <= capacity().scaled(memory_doubt); }
+  bool may_fit() const { return error.empty() && estimate.memory <= capacity().scaled(memory_margin); }
 
   bool may_hold(std::optional<Time> limit) const {
-    return may_fit() && (!limit || seconds(estimate.time) <= time_doubt * seconds(*limit));
+    return may_fit() && (!limit || seconds(estimate.time) <= time_margin * seconds(*limit));
   }
 
   // Lower is better. What cannot fit goes by its memory.
-  auto standing() const {
-    return std::tuple(!flaw.empty(), !may_fit(), may_fit() ? estimate.time.count : estimate.memory.count);
+  auto sort_key() const {
+    return std::tuple(!error.empty(), !may_fit(), may_fit() ? estimate.time.count : estimate.memory.count);
   }
-  static auto standing_of(const Entry* entry) { return entry->standing(); }
+  static auto sort_key_of(const Entry* entry) { return entry->sort_key(); }
 };
 
-void TrainingSieve::estimate(std::span<Entry*> entries, bool replicas) {
-  std::vector<std::pair<const Entry*, std::string*>> missing;
-  std::vector<const std::string*> profiles;
+void TrainingSearch::estimate(std::span<Entry*> entries, bool replicas) {
+  std::vector<std::pair<const Entry*, Expected<Profile>*>> missing;
+  std::vector<const Expected<Profile>*> profiles;
   for (const Entry* entry : entries) {
     const auto [place, is_new] =
         profiles_.try_emplace(key_of(entry->layout->start, one_stage(entry->step(), replicas)));
     if (is_new) missing.emplace_back(entry, &place->second);
     profiles.push_back(&place->second);
   }
-  Words found = spread(missing.size(), ledger_.jobs(), [&](std::size_t i) {
+  auto found = evaluator_.map<Profile>(missing.size(), [&](std::size_t i) {
     const Entry& entry = *missing[i].first;
-    return attempt([&] { return packed(profile_of(entry.layout->scenario, one_stage(entry.step(), replicas))); });
+    return profile_of(entry.layout->scenario, one_stage(entry.step(), replicas));
   });
   for (std::size_t i = 0; i < missing.size(); ++i) *missing[i].second = std::move(found[i]);
 
   for (std::size_t i = 0; i < entries.size(); ++i) {
     Entry& entry = *entries[i];
-    const auto [failed, body] = outcome_of(*profiles[i]);
+    const auto& [profile, error] = *profiles[i];
     entry.is_refined = replicas;
-    if (failed) {
-      entry.flaw = body;
+    if (error) {
+      entry.error = error->cause;
       continue;
     }
     const ModelStep step = entry.step();
-    entry.estimate = estimate_step(step, entry.layout->scenario.cluster.device, unpacked<PartCost>(body), replicas);
+    entry.estimate = estimate_step(step, entry.layout->scenario.cluster.device, profile, replicas);
     if (!replicas) entry.estimate.memory += least_state(step, entry.layout->facts);
   }
 }
 
-// Rough estimates are optimistic, so it stops at the first that is behind enough refined ones.
-void TrainingSieve::refine(std::vector<Entry*> rough, std::size_t leaders, std::optional<Time> limit) {
+// Rough estimates are optimistic, so refining stops at the first that is slower than `leaders` refined ones.
+void TrainingSearch::refine(std::vector<Entry*> rough, std::size_t leaders, std::optional<Time> limit) {
   constexpr std::size_t at_once = 32;
   std::erase_if(rough, [&](const Entry* entry) { return !entry->may_hold(limit); });
-  std::ranges::stable_sort(rough, {}, Entry::standing_of);
+  std::ranges::stable_sort(rough, {}, Entry::sort_key_of);
   std::vector<Time> refined;
   for (std::size_t next = 0; next < rough.size(); next += at_once) {
     if (refined.size() >= leaders && rough[next]->estimate.time > refined[leaders - 1]) break;
@@ -98,58 +97,58 @@ void TrainingSieve::refine(std::vector<Entry*> rough, std::size_t leaders, std::
   }
 }
 
-// Near neighbours of one layout would crowd out the others, so each gets few places until all fail.
-void TrainingSieve::confirm(std::vector<Entry*> entries, std::size_t leaders, std::optional<Time> limit) {
+// Near neighbours of one layout would crowd out the others, so a round takes only a few of each.
+void TrainingSearch::confirm(std::vector<Entry*> entries, std::size_t leaders, std::optional<Time> limit) {
   constexpr int places = 3;
   constexpr int rounds = 3;
   std::erase_if(entries, [&](const Entry* entry) { return !entry->is_refined || !entry->may_hold(limit); });
-  std::ranges::stable_sort(entries, {}, Entry::standing_of);
+  std::ranges::stable_sort(entries, {}, Entry::sort_key_of);
   for (int round = 0; round < rounds; ++round) {
-    std::map<const Loaded*, int> taken;
+    std::map<const LoadedLayout*, int> taken;
     std::vector<Combination> batch;
     for (Entry* entry : entries) {
       if (batch.size() == leaders || entry->is_confirmed || taken[entry->layout]++ >= places) continue;
       entry->is_confirmed = true;
       batch.push_back(entry->settings());
     }
-    if (std::ranges::count(ledger_.confirm(batch), Loss::none, &Option::loss) > 0) return;
+    if (std::ranges::count(evaluator_.confirm(batch), RejectReason::none, &Option::rejection) > 0) return;
   }
 }
 
 // Each layout that was not simulated is represented by its most promising variant.
-void TrainingSieve::explain(const std::vector<Entry>& entries, std::optional<Time> limit) {
+void TrainingSearch::explain(const std::vector<Entry>& entries, std::optional<Time> limit) {
   for (auto first = entries.begin(); first != entries.end();) {
     const auto last = std::find_if(first, entries.end(), [&](const Entry& e) { return e.layout != first->layout; });
     const bool is_simulated = std::any_of(first, last, [](const Entry& entry) { return entry.is_confirmed; });
-    const Entry& best = *std::ranges::min_element(first, last, {}, &Entry::standing);
+    const Entry& best = *std::ranges::min_element(first, last, {}, &Entry::sort_key);
     first = last;
     if (is_simulated) continue;
     const char* about = best.is_refined ? "about" : "at least about";
     const std::string time = fmt::format("a step would take {} {}", about, to_text(best.estimate.time));
-    if (!best.flaw.empty())
-      ledger_.reject(best.layout->settings, Loss::impossible, best.flaw);
+    if (!best.error.empty())
+      evaluator_.reject(best.layout->settings, RejectReason::impossible, best.error);
     else if (!best.may_fit())
-      ledger_.reject(best.settings(), Loss::memory,
-                     fmt::format("would need {} {} of a device's {}", about, to_text(best.estimate.memory),
-                                 to_text(best.capacity())));
+      evaluator_.reject(best.settings(), RejectReason::memory,
+                        fmt::format("would need {} {} of a device's {}", about, to_text(best.estimate.memory),
+                                    to_text(best.capacity())));
     else if (!best.may_hold(limit))
-      ledger_.reject(best.settings(), Loss::limit, time + ", over " + to_text(*limit));
+      evaluator_.reject(best.settings(), RejectReason::limit, time + ", over " + to_text(*limit));
     else
-      ledger_.reject(best.settings(), Loss::outranked, time + ", behind the leaders");
+      evaluator_.reject(best.settings(), RejectReason::outranked, time + ", behind the leaders");
   }
 }
 
-void TrainingSieve::sift(const std::vector<Loaded>& layouts, std::size_t leaders) {
+void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t leaders) {
   std::vector<Entry> entries;
-  for (const Loaded& layout : layouts) {
-    for (const Variant& variant : training_variants_of(ledger_.with(layout.settings), layout.step())) {
+  for (const LoadedLayout& layout : layouts) {
+    for (const Variant& variant : training_variants_of(evaluator_.with(layout.settings), layout.step())) {
       Entry& entry = entries.emplace_back(Entry{&layout, variant});
       const ModelStep step = entry.step();
       try {
         check_layout(step, layout.scenario.cluster.device);
         entry.estimate.memory = least_state(step, layout.facts);
       } catch (const ScenarioError& error) {
-        entry.flaw = error.what();
+        entry.error = error.what();
       }
     }
   }
@@ -157,7 +156,7 @@ void TrainingSieve::sift(const std::vector<Loaded>& layouts, std::size_t leaders
   for (Entry& entry : entries)
     if (entry.may_fit()) open.push_back(&entry);
   estimate(open, false);
-  const PlanSpec& spec = ledger_.spec();
+  const PlanSpec& spec = evaluator_.spec();
   const std::optional<Time> limit = spec.limits.empty() ? std::nullopt : std::optional(spec.limits[0].most);
   refine(open, leaders + leaders / 2, limit);
   confirm(open, leaders, limit);
@@ -165,11 +164,11 @@ void TrainingSieve::sift(const std::vector<Loaded>& layouts, std::size_t leaders
   // On the largest clusters the most promising is simulated anyway, so that the plan can say how near it comes.
   const auto is_simulated = [&] { return std::ranges::any_of(entries, &Entry::is_confirmed); };
   const bool is_large = spec.devices || 2 * layouts.front().scenario.cluster.devices > spec.max_devices;
-  if (!ledger_.best() && is_large && !open.empty() && !is_simulated()) {
+  if (!evaluator_.best() && is_large && !open.empty() && !is_simulated()) {
     refine(open, 1, {});
     confirm(open, 1, {});
-    Entry& nearest = **std::ranges::min_element(open, {}, Entry::standing_of);
-    if (!is_simulated()) ledger_.confirm({nearest.settings()});
+    Entry& nearest = **std::ranges::min_element(open, {}, Entry::sort_key_of);
+    if (!is_simulated()) evaluator_.confirm({nearest.settings()});
     nearest.is_confirmed = true;
   }
   explain(entries, limit);

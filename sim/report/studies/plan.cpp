@@ -1,4 +1,4 @@
-#include "report/studies/plan_words.h"
+#include "report/studies/plan.h"
 
 #include <fmt/core.h>
 
@@ -10,28 +10,29 @@
 namespace streamsim {
 namespace {
 
-std::string cost_text(const Reading& reading) {
-  const std::string devices = counted(reading.devices, "device");
-  return reading.price_per_hour ? fmt::format("{} at {} an hour", devices, dollars(*reading.price_per_hour)) : devices;
+std::string cost_text(const Performance& performance) {
+  const std::string devices = counted(performance.devices, "device");
+  return performance.price_per_hour ? fmt::format("{} at {} an hour", devices, dollars(*performance.price_per_hour))
+                                    : devices;
 }
 
-std::string times_text(const Reading& reading, const PlanSpec& spec) {
+std::string times_text(const Performance& performance, const PlanSpec& spec) {
   Words parts;
   for (const Metric metric : shown_metrics(spec))
-    parts.push_back(fmt::format("{} {}", metric_names.at(metric), to_text(reading.times.at(metric))));
+    parts.push_back(fmt::format("{} {}", metric_names.at(metric), to_text(performance.times.at(metric))));
   return join(parts);
 }
 
 std::string summary_of(const Option& option, const PlanSpec& spec) {
-  return fmt::format("{} ({}), with {}", cost_text(*option.reading), layout_text(option.settings),
-                     times_text(*option.reading, spec));
+  return fmt::format("{} ({}), with {}", cost_text(*option.performance), layout_text(option.settings),
+                     times_text(*option.performance, spec));
 }
 
 std::string binding_text(const Plan& plan) {
   if (plan.binding == "none") return "No limit binds.";
   if (plan.binding == "devices") return "The number of devices binds.";
   if (plan.binding == "load") return "The load binds: cheaper options fall behind the arrivals.";
-  const Reading& best = *plan.ranked.front().reading;
+  const Performance& best = *plan.ranked.front().performance;
   for (const Limit& limit : plan.spec.limits)
     if (metric_names.at(limit.metric) == plan.binding)
       return fmt::format("The limit on {} binds: cheaper options miss it. The best uses {} of it.", plan.binding,
@@ -42,8 +43,8 @@ std::string binding_text(const Plan& plan) {
 std::string slower_text(const Plan& plan) {
   const SlowerKernels& slower = *plan.slower;
   const std::string start = fmt::format("With kernels {:.0f}% slower", 100 * (kernel_slowdown - 1));
-  if (slower.winner.loss == Loss::none)
-    return fmt::format("{} it still holds, with {}.", start, times_text(*slower.winner.reading, plan.spec));
+  if (slower.winner.rejection == RejectReason::none)
+    return fmt::format("{} it still holds, with {}.", start, times_text(*slower.winner.performance, plan.spec));
   return fmt::format(
       "{} it fails: {}. {}.", start, slower.winner.reason,
       slower.best ? "The best is then " + summary_of(*slower.best, plan.spec) : "Nothing is feasible then");
@@ -105,7 +106,7 @@ std::string answer_of(const Plan& plan) {
 Words remarks_on(const Plan& plan) {
   if (!plan.ranked.empty()) return {binding_text(plan), slower_text(plan)};
   if (!plan.closest) return {};
-  return {fmt::format("The closest is {} ({}): {}.", cost_text(*plan.closest->reading),
+  return {fmt::format("The closest is {} ({}): {}.", cost_text(*plan.closest->performance),
                       layout_text(plan.closest->settings), plan.closest->reason)};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/plan/plan_ledger.h"
+#include "study/plan/evaluator.h"
 
 // The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
 namespace streamsim {

@@ -2,14 +2,14 @@
 
 #include <map>
 
-#include "study/plan/plan_estimate.h"
-#include "study/plan/plan_layouts.h"
+#include "study/plan/layouts.h"
+#include "study/plan/step_estimate.h"
 
 namespace streamsim {
 
 // A layout that has been loaded.
-struct Loaded {
-  std::size_t start;  // which of Ledger::starts() it grew from
+struct LoadedLayout {
+  std::size_t start;  // which of Evaluator::starts() it grew from
   Combination settings;
   Scenario scenario;
   ModelFacts facts;
@@ -17,13 +17,13 @@ struct Loaded {
   const ModelStep& step() const { return std::get<ModelStep>(scenario.source); }
 };
 
-// Narrows the ways to run some layouts down to a few, in sieves of rising cost: a bound on memory, an estimate without
+// Narrows the ways to run some layouts down to a few, in filters of rising cost: a bound on memory, an estimate without
 // replicas, an estimate with them, and the full simulation.
-class TrainingSieve {
+class TrainingSearch {
  public:
-  explicit TrainingSieve(Ledger& ledger) : ledger_(ledger) {}
+  explicit TrainingSearch(Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  void sift(const std::vector<Loaded>& layouts, std::size_t leaders);
+  void run(const std::vector<LoadedLayout>& layouts, std::size_t leaders);
 
  private:
   struct Entry;
@@ -33,8 +33,8 @@ class TrainingSieve {
   void confirm(std::vector<Entry*> entries, std::size_t leaders, std::optional<Time> limit);
   void explain(const std::vector<Entry>& entries, std::optional<Time> limit);
 
-  Ledger& ledger_;
-  std::map<std::vector<std::int64_t>, std::string> profiles_;  // packed after a '+', or '-' and why there is none
+  Evaluator& evaluator_;
+  std::map<std::vector<std::int64_t>, Expected<Profile>> profiles_;
 };
 
 }  // namespace streamsim

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "study/plan/plan_layouts.h"
+#include "study/plan/layouts.h"
 
 // What one replica of a server can do, from three simulated steps.
 namespace streamsim {
@@ -18,7 +18,7 @@ struct Traffic {
 };
 Traffic traffic_of(const ModelStep& step);
 
-struct Pace {
+struct ReplicaSpeed {
   double prompt_token_s = 0;  // in a full step
   double step_s = 0;          // of one short decode
   double sequence_s = 0;      // that each further decode adds
@@ -27,36 +27,37 @@ struct Pace {
 
 // A layout of one replica on one device.
 struct ReplicaConfig {
-  std::size_t start;  // which of Ledger::starts() it grew from
+  std::size_t start;  // which of Evaluator::starts() it grew from
   Combination settings;
   PoolSpec pool;
   Traffic traffic;
-  Pace pace;
+  ReplicaSpeed speed;
   double cost = 0;  // of a replica
 
   // The replica's time that a request takes.
-  double prefill_s() const { return traffic.input * pace.prompt_token_s; }
+  double prefill_s() const { return traffic.input * speed.prompt_token_s; }
   double decode_s(double sequences) const;
 
   double sequences_within(std::optional<Time> tpot) const;  // that a decode step can hold
 };
 
-enum class Duty : std::uint8_t { both, prefill, decode };
-std::string section_of(Duty duty);  // where its replicas and batch limits are written
+// Which phases a pool of replicas serves.
+enum class PoolRole : std::uint8_t { both, prefill, decode };
+std::string section_of(PoolRole role);  // where its replicas and batch limits are written
 
-class BlueprintFinder {
+class ReplicaFinder {
  public:
-  explicit BlueprintFinder(Ledger& ledger) : ledger_(ledger) {}
+  explicit ReplicaFinder(Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  // Those that may serve. The others are rejected in the ledger.
-  std::vector<ReplicaConfig> blueprints_for(Duty duty);
+  // Those that may serve. The others are rejected in the evaluator.
+  std::vector<ReplicaConfig> configs_for(PoolRole role);
 
  private:
-  void add_blueprints(Duty duty, std::size_t start, const Combination& settings, std::vector<ReplicaConfig>& blueprints,
-                      std::vector<Scenario>& replicas);
+  void add_configs(PoolRole role, std::size_t start, const Combination& settings, std::vector<ReplicaConfig>& configs,
+                   std::vector<Scenario>& replicas);
 
-  Ledger& ledger_;
-  std::map<std::string, std::string> paces_;  // packed after a '+', or '-' and why there is none
+  Evaluator& evaluator_;
+  std::map<std::string, Expected<ReplicaSpeed>> speeds_;  // by layout, so that each is simulated once for all roles
 };
 
 }  // namespace streamsim

@@ -1,10 +1,11 @@
+// Searches the layouts of one step, on each count of devices in order of cost.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
 #include "frontends/model/parallel/layout.h"
-#include "study/plan/plan_training.h"
+#include "study/plan/training_search.h"
 
 namespace streamsim {
 namespace {
@@ -35,7 +36,7 @@ Time least_time(const Start& start, int devices) {
 
 class StepSearch {
  public:
-  explicit StepSearch(Ledger& ledger) : ledger_(ledger), spec_(ledger.spec()), sieve_(ledger) {}
+  explicit StepSearch(Evaluator& evaluator) : evaluator_(evaluator), spec_(evaluator.spec()), training_(evaluator) {}
 
   // Sizes of equal cost are tried together, the most promising first. Two more rounds after the last gain fill the
   // frontier.
@@ -46,44 +47,44 @@ class StepSearch {
     const std::map<double, std::vector<Size>> rounds = sizes_by_cost();
     int idle_rounds = 0;
     for (const auto& [cost, sizes] : rounds) {
-      std::vector<Loaded> layouts;
+      std::vector<LoadedLayout> layouts;
       for (const Size& size : sizes) {
         if (idle_rounds >= rounds_after && !tries_all)
-          ledger_.reject(settings_of(size), Loss::outranked,
-                         spec_.minimize == Objective::step_time ? "not tried: fewer devices had stopped gaining"
-                                                                : "not tried: it costs more than the best");
+          evaluator_.reject(settings_of(size), RejectReason::outranked,
+                            spec_.minimize == Objective::step_time ? "not tried: fewer devices had stopped gaining"
+                                                                   : "not tried: it costs more than the best");
         else
           add_layouts(size, cost == rounds.rbegin()->first, layouts);
       }
       if (layouts.empty()) continue;
-      const std::optional<double> before = ledger_.best();
+      const std::optional<double> before = evaluator_.best();
       if (trains)
-        sieve_.sift(layouts, before ? 2 : 8);
+        training_.run(layouts, before ? 2 : 8);
       else
         confirm(layouts);
-      idle_rounds = before && ledger_.best() == before ? idle_rounds + 1 : 0;
+      idle_rounds = before && evaluator_.best() == before ? idle_rounds + 1 : 0;
     }
   }
 
  private:
   Combination settings_of(const Size& size) const {
     const Combination& start = starts_[size.start].settings;
-    if (ledger_.with(start).find("cluster.devices")) return start;
+    if (evaluator_.with(start).find("cluster.devices")) return start;
     return joined(start, {setting_of("cluster.devices", size.devices)});
   }
 
   std::map<double, std::vector<Size>> sizes_by_cost() {
     std::map<double, std::vector<Size>> rounds;
-    for (const Combination& settings : ledger_.starts()) {
-      const Document document = ledger_.with(settings);
+    for (const Combination& settings : evaluator_.starts()) {
+      const Document document = evaluator_.with(settings);
       const Scenario outline = outline_of(document);
       starts_.push_back({settings, outline, facts_of(std::get<ModelStep>(outline.source).model)});
       for (const int devices : device_counts(document, spec_)) {
         const Size size{starts_.size() - 1, devices};
-        const double cost = ledger_.cost_of(outline.cluster.device, devices);
+        const double cost = evaluator_.cost_of(outline.cluster.device, devices);
         if (devices > spec_.max_devices)
-          ledger_.reject(settings_of(size), Loss::devices,
-                         fmt::format("needs {}, over {}", counted(devices, "device"), spec_.max_devices));
+          evaluator_.reject(settings_of(size), RejectReason::devices,
+                            fmt::format("needs {}, over {}", counted(devices, "device"), spec_.max_devices));
         else
           rounds[spec_.minimize == Objective::step_time ? -cost : cost].push_back(size);
       }
@@ -92,46 +93,46 @@ class StepSearch {
   }
 
   // The largest sizes pass the bound on time regardless, to show how near they come.
-  void add_layouts(const Size& size, bool is_last, std::vector<Loaded>& layouts) {
+  void add_layouts(const Size& size, bool is_last, std::vector<LoadedLayout>& layouts) {
     const Start& start = starts_[size.start];
     const Combination sized = settings_of(size);
     const Time least = least_time(start, size.devices);
     const bool is_largest = is_last || 2 * size.devices > spec_.max_devices;
     if (!spec_.limits.empty() && least > spec_.limits[0].most && !is_largest)
-      return ledger_.reject(sized, Loss::limit,
-                            fmt::format("its arithmetic alone takes {} at the devices' peak, over {}", to_text(least),
-                                        to_text(spec_.limits[0].most)));
-    const std::vector<Combination> found = step_layouts(ledger_.with(start.settings), start.outline, size.devices);
+      return evaluator_.reject(sized, RejectReason::limit,
+                               fmt::format("its arithmetic alone takes {} at the devices' peak, over {}",
+                                           to_text(least), to_text(spec_.limits[0].most)));
+    const std::vector<Combination> found = step_layouts(evaluator_.with(start.settings), start.outline, size.devices);
     if (found.empty())
-      ledger_.reject(sized, Loss::impossible,
-                     fmt::format("no layout with the pinned keys uses {}", counted(size.devices, "device")));
+      evaluator_.reject(sized, RejectReason::impossible,
+                        fmt::format("no layout with the pinned keys uses {}", counted(size.devices, "device")));
     for (const Combination& layout : found) {
       const Combination settings = joined(sized, layout);
-      if (std::optional<Scenario> scenario = ledger_.load(settings))
+      if (std::optional<Scenario> scenario = evaluator_.load(settings))
         layouts.push_back({size.start, settings, std::move(*scenario), start.facts});
     }
   }
 
   // A step of inference is cheap enough to simulate every layout whose weights fit.
-  void confirm(const std::vector<Loaded>& layouts) {
+  void confirm(const std::vector<LoadedLayout>& layouts) {
     std::vector<Combination> candidates;
-    for (const Loaded& layout : layouts) {
+    for (const LoadedLayout& layout : layouts) {
       if (const auto reason = why_weights_overflow(layout.scenario, layout.facts))
-        ledger_.reject(layout.settings, Loss::memory, *reason);
+        evaluator_.reject(layout.settings, RejectReason::memory, *reason);
       else
         candidates.push_back(layout.settings);
     }
-    ledger_.confirm(candidates);
+    evaluator_.confirm(candidates);
   }
 
-  Ledger& ledger_;
+  Evaluator& evaluator_;
   const PlanSpec& spec_;
-  TrainingSieve sieve_;
+  TrainingSearch training_;
   std::vector<Start> starts_;
 };
 
 }  // namespace
 
-void search_steps(Ledger& ledger) { StepSearch(ledger).run(); }
+void search_steps(Evaluator& evaluator) { StepSearch(evaluator).run(); }
 
 }  // namespace streamsim
