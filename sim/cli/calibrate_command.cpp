@@ -54,7 +54,7 @@ Answer calibrate_device(const Arguments& arguments) {
   write_output(arguments, "output", [&] { return device_file(extended, fits); });
   write_output(arguments, "csv", [&] { return calibration_csv(fits); });
   Words notes = measured.notes;
-  std::ranges::move(doubts_about(fits), std::back_inserter(notes));
+  std::ranges::move(fit_warnings(fits), std::back_inserter(notes));
   write_output(arguments, "html", [&] {
     Page page = calibration_page(device, fits);
     page.warnings = notes;

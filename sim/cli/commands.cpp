@@ -6,7 +6,6 @@
 #include <array>
 #include <filesystem>
 
-#include "cli/completion.h"
 #include "cli/flag_values.h"
 #include "config/presets.h"
 #include "frontends/common/read_cluster.h"

@@ -39,5 +39,6 @@ Answer sweep_scenario(const Arguments& arguments);
 Answer plan_scenario(const Arguments& arguments);
 Answer calibrate_device(const Arguments& arguments);
 Answer validate_runs(const Arguments& arguments);
+Answer completion_script(const Arguments& arguments);
 
 }  // namespace streamsim

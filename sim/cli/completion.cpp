@@ -1,9 +1,8 @@
-#include "cli/completion.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "cli/commands.h"
 #include "config/presets.h"
 #include "core/error.h"
 #include "graph/kinds.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "report/studies/validation.h"
-#include "report/studies/validation_tables.h"
 #include "report/text/layout.h"
 
 namespace streamsim {

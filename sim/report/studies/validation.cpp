@@ -6,7 +6,6 @@
 
 #include "report/export/csv.h"
 #include "report/json/json_writer.h"
-#include "report/studies/validation_tables.h"
 #include "report/text/layout.h"
 
 namespace streamsim {

@@ -1,9 +1,8 @@
-#include "report/studies/validation_tables.h"
-
 #include <fmt/core.h>
 
 #include <array>
 
+#include "report/studies/validation.h"
 #include "report/text/layout.h"
 
 namespace streamsim {

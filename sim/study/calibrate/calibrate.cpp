@@ -99,7 +99,7 @@ std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurem
   return fits;
 }
 
-Words doubts_about(const std::vector<ModelFit>& fits) {
+Words fit_warnings(const std::vector<ModelFit>& fits) {
   constexpr double poor = 0.3;
   constexpr std::size_t few_rows = 10;
   Words doubts;

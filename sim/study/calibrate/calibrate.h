@@ -39,6 +39,6 @@ std::vector<ModelFit> score(const Device& device, const std::vector<Measurement>
 std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurement>& rows, int jobs);
 
 // A sentence for each fit that should not be trusted.
-Words doubts_about(const std::vector<ModelFit>& fits);
+Words fit_warnings(const std::vector<ModelFit>& fits);
 
 }  // namespace streamsim
