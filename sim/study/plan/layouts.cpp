@@ -175,7 +175,7 @@ std::vector<Combination> replica_layouts(const Document& document, const Scenari
   return drafts.settings();
 }
 
-ModelStep Variant::applied_to(ModelStep step) const {
+ModelStep TrainingVariant::applied_to(ModelStep step) const {
   step.workload.micro_batch = micro_batch;
   step.workload.recompute = recompute;
   step.parallel.sharding = sharding;
@@ -184,7 +184,7 @@ ModelStep Variant::applied_to(ModelStep step) const {
   return step;
 }
 
-Combination Variant::settings(const ModelStep& written) const {
+Combination TrainingVariant::settings(const ModelStep& written) const {
   Combination changed;
   if (vpp != written.parallel.vpp) changed.push_back(setting_of("parallel.vpp", vpp));
   if (pipeline != written.parallel.pipeline)
@@ -198,37 +198,37 @@ Combination Variant::settings(const ModelStep& written) const {
   return changed;
 }
 
-std::vector<Variant> training_variants_of(const Document& document, const ModelStep& step) {
+std::vector<TrainingVariant> training_variants_of(const Document& document, const ModelStep& step) {
   constexpr int most_tokens = 16'384;  // of a micro-batch on one rank, beyond which kernels gain nothing
   constexpr int most_chunks = 10;
   const ParallelSpec& parallel = step.parallel;
-  std::vector<Variant> all{{step.workload.micro_batch.value_or(1), step.workload.recompute, parallel.sharding,
-                            parallel.pipeline, parallel.vpp}};
-  const auto branch = [&]<class Value>(std::string_view key, Value Variant::* member, const auto& values) {
+  std::vector<TrainingVariant> all{{step.workload.micro_batch.value_or(1), step.workload.recompute, parallel.sharding,
+                                    parallel.pipeline, parallel.vpp}};
+  const auto branch = [&]<class Value>(std::string_view key, Value TrainingVariant::* member, const auto& values) {
     if (document.find(key)) return;
-    std::vector<Variant> grown;
-    for (const Variant& variant : all)
+    std::vector<TrainingVariant> grown;
+    for (const TrainingVariant& variant : all)
       for (const auto value : values) grown.emplace_back(variant).*member = value;
     all = std::move(grown);
   };
-  branch("workload.micro_batch", &Variant::micro_batch,
+  branch("workload.micro_batch", &TrainingVariant::micro_batch,
          powers_of_two(std::min(step.workload.batch / parallel.dp, most_tokens * parallel.cp / step.workload.tokens)));
   // Fused attention never stores what selective recomputation would drop.
   std::vector recomputes{Recompute::none, Recompute::full};
   if (!step.software.fused_attention) recomputes.push_back(Recompute::selective);
-  branch("workload.recompute", &Variant::recompute, recomputes);
+  branch("workload.recompute", &TrainingVariant::recompute, recomputes);
   if (parallel.dp * parallel.cp > 1)
-    branch("parallel.sharding", &Variant::sharding,
+    branch("parallel.sharding", &TrainingVariant::sharding,
            std::array{Sharding::zero1, Sharding::none, Sharding::zero2, Sharding::fsdp});
   if (parallel.pp == 1) return all;
-  branch("parallel.pipeline", &Variant::pipeline,
+  branch("parallel.pipeline", &TrainingVariant::pipeline,
          std::array{Pipeline::one_f_one_b, Pipeline::zero_bubble, Pipeline::dualpipe});
   // The embedding and the loss may each take a layer's place.
   Degrees chunks{1};
   const auto layers = std::ssize(step.model.layers);
   for (int vpp = 2; vpp <= most_chunks; ++vpp)
     if (vpp <= 4 || layers % (parallel.pp * vpp) == 0 || (layers + 2) % (parallel.pp * vpp) == 0) chunks.push_back(vpp);
-  branch("parallel.vpp", &Variant::vpp, chunks);
+  branch("parallel.vpp", &TrainingVariant::vpp, chunks);
   return all;
 }
 

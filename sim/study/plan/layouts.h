@@ -18,7 +18,7 @@ std::vector<int> device_counts(const Document& document, const PlanSpec& spec);
 std::vector<Combination> replica_layouts(const Document& document, const Scenario& outline, const std::string& section);
 
 // A way to run a training layout.
-struct Variant {
+struct TrainingVariant {
   std::int64_t micro_batch;
   Recompute recompute;
   Sharding sharding;
@@ -29,7 +29,7 @@ struct Variant {
   Combination settings(const ModelStep& written) const;
 };
 
-std::vector<Variant> training_variants_of(const Document& document, const ModelStep& step);
+std::vector<TrainingVariant> training_variants_of(const Document& document, const ModelStep& step);
 
 // The least that the fullest device holds of weights and, in training, of gradients and the optimiser's state.
 Bytes least_state(const ModelStep& step, const ModelFacts& facts);

@@ -30,7 +30,7 @@ std::vector<std::int64_t> key_of(std::size_t start, const ModelStep& stage) {
 
 struct TrainingSearch::Entry {
   const LoadedLayout* layout;
-  Variant variant;
+  TrainingVariant variant;
   StepEstimate estimate;  // with no time, the memory is the bound
   std::string error;      // why it cannot run
   bool is_refined = false;
@@ -141,7 +141,7 @@ void TrainingSearch::explain(const std::vector<Entry>& entries, std::optional<Ti
 void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t leaders) {
   std::vector<Entry> entries;
   for (const LoadedLayout& layout : layouts) {
-    for (const Variant& variant : training_variants_of(evaluator_.with(layout.settings), layout.step())) {
+    for (const TrainingVariant& variant : training_variants_of(evaluator_.with(layout.settings), layout.step())) {
       Entry& entry = entries.emplace_back(Entry{&layout, variant});
       const ModelStep step = entry.step();
       try {
