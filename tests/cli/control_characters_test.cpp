@@ -41,9 +41,10 @@ TEST_F(ControlCharacters, StayOutOfResultsAndErrors) {
   const std::string model = write("model.yaml", R"({{extends: gpt2, layers: 1, name: "{0}"}})");
   const std::string trace = write("trace.json", R"({{"traceEvents": [{{"ph": "X", "cat": "kernel", "name": "{0}",
       "pid": 0, "tid": 7, "ts": 0, "dur": 5, "args": {{"device": 0, "stream": 7}}}}]}})");
-  const Words plan{
-      "plan",  "--model",           model, "--device", "l40s", "--set", "workload={phase: prefill, tokens: 8}",
-      "--set", "plan.max_devices=1"};
+  const Words plan{"plan", write("plan.yaml", R"(model: model.yaml
+workload: {{phase: prefill, tokens: 8}}
+plan: {{max_devices: 1, device_types: [{{extends: l40s, name: "{0}"}}]}}
+)")};
   for (Words words : std::vector<Words>{{"run", graph, "--ops"},
                                         {"compare", graph},
                                         {"sweep", graph},
