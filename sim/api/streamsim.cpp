@@ -6,6 +6,7 @@
 #include "report/json/json.h"
 #include "scenario/document.h"
 #include "study/answer.h"
+#include "study/compare/compare.h"
 
 namespace streamsim {
 namespace {
@@ -26,18 +27,21 @@ api::Percentiles exported(const Percentiles& times) {
   return {seconds(times.mean), seconds(times.p50), seconds(times.p90), seconds(times.p99)};
 }
 
-api::Result exported(const Scenario& scenario, const Result& found, Detail detail) {
-  api::Result result{.makespan_s = seconds(found.makespan()),
-                     .lower_bound_s = seconds(found.lower_bound),
-                     .compute_s = seconds(found.breakdown.compute),
-                     .comm_s = seconds(found.breakdown.comm),
-                     .exposed_comm_s = seconds(found.breakdown.exposed_comm),
-                     .peak_memory_bytes = found.memory.peak().count,
-                     .fits = found.memory.fits(),
-                     .warnings = found.warnings,
+api::Result exported(const Scenario& scenario, const RunResult& found, Detail detail) {
+  const Metrics metrics = metrics_of(scenario, found);
+  const auto figure = [&](std::string_view key) { return metrics.number(key).value_or(0); };
+  const Resources& resources = resources_of(found);
+  api::Result result{.makespan_s = figure("makespan_s"),
+                     .lower_bound_s = figure("lower_bound_s"),
+                     .compute_s = figure("breakdown.compute_s"),
+                     .comm_s = figure("breakdown.comm_s"),
+                     .exposed_comm_s = figure("breakdown.exposed_comm_s"),
+                     .peak_memory_bytes = resources.memory.peak().count,
+                     .fits = resources.memory.fits(),
+                     .warnings = resources.warnings,
                      .json = json_report(scenario, found, detail)};
-  if (found.throughput) result.tokens_per_s = found.throughput->tokens_per_s;
-  if (const auto& served = found.serving)
+  if (const std::optional<double> tokens = metrics.number("tokens_per_s")) result.tokens_per_s = *tokens;
+  if (const ServingResult* served = serving_of(found))
     result.serving = {.ttft = exported(served->ttft),
                       .tpot = exported(served->tpot),
                       .output_tokens_per_s = served->output_tokens_per_s,

@@ -49,34 +49,46 @@ void check_flags(const Scenario& scenario, const Arguments& arguments) {
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
 
-// `study` is answer or compare.
-template <auto study>
+// `found` is a Result or a Comparison.
+Answer report_steps(const auto& found, const Scenario& scenario, const Document& document, const Arguments& arguments) {
+  const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
+  const Sides sides = sides_of(found);
+  Answer answer{arguments.has("json") ? json_report(scenario, found, detail) : text_report(scenario, found, detail)};
+  answer.passes = sides.back().result->memory.fits();
+  if (arguments.has("json")) answer.add(Severity::note, shortfalls_of(sides));  // the text starts with these
+  answer.add(Severity::warning, warnings_of(sides));
+  write_output(arguments, "trace", [&] { return trace_report(sides); });
+  write_output(arguments, "svg", [&] { return svg_report(scenario, sides); });
+  write_page(arguments, document, [&] { return run_page(scenario, found); });
+  return answer;
+}
+
+Answer report_serving(const RunResult& result, const Scenario& scenario, const Document& document,
+                      const Arguments& arguments) {
+  const ServingResult& serving = *serving_of(result);
+  Answer answer{arguments.has("json") ? json_report(scenario, result, Detail::summary)
+                                      : text_report(scenario, serving)};
+  answer.passes = is_feasible(result);
+  if (arguments.has("json")) answer.add(Severity::note, shortfall_of(serving.memory));
+  answer.add(Severity::warning, serving.warnings);
+  write_page(arguments, document, [&] { return run_page(scenario, serving); });
+  write_output(arguments, "csv", [&] { return requests_csv(serving); });
+  return answer;
+}
+
+template <bool compares>
 Answer study_scenario(const Arguments& arguments) {
   const RunOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
-  const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
   const Document document = document_of(arguments);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
-    const auto found = study(scenario, options);
-    const Sides sides = sides_of(found);
-    Answer answer{.passes = is_feasible(*sides.back().result)};
-    if (arguments.has("json")) {
-      answer.output = json_report(scenario, found, detail);
-      answer.add(Severity::note, shortfalls_of(sides));  // the text starts with these
-    } else {
-      answer.output = text_report(scenario, found, detail);
-    }
-    answer.add(Severity::warning, warnings_of(sides));
+    Answer reported = compares               ? report_steps(compare(scenario, options), scenario, document, arguments)
+                      : is_serving(scenario) ? report_serving(answer(scenario), scenario, document, arguments)
+                                             : report_steps(simulate(scenario, options), scenario, document, arguments);
     for (const std::string_view key : {"sweep", "plan"})
-      if (document.find(key)) answer.note(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
-    write_output(arguments, "trace", [&] { return trace_report(sides); });
-    write_output(arguments, "svg", [&] { return svg_report(scenario, sides); });
-    write_page(arguments, document, [&] {
-      return is_serving(scenario) ? serving_page(scenario, *sides.back().result) : run_page(scenario, found);
-    });
-    write_output(arguments, "csv", [&] { return requests_csv(*sides.back().result->serving); });
-    return answer;
+      if (document.find(key)) reported.note(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
+    return reported;
   } catch (const UnsafeProgram& unsafe) {
     Answer answer = answer_with(unsafe.verdict, arguments);
     answer.note("the program is unsafe, so it is not timed");
@@ -140,13 +152,13 @@ Answer schema(const Arguments& /*arguments*/) { return {scenario_schema(keys::pl
 constexpr std::string_view study_flags = "set model device json ops trace html svg no-fold jobs";
 
 constexpr auto table = std::to_array<Command>({
-    {"run", "[SCENARIO]", "set model device json ops trace html svg csv no-fold jobs", study_scenario<answer>,
+    {"run", "[SCENARIO]", "set model device json ops trace html svg csv no-fold jobs", study_scenario<false>,
      "How long does a step take, why, and does it fit?",
      "SCENARIO is a YAML or JSON file, or - for standard input. With --model, --device and --set no file is needed.",
      "streamsim run scenarios/llama-decode.yaml --set workload.batch=128\n"
      "streamsim run --device h100-sxm --model qwen3-32b --set parallel.tp=8 \\\n"
      "  --set 'workload={phase: prefill, batch: 4, tokens: 4096}'"},
-    {"compare", "[SCENARIO]", study_flags, study_scenario<compare>, "What do more streams buy?",
+    {"compare", "[SCENARIO]", study_flags, study_scenario<true>, "What do more streams buy?",
      "Sets one stream beside the best schedule found, with every rewrite allowed unless schedule.overlap says "
      "otherwise. SCENARIO is given as for run.",
      "streamsim compare scenarios/qwen3-32b-prefill.yaml\n"

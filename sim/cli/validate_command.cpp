@@ -5,7 +5,6 @@
 #include "cli/commands.h"
 #include "cli/flag_values.h"
 #include "cli/progress.h"
-#include "report/metrics.h"
 #include "report/studies/validation.h"
 
 namespace streamsim {
@@ -27,7 +26,7 @@ Answer validate_runs(const Arguments& arguments) {
   const Request request = request_of(arguments);
   const std::vector<MeasuredRun> runs = read_runs(request);
   for (const MeasuredRun& run : runs) refuse_to_overwrite_run(run, arguments);
-  const Validation validation = validate(runs, metrics_of, jobs, ProgressBar().monitor());
+  const Validation validation = validate(runs, jobs, ProgressBar().monitor());
 
   write_output(arguments, "csv", [&] { return validation_csv(validation); });
   write_output(arguments, "html", [&] {

@@ -16,6 +16,7 @@ struct Job {
   std::shared_ptr<const RankFolding> folding;
   std::shared_ptr<const CostTable> costs;
   EngineRules rules;
+  std::shared_ptr<const TimingModel> timing;  // that gave the costs and the rules, where a search may price it again
 
   const std::vector<Participant>& participants(TaskId task) const {
     return folding->participants((*graph)[task].placement);

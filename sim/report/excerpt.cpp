@@ -30,17 +30,22 @@ struct Focus {
   }
 };
 
+bool has_backward_pass(const Outcome& outcome) {
+  return std::ranges::count(outcome.job.graph->workload().calls, Pass::backward, &Call::pass) > 0;
+}
+
 Focus focus_of(const Result& result) {
+  const bool trains = has_backward_pass(result.outcome);
   const Outcome& outcome = result.outcome;
   std::map<int, int> last_parts;  // by repeat
   for (const Run& run : kernels_on(outcome, outcome.timeline.last_rank)) {
     const Call& call = outcome.job.graph->call(run.task);
-    if (call.repeat == no_repeat || (result.training && call.pass != Pass::backward)) continue;
+    if (call.repeat == no_repeat || (trains && call.pass != Pass::backward)) continue;
     last_parts[call.repeat] = std::max(last_parts[call.repeat], call.part);
   }
-  if (last_parts.size() < (result.training ? 1U : 2U)) return {};
+  if (last_parts.size() < (trains ? 1U : 2U)) return {};
   auto middle = std::next(last_parts.begin(), (std::ssize(last_parts) - 1) / 2);
-  if (!result.training) return {.repeat = middle->first};
+  if (!trains) return {.repeat = middle->first};
   // The first layer of a chunk is followed by another stage's.
   if (!last_parts.contains(middle->first - 1) && last_parts.contains(middle->first + 1)) ++middle;
   return {middle->first, middle->second};
@@ -84,10 +89,10 @@ Window window_of(const Outcome& outcome, Rank rank, const Focus& focus) {
 Excerpt excerpt_of(const Sides& sides) {
   const Result& first = *sides.front().result;
   const Focus focus = focus_of(first);
-  Excerpt excerpt{focus.title(first.model ? "layer" : "repeat")};
+  Excerpt excerpt{focus.title(first.summary->outline().repeat)};
   for (const Side& side : sides) {
     // In a pipeline, another rank may not have the layer.
-    const Rank rank = last_rank_of((first.training ? first : *side.result).outcome);
+    const Rank rank = (has_backward_pass(first.outcome) ? first : *side.result).last_rank();
     excerpt.windows.push_back(window_of(side.result->outcome, rank, focus));
     excerpt.longest = std::max(excerpt.longest, excerpt.windows.back().length());
   }

@@ -1,17 +1,16 @@
+// The reports of a serving run, but for its JSON and its page.
 #pragma once
 
 #include <string>
 
-#include "report/json/json_writer.h"
-#include "scenario/result.h"
+#include "core/page.h"
 #include "scenario/scenario.h"
+#include "serving/serving_result.h"
 
 namespace streamsim {
 
-std::string describe(const RequestsSpec& requests);
-
-std::string serving_text(const Scenario& scenario, const Result& result);
-void write_serving(JsonWriter& json, const ServingSpec& spec, const ServingResult& serving);
+std::string text_report(const Scenario& scenario, const ServingResult& serving);
 std::string requests_csv(const ServingResult& serving);
+Page::Table latency_table(const ServingResult& serving);
 
 }  // namespace streamsim

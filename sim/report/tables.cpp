@@ -8,8 +8,6 @@
 
 namespace streamsim {
 
-Page::Cell cell_of(Time time) { return {to_text(time), seconds(time)}; }
-
 std::string as_text(const Page::Table& table) {
   std::string alignment(table.columns.size(), 'l');
   for (const std::vector<Page::Cell>& row : table.rows)
@@ -25,11 +23,19 @@ std::string as_text(const Page::Table& table) {
   return text.text();
 }
 
+std::string as_text(const Page::Section& part) {
+  std::string body = part.table.columns.empty() ? "" : as_text(part.table);
+  if (!part.listing.empty())
+    for (const std::string& line : split(part.listing, '\n'))
+      body.append(margin).append(printable(line)).push_back('\n');
+  return section(part.heading, part.paragraph.empty() ? body : body + paragraph(part.paragraph));
+}
+
 Page::Table candidates_table(const Result& result, Time single) {
   std::vector<Candidate> ranked = result.candidates;
   std::ranges::stable_sort(ranked, {}, &Candidate::makespan);
   Page::Table table{{"Schedule", "Step time", "Speedup", "Outcome"}};
-  for (const auto& [name, makespan, fits, chosen] : ranked) {
+  for (const auto& [name, makespan, fits, chosen, rewrites] : ranked) {
     const double speedup = makespan.count == 0 ? 1 : share(single, makespan);
     const char* const loss = fits ? "" : "needs too much memory";
     table.rows.push_back(

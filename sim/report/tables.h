@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "report/html/page.h"
-#include "scenario/result.h"
+#include "core/page.h"
+#include "frontends/result.h"
 
 // Tables that the text and the page both show.
 namespace streamsim {
 
-Page::Cell cell_of(Time time);
 std::string as_text(const Page::Table& table);
 
+std::string as_text(const Page::Section& part);  // its table, its listing and its paragraph
 Page::Table candidates_table(const Result& result, Time single);
 
 }  // namespace streamsim

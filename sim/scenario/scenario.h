@@ -1,44 +1,26 @@
+// A scenario as typed values: a source of work, and the setup that it runs under.
 #pragma once
 
+#include <memory>
 #include <string>
-#include <variant>
 
-#include "cost/timing_spec.h"
-#include "frontends/dataflow/dataflow_spec.h"
-#include "frontends/graph/graph_spec.h"
-#include "frontends/model/spec/model_step.h"
-#include "frontends/replay/replay_spec.h"
-#include "hardware/device.h"
-#include "schedule/schedule_spec.h"
+#include "frontends/frontend.h"
+#include "schedule/setup.h"
 
 namespace streamsim {
 
-struct Scenario {
+struct ModelStep;
+
+struct Scenario : Setup {
   std::string name;
-  Cluster cluster;
-  std::variant<ModelStep, GraphSpec, DataflowSpec, ReplaySpec> source;
-  TimingSpec timing;
-  ScheduleSpec schedule;
+  std::shared_ptr<const Frontend> frontend;
 };
 
-inline Fusion fusion_of(const Scenario& scenario) {
-  if (const auto* step = std::get_if<ModelStep>(&scenario.source)) return step->software.fusion;
-  const auto* graph = std::get_if<GraphSpec>(&scenario.source);
-  return graph ? graph->fusion : Fusion::none;
-}
-
-inline bool is_dataflow(const Scenario& scenario) { return std::holds_alternative<DataflowSpec>(scenario.source); }
-
-inline bool is_replay(const Scenario& scenario) { return std::holds_alternative<ReplaySpec>(scenario.source); }
-
-inline bool is_training(const Scenario& scenario) {
-  const auto* step = std::get_if<ModelStep>(&scenario.source);
-  return step != nullptr && step->workload.phase == Phase::train;
-}
-
-inline bool is_serving(const Scenario& scenario) {
-  const auto* step = std::get_if<ModelStep>(&scenario.source);
-  return step != nullptr && step->serving.has_value();
-}
+// Serving and planning are for models alone, so they look behind the frontend.
+const ModelStep* find_model_step(const Scenario& scenario);  // null for any other source
+const ModelStep& model_step(const Scenario& scenario);
+Scenario with_step(Scenario scenario, ModelStep step);
+bool is_training(const Scenario& scenario);
+bool is_serving(const Scenario& scenario);
 
 }  // namespace streamsim

@@ -18,6 +18,7 @@
 #include "frontends/model/spec/read_model_step.h"
 #include "frontends/replay/read_replay.h"
 #include "graph/kinds.h"
+#include "scenario/read_scenario.h"
 
 namespace streamsim {
 namespace {
@@ -291,26 +292,6 @@ class SchemaWriter {
 };
 
 }  // namespace
-
-// clang-format off
-namespace keys {
-
-constexpr Key scenario_keys[] = {
-  {"version", count, custom, "Of the format, of which there is one", "1"},
-  {"$schema", text, custom, "Tells an editor where a JSON scenario's schema is"},
-  {"name", text, custom, "Title of the report", "The model's name; else `graph`, `dataflow` or `replay`"},
-  {"extends", path, custom, "A scenario to [start from](scenarios.md#extends)"},
-  {"cluster", map(cluster), custom, "The [devices](scenarios.md#cluster)", "Required, except in a replay"},
-  {"fusion", choice(fusion_names), custom,
-   "Which operators [become one kernel](fusion.md)", "The software's; `none` for a graph"},
-  {"timing", map(timing), custom, "How operators are [priced](scenarios.md#timing)", "See each key"},
-  {"schedule", map(schedule), custom, "How operators are [put on streams](scenarios.md#schedule)", "See each key"},
-  {"sweep", axes, custom, "Values that [`streamsim sweep`](sweeps.md) tries"},
-  {"plan", {.table = Form::Table::plan}, custom, "Limits and choices for [`streamsim plan`](planning.md)"}};
-constexpr Section scenario{"scenario", scenario_keys, {&model_scenario, &graph_scenario, &dataflow_scenario, &replay_scenario}};
-
-}  // namespace keys
-// clang-format on
 
 std::string scenario_schema(const Section& plan) { return SchemaWriter().write(plan).dump(1) + "\n"; }
 

@@ -1,21 +1,19 @@
 #pragma once
 
-#include "scenario/result.h"
 #include "scenario/scenario.h"
 #include "schedule/verify/verify.h"
 
 namespace streamsim {
 
-struct RunOptions {
-  int jobs = 1;
-  bool fold = true;
-  bool finds_largest_batch = true;  // which may take a few more builds of the step
-};
+// One step, from the scenario to its result. Throws ScenarioError for a scenario that cannot run, and UnsafeProgram.
+inline Result simulate(const Scenario& scenario, const RunOptions& options = {}) {
+  return scenario.frontend->simulate(scenario, options);
+}
 
-// The whole pipeline. Throws ScenarioError for a scenario that cannot run, and UnsafeProgram.
-Result simulate(const Scenario& scenario, const RunOptions& options = {});
+// The engine's input for the scenario as it is written, before any search. Not for a dataflow program.
+inline Job written_job(const Scenario& scenario) { return scenario.frontend->job(scenario, {}).value(); }
 
-// Judges the scenario's program or, where it has none, the one that its policy makes.
+// Judges the scenario's stream program or, where it has none, the one that its policy makes.
 Verdict verify(const Scenario& scenario, const RunOptions& options = {});
 
 }  // namespace streamsim

@@ -51,6 +51,8 @@ struct Rewrites {
   bool prefetch = false;
 
   bool operator==(const Rewrites&) const = default;
+  bool need_training() const { return gradient_buckets > Bytes{} || weight_gradients || prefetch; }
+
   bool applies(Rewrite rewrite) const {
     const std::array applied{split_batch > 1,  chunks > 1, fused_collectives, gradient_buckets > Bytes{},
                              weight_gradients, prefetch};

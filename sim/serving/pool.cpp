@@ -11,14 +11,13 @@
 
 namespace streamsim {
 
-ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index)
-    : router_(std::get<ModelStep>(scenario.source).serving->router) {
+ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index) : router_(model_step(scenario).serving->router) {
   constexpr int most_replicas = 4096;
-  const ServingSpec& serving = *std::get<ModelStep>(scenario.source).serving;
+  const ServingSpec& serving = *model_step(scenario).serving;
   const PoolSpec& spec = serving.pools[index];
-  Scenario one = scenario;
+  Setup one = scenario;
   one.cluster = spec.cluster;
-  auto& step = std::get<ModelStep>(one.source);
+  ModelStep step = model_step(scenario);
   step.parallel = spec.parallel;
   int count = spec.replicas;
   if (!joins_replicas(step)) {
@@ -28,8 +27,8 @@ ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index)
   if (count > most_replicas)
     throw ScenarioError("workload.replicas", fmt::format("{} replicas pass the limit of {}", count, most_replicas));
 
-  times_ = std::make_unique<StepTimes>(one);
-  cache_ = size_cache(*times_, spec, serving.memory_fraction, memory_cap(one));
+  times_ = std::make_unique<StepTimes>(one, step);
+  cache_ = size_cache(*times_, spec, serving.memory_fraction, one.memory_cap());
   if (cache_.memory.fits()) longest_ = cache_.curve.longest_in(cache_.memory.kv_cache);
   const int groups = step.parallel.dp;
   rules_ = std::make_unique<ReplicaRules>(ReplicaRules{.max_batch = spec.max_batch * groups,

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "scenario/scenario.h"
 #include "serving/replica.h"
 
 namespace streamsim {

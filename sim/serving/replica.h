@@ -8,6 +8,7 @@
 
 #include "serving/cache_pool.h"
 #include "serving/cache_size.h"
+#include "serving/serving_result.h"
 
 namespace streamsim {
 

@@ -44,7 +44,7 @@ std::vector<ReplicaPool> make_pools(const Scenario& scenario, const ServingSpec&
 class Service {
  public:
   Service(const Scenario& scenario, std::vector<ReplicaPool>& pools)
-      : step_(std::get<ModelStep>(scenario.source)),
+      : step_(model_step(scenario)),
         spec_(*step_.serving),
         pools_(pools),
         requests_(make_requests(spec_.requests,
@@ -184,24 +184,23 @@ std::optional<double> price_per_hour(const ServingSpec& spec) {
 
 }  // namespace
 
-Result serve(const Scenario& scenario) {
+ServingResult serve(const Scenario& scenario) {
   constexpr double seconds_per_hour = 3600;
-  const auto& step = std::get<ModelStep>(scenario.source);
+  const auto& step = model_step(scenario);
   std::vector<ReplicaPool> pools = make_pools(scenario, *step.serving);
   Service service(scenario, pools);
   const std::int64_t longest = service.longest();
 
-  Result result;
-  ServingResult& serving = result.serving.emplace(std::move(service).run());
-  result.memory = fullest({pools.front().cache().memory, pools.back().cache().memory});
-  result.model = facts_of(step.model, step.precision.kv_cache);
-  result.price_per_hour = price_per_hour(*step.serving);
-  if (result.price_per_hour && serving.completed > 0)
-    serving.price_per_million_tokens = *result.price_per_hour / seconds_per_hour / serving.output_tokens_per_s * 1e6;
+  ServingResult serving = std::move(service).run();
+  serving.memory = fullest({pools.front().cache().memory, pools.back().cache().memory});
+  serving.model = facts_of(step.model, step.precision.kv_cache);
+  serving.price_per_hour = price_per_hour(*step.serving);
+  if (serving.price_per_hour && serving.completed > 0)
+    serving.price_per_million_tokens = *serving.price_per_hour / seconds_per_hour / serving.output_tokens_per_s * 1e6;
   for (const ReplicaPool& pool : pools) {
     serving.pools.push_back(pool.use(serving.makespan));
     for (const std::string& warning : pool.cache().warnings)
-      if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
+      if (std::ranges::count(serving.warnings, warning) == 0) serving.warnings.push_back(warning);
   }
   // A batch can soak up a burst that it could not keep up with, and then no queue shows the overload.
   constexpr int latencies_to_settle = 3;
@@ -209,20 +208,20 @@ Result serve(const Scenario& scenario) {
   if (const Time arriving = serving.requests.back().arrival; !requests.concurrency && !serving.overloaded &&
                                                              arriving > Time{} &&
                                                              arriving < serving.latency.mean.times(latencies_to_settle))
-    result.warnings.push_back(
+    serving.warnings.push_back(
         fmt::format("The requests arrive within {} and take {} each, so this run is too short to show whether the load "
                     "can be kept up; send more.",
                     to_text(arriving), to_text(serving.latency.mean)));
   if (requests.shared_prefix > 0 && requests.shared_prefix < prefix_block_tokens)
-    result.warnings.push_back(
+    serving.warnings.push_back(
         fmt::format("Prefixes are shared in blocks of {} tokens, so a shared_prefix of {} saves nothing.",
                     prefix_block_tokens, requests.shared_prefix));
-  if (serving.rejected > 0 && result.memory.fits())
-    result.warnings.push_back(
+  if (serving.rejected > 0 && serving.memory.fits())
+    serving.warnings.push_back(
         fmt::format("Rejected {} whose input and output pass the {} tokens that {}.",
                     counted(serving.rejected, "request"), with_commas(longest),
                     longest == step.model.max_positions ? "the model has positions for" : "a replica's cache holds"));
-  return result;
+  return serving;
 }
 
 }  // namespace streamsim

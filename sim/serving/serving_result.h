@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/units.h"
+#include "frontends/model/model_facts.h"
+#include "frontends/result.h"
 
 namespace streamsim {
 
@@ -38,7 +40,8 @@ struct PoolUse {
   std::int64_t steps = 0;
 };
 
-struct ServingResult {
+struct ServingResult : Resources {
+  ModelFacts model;
   Time makespan;
   std::int64_t submitted = 0;
   std::int64_t completed = 0;

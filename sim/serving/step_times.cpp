@@ -35,17 +35,17 @@ std::array<Neighbour, 2> neighbours(const auto& points, double value) {
 
 }  // namespace
 
-StepTimes::StepTimes(Scenario replica)
+StepTimes::StepTimes(Setup replica, ModelStep step)
     : replica_(std::move(replica)),
-      timing_(replica_.cluster.device, replica_.timing, software_timing(step())),
+      step_(std::move(step)),
+      timing_(replica_.cluster.device, replica_.timing, software_timing(step_)),
       decodes_(token_points.size() * key_points.size()),
       prompts_(decodes_.size()) {
-  std::get<ModelStep>(replica_.source).serving.reset();
+  step_.serving.reset();
 }
 
 Result StepTimes::simulated(Phase phase, std::int64_t sequences, std::int64_t tokens, std::int64_t context) const {
-  Scenario scenario = replica_;
-  auto& one = std::get<ModelStep>(scenario.source);
+  ModelStep one = step_;
   const std::int64_t shares = one.parallel.cp;
   one.workload = {.phase = phase,
                   .batch = sequences * one.parallel.dp,
@@ -53,7 +53,7 @@ Result StepTimes::simulated(Phase phase, std::int64_t sequences, std::int64_t to
                   .context = phase == Phase::decode ? std::max(context, shares - 1) : context,
                   .routing = one.workload.routing,
                   .micro_batch = sequences};
-  return simulate(scenario, {.finds_largest_batch = false});
+  return simulate_step(replica_, one, {.finds_largest_batch = false});
 }
 
 StepTimes::Parts StepTimes::measured(Phase phase, std::int64_t tokens, std::int64_t keys) const {

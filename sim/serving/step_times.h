@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cost/timing_model.h"
-#include "scenario/simulate.h"
+#include "frontends/model/model_frontend.h"
 
 namespace streamsim {
 
@@ -32,8 +32,8 @@ struct StepShape {
 // The time of any step of one replica, interpolated between steps that are simulated when first needed.
 class StepTimes {
  public:
-  // `replica` has the cluster and the layout of one replica. Its phase and sizes are not read.
-  explicit StepTimes(Scenario replica);
+  // The cluster and the layout are those of one replica. The step's phase and sizes are not read.
+  StepTimes(Setup replica, ModelStep step);
 
   Time operator()(const StepShape& shape);
 
@@ -41,7 +41,7 @@ class StepTimes {
   Result simulated(Phase phase, std::int64_t sequences, std::int64_t tokens, std::int64_t context) const;
 
   const TimingModel& timing() const { return timing_; }
-  const ModelStep& step() const { return std::get<ModelStep>(replica_.source); }
+  const ModelStep& step() const { return step_; }
 
  private:
   // Seconds of a step, by what they grow with.
@@ -55,7 +55,8 @@ class StepTimes {
   Parts interpolated(Phase phase, double tokens, double keys);
   Parts measured(Phase phase, std::int64_t tokens, std::int64_t keys) const;
 
-  Scenario replica_;
+  Setup replica_;
+  ModelStep step_;
   TimingModel timing_;
   Table decodes_;  // by sequences, and the context of each
   Table prompts_;  // by tokens, and the length of a whole prompt whose tokens would see as many keys

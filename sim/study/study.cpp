@@ -4,7 +4,7 @@
 
 namespace streamsim {
 
-Result answer_or_blame(const Document& document, const Scenario& scenario, const RunOptions& options) {
+RunResult answer_or_blame(const Document& document, const Scenario& scenario, const RunOptions& options) {
   try {
     return answer(scenario, options);
   } catch (const UnsafeProgram& unsafe) {

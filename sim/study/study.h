@@ -8,7 +8,7 @@
 #include <string>
 
 #include "scenario/document.h"
-#include "scenario/simulate.h"
+#include "study/answer.h"
 
 namespace streamsim {
 
@@ -30,9 +30,9 @@ struct Monitor {
 };
 
 // A Result holds a whole timeline, so a study keeps only a few figures of each, and what this makes of the rest.
-using Describe = std::function<std::string(const Scenario&, const Result&)>;
+using Describe = std::function<std::string(const Scenario&, const RunResult&)>;
 
 // As answer(), but whatever stops the scenario is thrown as an InputError at its place in the document.
-Result answer_or_blame(const Document& document, const Scenario& scenario, const RunOptions& options);
+RunResult answer_or_blame(const Document& document, const Scenario& scenario, const RunOptions& options);
 
 }  // namespace streamsim

@@ -4,6 +4,8 @@
 
 #include "cli/invoke.h"
 #include "report/export/svg.h"
+#include "report/html/run_page.h"
+#include "study/compare/compare.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {
@@ -42,11 +44,10 @@ TEST(StudyPages, LoadCountsTheRequestsInFlight) {
   const auto request = [](double arrival, double end) {
     return RequestRecord{from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), 8, 2};
   };
-  Result result{.serving = ServingResult{
-                    .completed = 3, .pools = {{}}, .requests = {request(0, 3), request(1, 9), request(4, 6)}}};
+  const ServingResult result{.completed = 3, .pools = {{}}, .requests = {request(0, 3), request(1, 9), request(4, 6)}};
   const Scenario scenario = Document({shipped + "llama-8b-serving.yaml"}).scenario();
   std::vector<double> loads;
-  const Page page = serving_page(scenario, result);
+  const Page page = run_page(scenario, result);
   for (const Page::Point& point : page.sections.at(1).plots.at(0).series.at(0).points) loads.push_back(point.x);
   EXPECT_THAT(loads, ElementsAre(1, 2, 2));
 }

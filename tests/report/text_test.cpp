@@ -4,11 +4,11 @@
 
 #include "frontends/model/spec/read_model.h"
 #include "report/examples.h"
-#include "report/explanation.h"
 #include "report/text/catalog.h"
 #include "report/text/layout.h"
 #include "report/text/operators.h"
 #include "report/text/timelines.h"
+#include "study/compare/compare.h"
 
 namespace streamsim {
 namespace {
@@ -16,7 +16,10 @@ namespace {
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 
-std::string explained(const Scenario& scenario) { return explain(scenario, compare(scenario)); }
+std::string explained(const Scenario& scenario) {
+  const Comparison comparison = compare(scenario);
+  return comparison.multi.summary->explanation(scenario, comparison);
+}
 
 TEST(Table, AlignsByCharacters) {
   Table table("lr");

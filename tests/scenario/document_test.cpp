@@ -1,3 +1,4 @@
+#include "frontends/model/spec/model_step.h"
 #include "scenario/loading.h"
 
 namespace streamsim::loading {
@@ -7,7 +8,7 @@ Scenario load_file(const std::string& path) { return Document({.path = path}).sc
 
 TEST(Document, FillsInDefaults) {
   const Scenario scenario = load("cluster: {device: l40s}\nmodel: mistral-7b\nworkload: {phase: decode}");
-  const auto& step = std::get<ModelStep>(scenario.source);
+  const auto& step = model_step(scenario);
   EXPECT_EQ(scenario.name, "mistral-7b");
   EXPECT_EQ(scenario.cluster.devices, 1);
   EXPECT_EQ(scenario.schedule.policy, Policy::search);
@@ -21,7 +22,7 @@ TEST(Document, ReadsTimingScheduleAndPrecision) {
   const Scenario scenario = load(clean + R"(precision: FP16
 timing: {estimator: ideal, contention: none}
 schedule: {policy: heft, streams: {comm: 3}, sync_overhead: 4 us, overlap: split-batch})");
-  EXPECT_EQ(std::get<ModelStep>(scenario.source).precision.weights, DType::fp16);
+  EXPECT_EQ(model_step(scenario).precision.weights, DType::fp16);
   EXPECT_EQ(scenario.timing.estimator, CostModel::ideal);
   EXPECT_EQ(scenario.timing.contention, Contention::none);
   EXPECT_EQ(scenario.schedule.policy, Policy::heft);
@@ -70,7 +71,7 @@ TEST(Settings, NeedNoFile) {
       Document({.settings = {"model=\"qwen3-0.6b\"", "cluster.device=gb200", "workload={phase: decode, batch: 3}"}})
           .scenario();
   EXPECT_EQ(scenario.name, "qwen3-0.6b");
-  EXPECT_EQ(std::get<ModelStep>(scenario.source).workload.batch, 3);
+  EXPECT_EQ(model_step(scenario).workload.batch, 3);
 }
 
 TEST(Settings, ReachIntoPresetsAndLists) {
@@ -99,7 +100,7 @@ TEST(Extends, MergesMapsAndReplacesLists) {
   folder.write("base/first.yaml", changed("name: small\n", "", changed("h100-sxm", "gpu.yaml")));
   const Scenario scenario =
       load_file(folder.write("second.yaml", "extends: base/first.yaml\nworkload: {batch: 5}\nmodel: {layers: 2}"));
-  const auto& step = std::get<ModelStep>(scenario.source);
+  const auto& step = model_step(scenario);
   EXPECT_EQ(scenario.name, "qwen3-32b");
   EXPECT_EQ(step.workload.batch, 5);
   EXPECT_EQ(step.workload.tokens, 1000);
@@ -116,7 +117,7 @@ TEST(Extends, AMapWithItsOwnBaseInheritsNothing) {
   const Folder folder;
   folder.write("first.yaml", changed("qwen3-32b", "{extends: qwen3-32b, layers: 2}"));
   const Scenario scenario = load_file(folder.write("second.yaml", "extends: first.yaml\nmodel: {extends: llama-2-7b}"));
-  EXPECT_EQ(std::get<ModelStep>(scenario.source).model.layers.size(), 32);
+  EXPECT_EQ(model_step(scenario).model.layers.size(), 32);
 }
 
 TEST(Extends, NamesCyclesAndMissingFiles) {

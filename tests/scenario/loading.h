@@ -9,6 +9,7 @@
 #include <string>
 
 #include "core/text.h"
+#include "frontends/model/spec/model_step.h"
 #include "scenario/document.h"
 
 namespace streamsim::loading {
@@ -34,7 +35,7 @@ inline Scenario load(const std::string& text, const Words& settings = {}) {
 }
 
 inline ModelStep step_of(const std::string& text, const Words& settings = {}) {
-  return std::get<ModelStep>(load(text, settings).source);
+  return model_step(load(text, settings));
 }
 
 // A letter for each layer: the first of its mixer's name, but 'r' for linear and '-' for none.

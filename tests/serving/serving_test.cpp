@@ -6,6 +6,7 @@
 #include "scenario/document.h"
 #include "serving/cache_pool.h"
 #include "serving/requests.h"
+#include "serving/serve.h"
 #include "serving/step_times.h"
 #include "serving/summary.h"
 #include "study/answer.h"
@@ -31,7 +32,7 @@ timing:
 }
 
 ServingResult served(const std::string& requests, const Settings& settings = {}) {
-  return *answer(toy(requests, settings)).serving;
+  return serve(toy(requests, settings));
 }
 
 double in_ms(Time time) { return std::round(in_us(time) / 100) / 10; }
@@ -124,9 +125,9 @@ TEST(Serving, SplitPoolsPayForTheTransfer) {
 }
 
 TEST(Serving, WeightsThatDoNotFitAreANo) {
-  const Result result = answer(toy("{count: 2, input_tokens: 8, output_tokens: 2}", {"model=llama-3.1-70b"}));
+  const ServingResult result = serve(toy("{count: 2, input_tokens: 8, output_tokens: 2}", {"model=llama-3.1-70b"}));
   EXPECT_FALSE(result.memory.fits());
-  EXPECT_EQ(result.serving->rejected, 2);
+  EXPECT_EQ(result.rejected, 2);
   EXPECT_FALSE(is_feasible(result));
 }
 
@@ -170,7 +171,8 @@ TEST(Percentiles, GoByNearestRank) {
 
 TEST(StepTimes, StayCloseToSimulatedSteps) {
   constexpr int samples = 60;
-  StepTimes times(qwen_scenario({"cluster.device.sustained={bf16: 1}", "software.launch_time=0 s"}));
+  const Scenario replica = qwen_scenario({"cluster.device.sustained={bf16: 1}", "software.launch_time=0 s"});
+  StepTimes times(replica, model_step(replica));
   std::mt19937 engine(1);
   const auto up_to = [&](double most) { return std::llround(std::pow(most, static_cast<double>(engine()) * 0x1p-32)); };
   double mean = 0;

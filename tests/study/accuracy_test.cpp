@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "report/metrics.h"
 #include "study/validate/validate.h"
 
 namespace streamsim {
@@ -19,7 +18,7 @@ struct AccuracyLimit {
 
 void expect_accuracy(const std::string& file, std::int64_t most_that_do_not_fit,
                      const std::vector<AccuracyLimit>& limits) {
-  const Validation validation = validate(read_runs({.path = STREAMSIM_ROOT "/scenarios/runs/" + file}), metrics_of);
+  const Validation validation = validate(read_runs({.path = STREAMSIM_ROOT "/scenarios/runs/" + file}));
   EXPECT_EQ(validation.count(RunStatus::refused), 0);
   EXPECT_LE(validation.count(RunStatus::does_not_fit), most_that_do_not_fit);
   EXPECT_EQ(validation.scores.size(), limits.size());

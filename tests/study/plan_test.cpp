@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "frontends/model/spec/model_step.h"
+#include "frontends/model/summary/model_summary.h"
 #include "report/studies/plan.h"
+#include "serving/serve.h"
 #include "study/answer.h"
 #include "study/plan/layouts.h"
 #include "study/plan/step_estimate.h"
@@ -44,7 +47,7 @@ Document serving(const Words& settings = {}) {
       settings);
 }
 
-Result rerun(const Plan& plan, const Option& option) {
+RunResult rerun(const Plan& plan, const Option& option) {
   return answer(Document::from_text(plan.document.with_values(option.settings).to_yaml()).scenario());
 }
 
@@ -65,11 +68,11 @@ TEST(Plan, TrainingFindsTheBestOfAnExhaustiveSearch) {
     for (const char* sharding : {"none", "zero1", "zero2", "fsdp"})
       best = std::min(
           best,
-          answer(training({fmt::format("parallel={{{}, sharding: {}}}", layout, sharding)}).scenario()).makespan());
+          simulate(training({fmt::format("parallel={{{}, sharding: {}}}", layout, sharding)}).scenario()).makespan());
   const Plan plan = make_plan(training());
   ASSERT_FALSE(plan.ranked.empty());
   EXPECT_LE(plan.ranked[0].performance->times[step_time], best);
-  EXPECT_EQ(rerun(plan, plan.ranked[0]).makespan(), plan.ranked[0].performance->times[step_time]);
+  EXPECT_EQ(std::get<Result>(rerun(plan, plan.ranked[0])).makespan(), plan.ranked[0].performance->times[step_time]);
   EXPECT_EQ(plan.binding, "devices");
 }
 
@@ -78,13 +81,14 @@ TEST(Plan, EstimatesAreNearTheFullSimulation) {
                              "{pp: 4, pipeline: zero_bubble}", "{pp: 2, pipeline: dualpipe}"}) {
     const Scenario scenario =
         training({"model.layers=16", "workload.batch=24", fmt::format("parallel={}", layout)}).scenario();
-    const auto& step = std::get<ModelStep>(scenario.source);
+    const auto& step = model_step(scenario);
     const StepEstimate estimate =
         estimate_step(step, scenario.cluster.device, profile_of(scenario, one_stage(step, true)), true);
-    const Result result = answer(scenario);
+    const Result result = simulate(scenario);
     EXPECT_NEAR(share(estimate.time, result.makespan()), 1, 0.08) << layout;
     EXPECT_NEAR(share(estimate.memory, result.memory.peak()), 1, 0.15) << layout;
-    EXPECT_LE(least_state(step, *result.model), result.memory.peak() - result.memory.activations) << layout;
+    EXPECT_LE(least_state(step, model_summary(result).model), result.memory.peak() - result.memory.activations)
+        << layout;
   }
 }
 
@@ -93,15 +97,15 @@ TEST(Plan, WrittenKeysArePinned) {
   ASSERT_FALSE(plan.ranked.empty());
   for (const Option& option : plan.ranked) {
     const Scenario scenario = plan.document.with_values(option.settings).scenario();
-    EXPECT_EQ(std::get<ModelStep>(scenario.source).parallel.tp, 4);
-    EXPECT_EQ(std::get<ModelStep>(scenario.source).workload.recompute, Recompute::full);
+    EXPECT_EQ(model_step(scenario).parallel.tp, 4);
+    EXPECT_EQ(model_step(scenario).workload.recompute, Recompute::full);
     EXPECT_EQ(scenario.cluster.device.name, "h100-sxm");
   }
   EXPECT_THAT(plan.spec.pinned, Contains("cluster.device"));
 }
 
 TEST(Plan, ALimitSetsTheDevicesAndSlowerKernelsRaiseThem) {
-  const Time on_two = answer(prefill({"parallel.dp=2"}).scenario()).makespan();
+  const Time on_two = simulate(prefill({"parallel.dp=2"}).scenario()).makespan();
   const Plan plan = make_plan(prefill({limit_of(on_two.scaled(1.01))}));
   ASSERT_FALSE(plan.ranked.empty());
   EXPECT_EQ(plan.ranked[0].performance->devices, 2);
@@ -145,10 +149,10 @@ TEST(Plan, ServingFindsTheLeastDevices) {
   ASSERT_FALSE(plan.ranked.empty());
   const int devices = plan.ranked[0].performance->devices;
   ASSERT_GT(devices, 1);
-  EXPECT_EQ(rerun(plan, plan.ranked[0]).serving->ttft.p99, plan.ranked[0].performance->times[ttft_p99]);
+  EXPECT_EQ(serving_of(rerun(plan, plan.ranked[0]))->ttft.p99, plan.ranked[0].performance->times[ttft_p99]);
   EXPECT_LE(plan.ranked[0].performance->times[ttft_p99], microseconds(80'000));
-  const Result fewer = answer(serving({fmt::format("workload.replicas={}", devices - 1)}).scenario());
-  EXPECT_TRUE(!is_feasible(fewer) || fewer.serving->ttft.p99 > microseconds(80'000));
+  const ServingResult fewer = serve(serving({fmt::format("workload.replicas={}", devices - 1)}).scenario());
+  EXPECT_TRUE(!is_feasible(fewer) || fewer.ttft.p99 > microseconds(80'000));
   EXPECT_TRUE(make_plan(serving({fmt::format("plan.max_devices={}", devices - 1)})).ranked.empty());
 }
 
@@ -156,7 +160,7 @@ TEST(Plan, ServingKeepsPinnedPoolsAndDevices) {
   const Plan split = make_plan(serving({"workload.pools={prefill: {}, decode: {replicas: 2}}", "plan.max_devices=16"}));
   ASSERT_FALSE(split.ranked.empty());
   const Scenario scenario = split.document.with_values(split.ranked[0].settings).scenario();
-  EXPECT_EQ(std::get<ModelStep>(scenario.source).serving->pools.at(1).replicas, 2);
+  EXPECT_EQ(model_step(scenario).serving->pools.at(1).replicas, 2);
 
   const Plan filled = make_plan(serving({"cluster.devices=8"}));
   ASSERT_FALSE(filled.ranked.empty());

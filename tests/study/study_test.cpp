@@ -74,14 +74,13 @@ TEST(Study, APlanReportsProgressAndCanBeCancelled) {
 }
 
 TEST(Study, ValidationReportsProgressAndCanBeCancelled) {
-  const MeasuredRun run{.document = Document::from_text(one_wait), .measured = {{"time", 1}}};
-  const auto constant = [](const auto&...) { return Metrics{{"time", 1}}; };
+  const MeasuredRun run{.document = Document::from_text(one_wait), .measured = {{"makespan_s", 1}}};
   ProgressCalls calls;
-  validate({run, run}, constant, 2, recorder(calls));
+  validate({run, run}, 2, recorder(calls));
   EXPECT_EQ(calls, (ProgressCalls{{0, 2}, {1, 2}, {2, 2}}));
 
   calls.clear();
-  EXPECT_THROW(validate({run, run}, constant, 1, recorder(calls, 1)), Cancelled);
+  EXPECT_THROW(validate({run, run}, 1, recorder(calls, 1)), Cancelled);
   EXPECT_EQ(calls, (ProgressCalls{{0, 2}, {1, 2}}));
 }
 

@@ -7,6 +7,7 @@
 #include "frontends/common/read_schedule.h"
 #include "frontends/model/spec/read_model.h"
 #include "frontends/model/spec/read_model_step.h"
+#include "frontends/model/summary/model_summary.h"
 #include "scenario/document.h"
 #include "scenario/simulate.h"
 
@@ -58,9 +59,9 @@ void sum_buffers(const Workload& workload, Observed& seen) {
 Observed observe(const std::string& scenario) try {
   const Result result = simulate(Document::from_text(scenario).scenario());
   Observed seen{.makespan_s = seconds(result.makespan()),
-                .mfu = result.throughput ? result.throughput->mfu : 0,
-                .model_flops = result.training ? result.training->model_flops : 0,
-                .parameters = static_cast<double>(result.model->parameters),
+                .mfu = model_summary(result).throughput ? model_summary(result).throughput->mfu : 0,
+                .model_flops = model_summary(result).training ? model_summary(result).training->model_flops : 0,
+                .parameters = static_cast<double>(model_summary(result).model.parameters),
                 .peak_bytes = result.memory.peak().real(),
                 .activation_bytes = result.memory.activations.real(),
                 .warnings = result.warnings};

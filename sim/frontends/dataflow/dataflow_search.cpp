@@ -58,8 +58,8 @@ struct Tuned {
 // Varies one open key at a time, and keeps the best, until none helps.
 class Tuner {
  public:
-  Tuner(const Scenario& scenario, const DataflowSpec& open, KernelForm form, int jobs, DataflowChoice& log)
-      : scenario_(scenario), open_(open), form_(form), jobs_(jobs), log_(log) {}
+  Tuner(const Setup& setup, const DataflowSpec& open, KernelForm form, int jobs, DataflowChoice& log)
+      : setup_(setup), open_(open), form_(form), jobs_(jobs), log_(log) {}
 
   Tuned run(const DataflowSpec& start) && {
     tried_.insert(name_of(start));
@@ -99,11 +99,11 @@ class Tuner {
     constexpr std::array<std::int64_t, 3> budgets{50'000, 400'000, 10'000'000};
     std::erase_if(programs, [&](const DataflowSpec& program) { return !tried_.insert(name_of(program)).second; });
     for (std::size_t first = 0; first < programs.size(); first += batch) {
-      if (spent_ > budgets.at(static_cast<std::size_t>(scenario_.schedule.effort)))
+      if (spent_ > budgets.at(static_cast<std::size_t>(setup_.schedule.effort)))
         return warn("The search ran out of its budget before it had tried every split; see schedule.effort.");
-      std::vector<std::optional<Tuned>> heat(std::min(batch, programs.size() - first));
-      parallel_for(heat.size(), jobs_, [&](std::size_t i) { heat[i] = simulate_within_limits(programs[first + i]); });
-      for (std::optional<Tuned>& tuned : heat) {
+      std::vector<std::optional<Tuned>> tried(std::min(batch, programs.size() - first));
+      parallel_for(tried.size(), jobs_, [&](std::size_t i) { tried[i] = simulate_within_limits(programs[first + i]); });
+      for (std::optional<Tuned>& tuned : tried) {
         if (tuned)
           enter(std::move(*tuned));
         else
@@ -113,8 +113,8 @@ class Tuner {
   }
 
   Tuned simulate(const DataflowSpec& program) const {
-    LaneJob lanes = make_lane_job(scenario_.cluster, TimingModel(scenario_.cluster.device, scenario_.timing),
-                                  scenario_.schedule, program, form_);
+    LaneJob lanes = make_lane_job(setup_.cluster, TimingModel(setup_.cluster.device, setup_.timing), setup_.schedule,
+                                  program, form_);
     Outcome outcome{.policy = form_ == KernelForm::persistent ? Policy::search : Policy::serial,
                     .job = lanes.job,
                     .program = synchronise(lanes.job, lanes.schedule)};
@@ -144,7 +144,7 @@ class Tuner {
     if (std::ranges::count(log_.warnings, warning) == 0) log_.warnings.push_back(warning);
   }
 
-  const Scenario& scenario_;
+  const Setup& setup_;
   const DataflowSpec& open_;
   KernelForm form_;
   int jobs_;
@@ -187,8 +187,8 @@ DataflowSpec plainest(DataflowSpec program) {
 }
 
 // The handoffs were priced for the program's placement, so a written order must keep to it.
-Outcome run_as_written(const Scenario& scenario, const Job& job) {
-  Outcome outcome = written_program(scenario, job);
+Outcome run_as_written(const Setup& setup, const Job& job) {
+  Outcome outcome = written_program(setup, job);
   for (const RankProgram& part : outcome.program.parts)
     for (const Step& step : part.steps)
       if (step.kind == Step::run && outcome.program.streams[step.stream] != job.graph->op(step.target).stream)
@@ -201,25 +201,25 @@ Outcome run_as_written(const Scenario& scenario, const Job& job) {
 
 }  // namespace
 
-DataflowChoice choose_dataflow(const Scenario& scenario, int jobs) {
-  check_schedule(scenario.schedule);
-  const DataflowSpec open = on_device(std::get<DataflowSpec>(scenario.source), scenario.cluster.device);
+DataflowChoice choose_dataflow(const Setup& setup, const DataflowSpec& written, int jobs) {
+  check_schedule(setup.schedule);
+  const DataflowSpec open = on_device(written, setup.cluster.device);
   DataflowChoice found;
-  if (!scenario.timing.operators.empty())
+  if (!setup.timing.operators.empty())
     found.warnings.emplace_back("timing.operators has no effect on the tasks of a dataflow program.");
 
   KernelForm form = KernelForm::kernel_per_stage;
-  Tuned best = Tuner(scenario, open, form, jobs, found).run(plainest(open));
+  Tuned best = Tuner(setup, open, form, jobs, found).run(plainest(open));
   found.choice.serial_makespan = best.outcome.timeline.makespan;
-  if (written_form(scenario.schedule, open) == KernelForm::persistent) {
+  if (written_form(setup.schedule, open) == KernelForm::persistent) {
     form = KernelForm::persistent;
-    best = Tuner(scenario, open, form, jobs, found).run(best.program);
+    best = Tuner(setup, open, form, jobs, found).run(best.program);
     if (best.outcome.timeline.makespan > found.choice.serial_makespan)
       found.warnings.emplace_back(
           "The persistent kernel is slower than a kernel for each stage (schedule.policy: serial).");
   }
-  if (scenario.schedule.policy == Policy::program) {
-    best.outcome = run_as_written(scenario, best.outcome.job);
+  if (setup.schedule.policy == Policy::program) {
+    best.outcome = run_as_written(setup, best.outcome.job);
     best.candidate = found.choice.candidates.size();
     found.choice.candidates.push_back({"program", best.outcome.timeline.makespan});
   }
@@ -227,7 +227,7 @@ DataflowChoice choose_dataflow(const Scenario& scenario, int jobs) {
   found.choice.candidates[best.candidate].chosen = true;
   found.choice.lower_bound = lower_bound(Problem(best.outcome.job, {}), true);
   found.use = lane_use(best.program, form, best.roles, best.outcome);
-  found.use.fingerprint = fingerprint(open, scenario.cluster.device);
+  found.use.fingerprint = fingerprint(open, setup.cluster.device);
   found.choice.best = std::move(best.outcome);
   return found;
 }

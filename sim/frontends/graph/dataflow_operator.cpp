@@ -39,46 +39,43 @@ Kernel kernel_of(const DataflowChoice& found, const Device& device) {
   return kernel;
 }
 
-DataflowChoice simulate_alone(const Scenario& outer, const DataflowSpec& program, int jobs) {
+DataflowChoice simulate_alone(const Setup& outer, const DataflowSpec& program, int jobs) {
   return choose_dataflow({.cluster = {outer.cluster.device},
-                          .source = program,
                           .timing = {outer.timing.estimator, outer.timing.contention},
                           .schedule = {.effort = outer.schedule.effort}},
-                         jobs);
+                         program, jobs);
 }
 
-std::shared_ptr<const Registry> with_kernels(const Scenario& scenario, std::map<std::string, Kernel> by_name,
-                                             double scale) {
+std::shared_ptr<const Registry> with_kernels(const Setup& setup, std::map<std::string, Kernel> by_name, double scale) {
   const auto kernels = std::make_shared<const std::map<std::string, Kernel>>(std::move(by_name));
-  auto registry = std::make_shared<Registry>(scenario.timing.registry ? *scenario.timing.registry : Registry{});
+  auto registry = std::make_shared<Registry>(setup.timing.registry ? *setup.timing.registry : Registry{});
   registry->add(std::string(dataflow_kind),
                 {"lanes", [kernels](const Query& query, const Graph&) { return kernels->at(query.op.label()).work; },
                  [kernels](const Query& query, const Graph&) { return kernels->at(query.op.label()).estimate; }, scale},
-                {scenario.cluster.device.name, /*replace=*/true});
+                {setup.cluster.device.name, /*replace=*/true});
   return registry;
 }
 
 }  // namespace
 
-std::optional<PricedPrograms> price_programs(const Scenario& scenario, int jobs) {
-  const auto* graph = std::get_if<GraphSpec>(&scenario.source);
-  if (!graph || std::ranges::count(graph->ops, OpKind::dataflow, &OperatorSpec::kind) == 0) return {};
-  const Device& device = scenario.cluster.device;
+PricedPrograms price_programs(const Setup& setup, const GraphSpec& graph, int jobs) {
+  PricedPrograms priced{setup};
+  if (std::ranges::count(graph.ops, OpKind::dataflow, &OperatorSpec::kind) == 0) return priced;
+  const Device& device = setup.cluster.device;
   const Estimator* registered =
-      scenario.timing.registry ? scenario.timing.registry->find(dataflow_kind, device.name) : nullptr;
-  if (registered && (registered->work || registered->estimate)) return {};
+      setup.timing.registry ? setup.timing.registry->find(dataflow_kind, device.name) : nullptr;
+  if (registered && (registered->work || registered->estimate)) return priced;
 
-  PricedPrograms priced{scenario};
   std::map<std::string, Kernel> by_fingerprint;
   std::map<std::string, Kernel> by_name;
-  for (std::size_t index = 0; index < graph->ops.size(); ++index) {
-    const OperatorSpec& op = graph->ops[index];
+  for (std::size_t index = 0; index < graph.ops.size(); ++index) {
+    const OperatorSpec& op = graph.ops[index];
     if (op.kind != OpKind::dataflow) continue;
     if (!op.program) throw ScenarioError(operator_key(index), fmt::format("'{}' needs a 'program'", op.name));
     try {
       const auto [entry, is_new] = by_fingerprint.try_emplace(fingerprint(*op.program, device));
       if (is_new) {
-        const DataflowChoice found = simulate_alone(scenario, *op.program, jobs);
+        const DataflowChoice found = simulate_alone(setup, *op.program, jobs);
         entry->second = kernel_of(found, device);
         for (const Words* warnings : {&found.warnings, &found.choice.best.job.graph->workload().warnings})
           for (const std::string& warning : *warnings)
@@ -91,7 +88,7 @@ std::optional<PricedPrograms> price_programs(const Scenario& scenario, int jobs)
     }
   }
   priced.simulated = static_cast<int>(by_fingerprint.size());
-  priced.scenario.timing.registry = with_kernels(scenario, std::move(by_name), registered ? registered->scale : 1);
+  priced.setup.timing.registry = with_kernels(setup, std::move(by_name), registered ? registered->scale : 1);
   return priced;
 }
 

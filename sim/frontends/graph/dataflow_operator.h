@@ -1,20 +1,19 @@
+// A dataflow program may stand in a graph as one operator, whose time is that of its own simulation.
 #pragma once
 
-#include <optional>
-
 #include "core/text.h"
-#include "scenario/scenario.h"
+#include "frontends/graph/graph_spec.h"
+#include "schedule/setup.h"
 
 namespace streamsim {
 
 struct PricedPrograms {
-  Scenario scenario;  // whose registry now prices its `dataflow` operators
+  Setup setup;  // whose registry now prices the `dataflow` operators
   Words warnings;
   int simulated = 0;
 };
 
-// Simulates the programs that stand as operators in a graph, once for each fingerprint. Empty where there are none, or
-// where they have an estimator already.
-std::optional<PricedPrograms> price_programs(const Scenario& scenario, int jobs);
+// Simulates each distinct program once, unless the registry has an estimator for them already.
+PricedPrograms price_programs(const Setup& setup, const GraphSpec& graph, int jobs);
 
 }  // namespace streamsim

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/error.h"
+#include "frontends/model/model_frontend.h"
 #include "frontends/model/parallel/layout.h"
 #include "schedule/search/jobs.h"
 #include "schedule/search/search.h"
@@ -47,15 +48,16 @@ double filling_batch(const ModelStep& step, std::int64_t batch, const std::vecto
 // Builds one rewriting of a step at other batches.
 class Probe {
  public:
-  Probe(Scenario scenario, const Rewrites& rewrites) : scenario_(std::move(scenario)), rewrites_(rewrites) {}
+  Probe(const Setup& setup, const ModelStep& step, const Rewrites& rewrites)
+      : setup_(setup), step_(step), rewrites_(rewrites) {}
 
   // For each of the leanest schedules; none where the step cannot run with this batch. Once a pipeline is full, every
   // further micro-batch adds the same, so a long one is continued from two short ones.
   std::vector<Memories> at(std::int64_t batch) {
-    const ParallelSpec& parallel = step().parallel;
-    const std::optional<std::int64_t> micro_batch = step().workload.micro_batch;
+    const ParallelSpec& parallel = step_.parallel;
+    const std::optional<std::int64_t> micro_batch = step_.workload.micro_batch;
     const std::int64_t sequences = ceil_div(batch, parallel.dp);
-    const std::int64_t filling = ends_on_one_stream(scenario_.schedule) ? 4 : 8 * parallel.pp;
+    const std::int64_t filling = ends_on_one_stream(setup_.schedule) ? 4 : 8 * parallel.pp;
     if (!micro_batch || ceil_div(sequences, *micro_batch) <= 2 * filling) return built(batch, micro_batch);
 
     const std::int64_t size = ceil_div(sequences, ceil_div(sequences, *micro_batch));
@@ -75,18 +77,15 @@ class Probe {
   }
 
  private:
-  const ModelStep& step() const { return std::get<ModelStep>(scenario_.source); }
-
   const std::vector<Memories>& built(std::int64_t batch, std::optional<std::int64_t> micro_batch) {
     const auto [entry, is_new] = built_.try_emplace({batch, micro_batch});
     if (!is_new) return entry->second;
-    Scenario resized = scenario_;
-    WorkloadSpec& workload = std::get<ModelStep>(resized.source).workload;
-    workload.batch = batch;
-    workload.micro_batch = micro_batch;
+    ModelStep resized = step_;
+    resized.workload.batch = batch;
+    resized.workload.micro_batch = micro_batch;
     try {
-      if (const std::optional<Job> job = make_job(resized, rewrites_))
-        entry->second = memories_of(leanest_outcomes(resized, *job), memory_cap(resized));
+      if (const std::optional<Job> job = make_job(setup_, model_space(setup_, resized), rewrites_))
+        entry->second = memories_of(leanest_outcomes(setup_, *job), setup_.memory_cap());
     } catch (const ScenarioError&) {  // it passes a limit, or a written program names other operators
       entry->second.clear();
     } catch (const UnsafeProgram&) {
@@ -95,7 +94,8 @@ class Probe {
     return entry->second;
   }
 
-  Scenario scenario_;
+  const Setup& setup_;
+  const ModelStep& step_;
   Rewrites rewrites_;
   std::map<std::pair<std::int64_t, std::optional<std::int64_t>>, std::vector<Memories>> built_;
 };
@@ -146,25 +146,27 @@ class Ascent {
 
 }  // namespace
 
-std::int64_t largest_batch(const Scenario& scenario, const std::vector<Rewrite>& allowed, const Outcome& outcome,
-                           const std::vector<MemoryUse>& memories) {
-  const auto& step = std::get<ModelStep>(scenario.source);
+std::int64_t find_largest_batch(const Setup& setup, const ModelStep& step, const Result& result) {
+  const Memories& memories = result.memories;
   const auto is_hopeless = [](const MemoryUse& memory) { return memory.weights + memory.workspace > memory.capacity; };
   if (std::ranges::any_of(memories, is_hopeless)) return 0;
 
   // The finest split is likely to hold the most, and then the others need one probe each.
-  std::vector<Rewrites> rewritings = variants_to_try(allowed, scenario.schedule.effort);
-  rewritings.push_back(scenario.schedule.rewrites.value_or(Rewrites{}));
+  std::vector<Rewrites> rewritings;
+  for (const Variant& variant : inference_variants(setup.schedule, result.allowed_rewrites))
+    rewritings.push_back(variant.rewrites);
+  std::ranges::rotate(rewritings, rewritings.begin() + 1);  // the graph as written goes last among equals
   std::ranges::stable_sort(rewritings, std::greater{}, &Rewrites::split_batch);
 
   const std::int64_t batch = step.workload.batch;
-  if (grows_in_proportion(step) && ends_on_one_stream(scenario.schedule) && rewritings == std::vector{Rewrites{}}) {
-    const double filling = outcome.policy == Policy::serial ? filling_batch(step, batch, {memories})
-                                                            : filling_batch(step, batch, Probe(scenario, {}).at(batch));
+  if (grows_in_proportion(step) && ends_on_one_stream(setup.schedule) && rewritings == std::vector{Rewrites{}}) {
+    const double filling = result.outcome.policy == Policy::serial
+                               ? filling_batch(step, batch, {memories})
+                               : filling_batch(step, batch, Probe(setup, step, {}).at(batch));
     return static_cast<std::int64_t>(std::min<double>(filling, limits::size)) / step.parallel.dp * step.parallel.dp;
   }
   Ascent ascent(step, all_fit(memories) ? batch : 0, filling_batch(step, batch, {memories}));
-  for (const Rewrites& rewrites : rewritings) ascent.climb(Probe(scenario, rewrites));
+  for (const Rewrites& rewrites : rewritings) ascent.climb(Probe(setup, step, rewrites));
   return ascent.fitting();
 }
 

@@ -7,7 +7,7 @@
 #include "config/key_forms.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/common/read_schedule.h"
-#include "frontends/common/read_timing.h"
+#include "frontends/common/read_setup.h"
 #include "frontends/replay/kineto/read_recording.h"
 
 namespace streamsim {
@@ -78,35 +78,33 @@ constexpr Section replay{"replay", replay_keys};
 }  // namespace keys
 // clang-format on
 
-void read_replay(const Fields& fields, Scenario& scenario) {
+ReplaySpec read_replay(const Fields& fields, Setup& setup) {
   if (const Node* extra = fields.find_any("model workload parallel precision software graph dataflow"))
     throw InputError(extra->key_where(), fmt::format("{} cannot go with 'replay'", quote(extra->key)));
   if (const Node* fusion = fields.find("fusion"); fusion != nullptr && canonical(fusion->text) != "none")
     refuse(*fusion, "a trace has no shapes, so a replay cannot fuse its kernels");
   const Node* cluster = fields.find("cluster");
   const Node device = cluster ? expanded_device(*cluster) : Node{};
-  for (const Node* timing : {device.find("timing"), fields.find("timing")})
-    if (timing) read_timing(*timing, scenario.timing);
-  scenario.timing.contention = Contention::none;  // recorded durations hold theirs
+  read_timings(device, fields, setup.timing);
+  setup.timing.contention = Contention::none;  // recorded durations hold theirs
 
-  ReplaySpec& spec = scenario.source.emplace<ReplaySpec>(read_options(fields.need("replay"), cluster != nullptr));
+  ReplaySpec spec = read_options(fields.need("replay"), cluster != nullptr);
   const Recording& recording = *spec.recording;
   const int devices = recording.devices.back().rank + 1;
   if (cluster) {
     spec.world = stated_devices(*cluster);
-    scenario.cluster = read_cluster(*cluster, read_device(device), std::max(devices, ranks_to_join(spec)));
-    for (const auto& [rank, slowdown] : scenario.cluster.stragglers)
+    setup.cluster = read_cluster(*cluster, read_device(device), std::max(devices, ranks_to_join(spec)));
+    for (const auto& [rank, slowdown] : setup.cluster.stragglers)
       if (std::ranges::count(recording.devices, rank, &RecordedDevice::rank) == 0)
         refuse(*cluster->find("stragglers"), fmt::format("rank {} has no trace to slow down", rank));
   } else {
-    scenario.cluster.device = {.name = recording.device_name, .capacity = recording.capacity};
+    setup.cluster.device = {.name = recording.device_name, .capacity = recording.capacity};
   }
-  scenario.cluster.devices = devices;
-  scenario.cluster.device.price_per_hour.reset();  // the kernels did not run on that device
-  scenario.name = "replay";
-  fields.read("name", scenario.name, as_text);
+  setup.cluster.devices = devices;
+  setup.cluster.device.price_per_hour.reset();  // the kernels did not run on that device
   const Node* schedule = fields.find("schedule");
-  scenario.schedule = read_replay_schedule(schedule ? *schedule : Node{}, devices);
+  setup.schedule = read_replay_schedule(schedule ? *schedule : Node{}, devices);
+  return spec;
 }
 
 }  // namespace streamsim

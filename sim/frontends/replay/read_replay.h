@@ -1,7 +1,8 @@
 #pragma once
 
 #include "config/fields.h"
-#include "scenario/scenario.h"
+#include "frontends/replay/replay_spec.h"
+#include "schedule/setup.h"
 
 namespace streamsim {
 
@@ -10,6 +11,6 @@ extern const Section replay_scenario, replay;
 }
 
 // All of a scenario that has the key `replay`.
-void read_replay(const Fields& fields, Scenario& scenario);
+ReplaySpec read_replay(const Fields& fields, Setup& setup);
 
 }  // namespace streamsim

@@ -17,9 +17,8 @@ namespace streamsim {
 namespace {
 
 // On a graph of its own, since most of its ranks may have no trace.
-Time price(const Scenario& scenario, const RecordedCollective& collective, OpKind kind,
+Time price(const Setup& setup, const ReplaySpec& spec, const RecordedCollective& collective, OpKind kind,
            std::vector<std::string>& warnings) {
-  const auto& spec = std::get<ReplaySpec>(scenario.source);
   const bool is_world = std::ssize(collective.ranks) == spec.recording->world;
   Workload workload{.blocks = {Graph{.operators = {{.name = std::string(info(kind).name),
                                                     .kind = kind,
@@ -29,9 +28,9 @@ Time price(const Scenario& scenario, const RecordedCollective& collective, OpKin
   workload.placements.emplace_back(
       Placement::Mode::together,
       std::vector<Ranks>{is_world && spec.world ? rank_range(0, *spec.world) : collective.ranks},
-      scenario.cluster.device.tiers);
+      setup.cluster.device.tiers);
   const TaskGraph graph(std::move(workload));
-  const CostTable costs(graph, TimingModel(scenario.cluster.device, scenario.timing));
+  const CostTable costs(graph, TimingModel(setup.cluster.device, setup.timing));
   for (const std::string& warning : costs.warnings())
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   return costs.of(graph[0], 0).duration;
@@ -75,19 +74,19 @@ void search(Leaderboard& board, const Problem& problem, const ScheduleSpec& spec
 
 }  // namespace
 
-Job replay_job(const Scenario& scenario, ReplayFacts& facts) {
-  const auto& spec = std::get<ReplaySpec>(scenario.source);
-  const Cluster& cluster = scenario.cluster;
-  for (const auto& [kind, timing] : scenario.timing.operators)
+Job replay_job(const Setup& setup, const ReplaySpec& spec, ReplayFacts& facts) {
+  const Cluster& cluster = setup.cluster;
+  for (const auto& [kind, timing] : setup.timing.operators)
     if (timing.work && cluster.device.memory_bandwidth == Bandwidth{})
       throw ScenarioError("timing.operators." + kind, "work is timed on a device, so it needs a 'cluster'");
   CollectiveTimes priced;
   std::vector<std::string> warnings;
   for (const RecordedCollective& each : spec.recording->collectives)
-    priced.push_back(spec.prices_collectives && each.kind ? std::optional(price(scenario, each, *each.kind, warnings))
-                                                          : std::nullopt);
-  Workload workload = replay_workload(scenario, priced, facts);
-  for (const auto& entry : scenario.timing.operators) {
+    priced.push_back(spec.prices_collectives && each.kind
+                         ? std::optional(price(setup, spec, each, *each.kind, warnings))
+                         : std::nullopt);
+  Workload workload = replay_workload(setup, spec, priced, facts);
+  for (const auto& entry : setup.timing.operators) {
     const auto is_of_kind = [&](const Graph& block) { return block.operators[0].kind_name() == entry.first; };
     const auto is_priced = [&](const RecordedCollective& each) {
       return spec.prices_collectives && each.kind && info(*each.kind).name == entry.first;
@@ -100,15 +99,15 @@ Job replay_job(const Scenario& scenario, ReplayFacts& facts) {
   std::ranges::move(warnings, std::back_inserter(workload.warnings));
 
   Job job = unpriced_job(std::move(workload), cluster);
-  job.costs = std::make_shared<const CostTable>(*job.graph, TimingModel(cluster.device, scenario.timing));
+  job.costs = std::make_shared<const CostTable>(*job.graph, TimingModel(cluster.device, setup.timing));
   // The recorded durations hold their contention, and the leads what their events cost.
-  job.rules = {scenario.schedule.sync_overhead.value_or(Time{}), Contention::none};
+  job.rules = {setup.schedule.sync_overhead.value_or(Time{}), Contention::none};
   return job;
 }
 
-Choice choose_replay(const Scenario& scenario, int jobs, ReplayFacts& facts) {
-  const ScheduleSpec& spec = scenario.schedule;
-  const Problem problem(replay_job(scenario, facts), spec.streams);
+Choice choose_replay(const Setup& setup, Job job, int jobs) {
+  const ScheduleSpec& spec = setup.schedule;
+  const Problem problem(std::move(job), spec.streams);
   const Time serial = execute(problem.job, synchronise(problem.job, on_one_stream(problem))).makespan;
   // The load of a capped stream would count pauses, which other work can fill.
   const Time bound = lower_bound(problem, false);
@@ -116,7 +115,7 @@ Choice choose_replay(const Scenario& scenario, int jobs, ReplayFacts& facts) {
   if (spec.policy == Policy::search) {
     search(board, problem, spec, jobs, bound);
   } else if (spec.policy == Policy::program) {
-    board.enter(try_program(written_program(scenario, problem.job), no_cap));
+    board.enter(try_program(written_program(setup, problem.job), no_cap));
   } else {
     board.enter(try_policy(problem, spec.policy, !spec.streams));
   }

@@ -31,9 +31,9 @@ OpKind kind_of(const ReplayStep& step) { return step.event ? step.event->kind : 
 // Each step becomes a call of a block with one operator. Steps of one name and duration share their block.
 class Writer {
  public:
-  Writer(const Scenario& scenario, const CollectiveTimes& priced, ReplayFacts& facts)
-      : scenario_(scenario),
-        spec_(std::get<ReplaySpec>(scenario.source)),
+  Writer(const Setup& setup, const ReplaySpec& spec, const CollectiveTimes& priced, ReplayFacts& facts)
+      : setup_(setup),
+        spec_(spec),
         recording_(*spec_.recording),
         priced_(priced),
         facts_(facts),
@@ -144,8 +144,8 @@ class Writer {
   }
 
   OperatorTiming written_for(OpKind kind) const {
-    const auto found = scenario_.timing.operators.find(info(kind).name);
-    return found == scenario_.timing.operators.end() ? OperatorTiming{} : found->second;
+    const auto found = setup_.timing.operators.find(info(kind).name);
+    return found == setup_.timing.operators.end() ? OperatorTiming{} : found->second;
   }
 
   std::size_t block_of(const ReplayStep& step, Time time, PlacementId placement) {
@@ -166,7 +166,7 @@ class Writer {
     return entry->second;
   }
 
-  const Scenario& scenario_;
+  const Setup& setup_;
   const ReplaySpec& spec_;
   const Recording& recording_;
   const CollectiveTimes& priced_;
@@ -183,8 +183,9 @@ class Writer {
 
 }  // namespace
 
-Workload replay_workload(const Scenario& scenario, const CollectiveTimes& priced, ReplayFacts& facts) {
-  return Writer(scenario, priced, facts).run();
+Workload replay_workload(const Setup& setup, const ReplaySpec& spec, const CollectiveTimes& priced,
+                         ReplayFacts& facts) {
+  return Writer(setup, spec, priced, facts).run();
 }
 
 }  // namespace streamsim

@@ -5,8 +5,9 @@
 
 #include "frontends/replay/kineto/recording.h"
 #include "frontends/replay/replay_facts.h"
+#include "frontends/replay/replay_spec.h"
 #include "graph/workload.h"
-#include "scenario/scenario.h"
+#include "schedule/setup.h"
 
 namespace streamsim {
 
@@ -15,6 +16,6 @@ constexpr std::string_view host_stream = "host";  // the first of Workload::reco
 // The times of Recording::collectives on another cluster. One that has none keeps its recorded time.
 using CollectiveTimes = std::vector<std::optional<Time>>;
 
-Workload replay_workload(const Scenario& scenario, const CollectiveTimes& priced, ReplayFacts& facts);
+Workload replay_workload(const Setup& setup, const ReplaySpec& spec, const CollectiveTimes& priced, ReplayFacts& facts);
 
 }  // namespace streamsim

@@ -1,86 +1,10 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "core/text.h"
+#include "core/page.h"
 
 namespace streamsim {
-
-// What a report page says, with nothing of how it looks. Every string is text, never markup.
-struct Page {
-  struct Figure {
-    std::string name;
-    std::string value;
-    std::string note;
-  };
-
-  struct Cell {
-    std::string text;
-    std::optional<double> number;  // sorts the column, and aligns it to the right
-  };
-  struct Table {
-    Words columns;  // none where there is no table
-    std::vector<std::vector<Cell>> rows;
-  };
-
-  enum class Unit : std::uint8_t { plain, seconds, bytes };
-  struct Axis {
-    std::string title;
-    Unit unit = Unit::plain;
-    bool log = false;
-  };
-  struct Point {
-    double x = 0;
-    double y = 0;
-    std::string label;
-  };
-  // A line has a dot at each point, and steps hold each value until the next. A guide is a dashed limit, not data.
-  enum class Mark : std::uint8_t { line, points, steps, guide };
-  struct Series {
-    std::string name;
-    Mark mark = Mark::line;
-    std::vector<Point> points;  // those that are not finite, or not positive on a log axis, are left out
-  };
-  struct Plot {
-    std::string title;
-    Axis x;
-    Axis y;
-    std::vector<Series> series;
-    bool diagonal = false;  // marks y = x
-  };
-
-  // Stacked bars on one scale. A bar has an amount for each part.
-  struct Bar {
-    std::string name;
-    std::vector<double> amounts;
-  };
-  struct Bars {
-    Unit unit = Unit::seconds;
-    Words parts;
-    std::vector<Bar> bars;
-  };
-
-  // Shown in this order. What is empty is left out.
-  struct Section {
-    std::string heading;
-    std::string paragraph;
-    std::vector<Figure> figures;
-    std::string timeline;  // JSON, from timeline_data
-    Bars bars;
-    std::vector<Plot> plots;
-    Table table;
-    std::string listing;  // in fixed width
-  };
-
-  std::string title;
-  std::string answer;  // one sentence
-  std::vector<Section> sections;
-  Words warnings;
-  std::string scenario;  // resolved, as YAML
-};
 
 // One file that needs no network. It ends with the version of the program.
 std::string html(const Page& page);

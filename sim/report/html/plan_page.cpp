@@ -45,7 +45,7 @@ Page::Plot frontier_of(const Plan& plan) {
 
 Page::Table ranking_of(const Plan& plan) {
   Page::Table table{{"Place", "Settings", "Devices", "An hour"}};
-  for (const Metric metric : shown_metrics(plan.spec)) table.columns.emplace_back(metric_names.at(metric));
+  for (const LimitedTime metric : shown_metrics(plan.spec)) table.columns.emplace_back(metric_names.at(metric));
   table.columns.insert(table.columns.end(), {"Tokens/s", "Memory"});
   for (const Option& option : plan.ranked) {
     const Performance& performance = *option.performance;
@@ -55,7 +55,7 @@ Page::Table ranking_of(const Plan& plan) {
         {layout_text(option.settings)},
         {with_commas(performance.devices), performance.devices},
         {performance.price_per_hour ? dollars(*performance.price_per_hour) : "no price", performance.price_per_hour}};
-    for (const Metric metric : shown_metrics(plan.spec))
+    for (const LimitedTime metric : shown_metrics(plan.spec))
       cells.push_back({to_text(performance.times.at(metric)), seconds(performance.times.at(metric))});
     cells.push_back({rounded(performance.tokens_per_s), performance.tokens_per_s});
     cells.push_back({to_text(performance.memory), performance.memory.real()});

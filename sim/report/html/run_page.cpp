@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "report/explanation.h"
+#include "report/figure_table.h"
 #include "report/fusion.h"
 #include "report/html/operator_sections.h"
 #include "report/html/timeline_data.h"
-#include "report/lanes.h"
 #include "report/tables.h"
 #include "report/text/heading.h"
 #include "report/text/layout.h"
@@ -21,40 +20,11 @@ std::string name_of(const Side& side, std::string_view alone) {
   return std::string(side.label.empty() ? alone : side.label);
 }
 
-// The last side's value, over the first side's where they differ.
-Page::Figure figure(std::string name, const Sides& sides, const std::function<std::string(const Result&)>& value_of) {
-  const std::string first = value_of(*sides.front().result);
-  const std::string last = value_of(*sides.back().result);
-  return {std::move(name), last, first == last ? "" : fmt::format("{}: {}", sides.front().label, first)};
-}
-
-std::vector<Page::Figure> key_figures(const Sides& sides) {
-  const Result& last = *sides.back().result;
-  std::vector<Page::Figure> figures;
-  const auto add = [&](std::string name, const std::function<std::string(const Result&)>& value_of) {
-    figures.push_back(figure(std::move(name), sides, value_of));
-  };
-  add(last.lanes ? "Time" : "Step time", [](const Result& result) { return to_text(result.makespan()); });
-  if (last.replay) figures.push_back({"Recorded", to_text(last.replay->measured.makespan), "As the trace measured it"});
-  if (last.throughput) {
-    add("Tokens/s", [](const Result& result) { return rounded(result.throughput->tokens_per_s); });
-    add("MFU", [](const Result& result) { return percent(result.throughput->mfu); });
-  }
-  if (last.training && last.training->bubble > Time{})
-    add("Pipeline bubble", [](const Result& result) { return to_text(result.training->bubble); });
-  if (last.lanes) {
-    add("Use of " + counted(last.lanes->lanes, "lane"),
-        [](const Result& result) { return percent(result.lanes->utilisation); });
-    add("Tail, under half the lanes", [](const Result& result) { return to_text(result.lanes->tail); });
-    add("Launches", [](const Result& result) { return to_text(result.lanes->launches); });
-    add("Tasks", [](const Result& result) { return with_commas(result.lanes->tasks); });
-  } else {
-    add("Exposed comm", [](const Result& result) { return to_text(result.breakdown.exposed_comm); });
-    if (last.memory.peak() > Bytes{})
-      add("Peak memory", [](const Result& result) { return to_text(result.memory.peak()); });
-  }
-  figures.push_back({"Lower bound", to_text(last.lower_bound), "Gap: " + percent(last.gap())});
-  return figures;
+std::vector<Page::Figure> key_figures(const FigureTable& figures, const Summary::Outline& outline, const Result& last) {
+  Words keys = outline.headline;
+  if (outline.shows_kernels) keys.insert(keys.end(), {"breakdown.exposed_comm_s", "lower_bound_s", "gap"});
+  if (outline.shows_memory && last.memory.peak() > Bytes{}) keys.emplace_back("memory.peak_bytes");
+  return figures.for_page(keys);
 }
 
 Page::Section timeline_section(const Sides& sides) {
@@ -62,19 +32,19 @@ Page::Section timeline_section(const Sides& sides) {
   return {.heading = "Timeline", .paragraph = std::move(data.left_out), .timeline = std::move(data.json)};
 }
 
-Page::Section breakdown_section(const Sides& sides) {
+Page::Section breakdown_section(const Sides& sides, const Metrics& metrics) {
   Page::Section section{.heading = "Where the time goes",
                         .bars = {.parts = {"Compute alone", "Exposed communication", "Both at once", "Idle"}}};
-  if (const auto& replay = sides.back().result->replay) {
-    const auto& [makespan, compute, comm, overlapped] = replay->measured;
-    section.paragraph = "The recorded bar counts kernels alone, and the replay counts copies as compute too.";
-    section.bars.bars.push_back({"Recorded",
-                                 {seconds(compute - overlapped), seconds(comm - overlapped), seconds(overlapped),
-                                  seconds(makespan - compute - comm + overlapped)}});
+  if (const std::optional<double> makespan = metrics.number("measured.makespan_s")) {
+    const double compute = *metrics.number("measured.compute_s");
+    const double comm = *metrics.number("measured.comm_s");
+    const double both = *metrics.number("measured.overlapped_s");
+    section.bars.bars.push_back(
+        {"Recorded", {compute - both, comm - both, both, std::max(0.0, *makespan - compute - comm + both)}});
   }
   for (const Side& side : sides) {
     const Breakdown& time = side.result->breakdown;
-    const std::string rank = fmt::format("rank {}", last_rank_of(side.result->outcome));
+    const std::string rank = fmt::format("rank {}", side.result->last_rank());
     section.bars.bars.push_back({fmt::format("{}, {}", name_of(side, "Simulated"), rank),
                                  {seconds(time.compute - time.overlapped), seconds(time.exposed_comm),
                                   seconds(time.overlapped), seconds(time.idle)}});
@@ -123,18 +93,18 @@ Page::Section memory_section(const Sides& sides) {
 
 Page page_of(const Scenario& scenario, const Sides& sides, const std::string& answer, std::string explanation) {
   const Result& last = *sides.back().result;
-  const Rank rank = last_rank_of(last.outcome);
-  std::vector<Page::Section> sections{{.figures = key_figures(sides)}, timeline_section(sides)};
+  const Summary::Outline outline = last.summary->outline();
+  const FigureTable figures(scenario, sides);
+  std::vector<Page::Section> sections{{.figures = key_figures(figures, outline, last)}, timeline_section(sides)};
   if (!explanation.empty()) sections.push_back({.heading = "Why", .paragraph = std::move(explanation)});
-  if (last.lanes) {
-    for (const Side& side : sides) sections.push_back(stages_section(side));
-  } else {
-    sections.push_back(breakdown_section(sides));
-    sections.push_back(roofline_section(scenario.cluster.device, sides, rank));
+  std::ranges::move(last.summary->sections(scenario, sides), std::back_inserter(sections));
+  if (outline.shows_kernels) {
+    sections.push_back(breakdown_section(sides, figures.last()));
+    sections.push_back(roofline_section(scenario.cluster.device, sides, last.last_rank()));
   }
   sections.push_back(memory_section(sides));
-  if (!last.lanes) sections.push_back(operators_section(sides, rank));
-  sections.push_back(fusion_page_section(scenario, last));
+  if (outline.shows_kernels) sections.push_back(operators_section(sides, last.last_rank()));
+  sections.push_back(fusion_page_section(last));
   if (last.candidates.size() > 1)
     sections.push_back({.heading = "Schedules tried", .table = candidates_table(last, last.serial_makespan)});
   sections.push_back({.heading = "What was simulated", .listing = heading(scenario, sides)});
@@ -153,34 +123,12 @@ Page page_of(const Scenario& scenario, const Sides& sides, const std::string& an
 }  // namespace
 
 Page run_page(const Scenario& scenario, const Result& result) {
-  const std::string time = to_text(result.makespan());
-  const Breakdown& breakdown = result.breakdown;
-  std::string answer = "A step takes " + time;
-  if (result.lanes)
-    answer = fmt::format("The program takes {} and keeps {} {} busy", time, counted(result.lanes->lanes, "lane"),
-                         percent(result.lanes->utilisation));
-  else if (result.replay)
-    answer = fmt::format("The replay takes {}, where the trace recorded {}", time,
-                         to_text(result.replay->measured.makespan));
-  else if (breakdown.exposed_comm > Time{})
-    answer += fmt::format(", {} of it in communication that nothing hides",
-                          percent(share(breakdown.exposed_comm, result.makespan())));
-  return page_of(scenario, sides_of(result), answer, "");
+  return page_of(scenario, sides_of(result), result.summary->answer(result), "");
 }
 
 Page run_page(const Scenario& scenario, const Comparison& comparison) {
-  const bool has_lanes = comparison.multi.lanes.has_value();
-  const Time single = comparison.single.makespan();
-  const Time multi = comparison.multi.makespan();
-  const char* const with = has_lanes ? "As one persistent kernel the program"
-                           : comparison.multi.outcome.policy == Policy::recorded ? "On its recorded streams the trace"
-                                                                                 : "With more streams a step";
-  const char* const without = has_lanes ? "with a kernel for each stage" : "on one stream";
-  const std::string answer = multi == single
-                                 ? fmt::format("{} takes {}, the same as {}", with, to_text(multi), without)
-                                 : fmt::format("{} takes {}, against {} {}: a speedup of {:.3f}x", with, to_text(multi),
-                                               to_text(single), without, comparison.speedup());
-  return page_of(scenario, sides_of(comparison), answer, has_lanes ? "" : explain(scenario, comparison));
+  const Summary& summary = *comparison.multi.summary;
+  return page_of(scenario, sides_of(comparison), summary.answer(comparison), summary.explanation(scenario, comparison));
 }
 
 }  // namespace streamsim

@@ -2,11 +2,13 @@
 
 #include "report/html/page.h"
 #include "report/views.h"
+#include "serving/serving_result.h"
 
 namespace streamsim {
 
-// The page of one step, which is not a serving run. The caller adds the scenario's text.
+// The caller adds the scenario's text.
 Page run_page(const Scenario& scenario, const Result& result);
+Page run_page(const Scenario& scenario, const ServingResult& serving);
 Page run_page(const Scenario& scenario, const Comparison& comparison);
 
 }  // namespace streamsim

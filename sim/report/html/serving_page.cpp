@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
-#include "report/html/study_pages.h"
+#include "frontends/model/spec/model_step.h"
+#include "report/figure_table.h"
+#include "report/html/run_page.h"
 #include "report/serving.h"
 #include "report/text/layout.h"
+#include "serving/serving_summary.h"
 
 namespace streamsim {
 namespace {
@@ -16,31 +19,6 @@ std::string answer_of(const ServingResult& serving) {
   return fmt::format("{} {} output tokens/s, and 99% of requests have their first token within {}.",
                      serving.overloaded ? "It is overloaded: it serves" : "It serves",
                      rounded(serving.output_tokens_per_s), to_text(serving.ttft.p99));
-}
-
-std::vector<Page::Figure> figures_of(const Result& result) {
-  const ServingResult& serving = *result.serving;
-  std::vector<Page::Figure> figures{
-      {"Completed", with_commas(serving.completed), with_commas(serving.rejected) + " rejected"},
-      {"Output tokens/s", rounded(serving.output_tokens_per_s), rounded(serving.requests_per_s) + " requests/s"},
-      {"Duration", to_text(serving.makespan), counted(serving.preemptions, "preemption")},
-      {"Cache pool", to_text(result.memory.kv_cache),
-       percent(serving.pools.back().peak_cache) + " in use at the peak"}};
-  if (serving.price_per_million_tokens)
-    figures.push_back({"Price", dollars(*serving.price_per_million_tokens), "for a million output tokens"});
-  return figures;
-}
-
-Page::Table latency_table(const ServingResult& serving) {
-  Page::Table table{{"Latency", "Mean", "p50", "p90", "p99"}};
-  for (const auto& [name, times] : {std::pair{"First token", serving.ttft},
-                                    {"Each later token", serving.tpot},
-                                    {"Whole request", serving.latency}}) {
-    table.rows.push_back({{name}});
-    for (const Time time : {times.mean, times.p50, times.p90, times.p99})
-      table.rows.back().push_back({to_text(time), seconds(time)});
-  }
-  return table;
 }
 
 // A request's load is the number of requests that have arrived and not ended, as it arrives.
@@ -76,15 +54,19 @@ Page::Section load_of(const ServingResult& serving) {
 
 }  // namespace
 
-Page serving_page(const Scenario& scenario, const Result& result) {
-  const ModelStep& step = std::get<ModelStep>(scenario.source);
-  const ServingResult& serving = *result.serving;
-  Page page{.title = scenario.name, .answer = answer_of(serving), .warnings = result.warnings};
+Page run_page(const Scenario& scenario, const ServingResult& serving) {
+  const ModelStep& step = model_step(scenario);
+  const FigureTable figures({metrics_of(scenario, serving)}, {""});
+  Page page{.title = scenario.name, .answer = answer_of(serving), .warnings = serving.warnings};
   page.sections.push_back(
       {.heading = "Result",
        .paragraph = fmt::format("{} on {}, {}.", step.model.name, counted(scenario.cluster.devices, "device"),
                                 describe(step.serving->requests)),
-       .figures = figures_of(result)});
+       .figures =
+           figures.for_page({"serving.completed", "serving.rejected", "serving.output_tokens_per_s",
+                             "serving.requests_per_s", "makespan_s", "serving.preemptions", "memory.kv_cache_bytes",
+                             fmt::format("serving.pools.{}.peak_cache", serving.pools.size() - 1),
+                             "serving.price_per_million_tokens"})});
   if (serving.completed == 0) return page;
   page.sections.back().table = latency_table(serving);
   page.sections.push_back(load_of(serving));

@@ -12,6 +12,5 @@ Page sweep_page(const Sweep& sweep);
 Page plan_page(const Plan& plan);
 Page plan_page(const std::vector<PlanPoint>& points);
 Page calibration_page(const Device& device, const std::vector<ModelFit>& fits);
-Page serving_page(const Scenario& scenario, const Result& result);
 
 }  // namespace streamsim

@@ -215,7 +215,7 @@ TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
         fmt::format("It holds {} of the {} that differ.", ranks.size(), counted(std::ssize(simulated), "rank")));
   if (std::ranges::any_of(sides, [&](const Side& side) {
         const Outcome& outcome = side.result->outcome;
-        return drawn_on(outcome, simulated_as(*outcome.job.folding, last_rank_of(last))).size() > most_in_a_track;
+        return drawn_on(outcome, simulated_as(*outcome.job.folding, last.last_rank())).size() > most_in_a_track;
       }))
     left_out.push_back(
         fmt::format("Each timeline stops after {}.", counted(static_cast<std::int64_t>(most_in_a_track), "operator")));

@@ -1,5 +1,7 @@
 #include "report/json/json_operators.h"
 
+#include "frontends/common/step_metrics.h"
+#include "report/json/json_metrics.h"
 #include "report/views.h"
 
 namespace streamsim {
@@ -32,8 +34,11 @@ void write_program(JsonWriter& json, const Outcome& outcome) {
   const Program& program = outcome.program;
   const bool names_ranks = program.parts.size() > 1;
   json.array(lines, [&] {
-    if (outcome.rewrites != Rewrites{})
-      json.object(one_line, [&] { write_rewrites(json.key("rewrites"), outcome.rewrites); });
+    if (outcome.rewrites != Rewrites{}) {
+      Metrics settings;
+      settings.add("rewrites.", rewrite_metrics(outcome.rewrites));
+      json.object(one_line, [&] { write_members(json, settings); });
+    }
     for (const RankProgram& part : program.parts) {
       for (const Step& step : part.steps) {
         if (step.kind == Step::barrier && !names_ranks) {
@@ -70,19 +75,6 @@ void write_critical_path(JsonWriter& json, const Result& result) {
 }
 
 }  // namespace
-
-void write_rewrites(JsonWriter& json, const Rewrites& rewrites) {
-  json.object(one_line, [&] {
-    if (rewrites.split_batch > 1) json.key("split_batch").value(rewrites.split_batch);
-    if (rewrites.chunks > 1) json.key("chunks").value(rewrites.chunks);
-    if (rewrites.fused_collectives) json.key("fused_collectives").boolean(true);
-    if (rewrites.applies(Rewrite::gradient_buckets))
-      json.key("gradient_buckets").value(std::to_string(rewrites.gradient_buckets.count) + " B");
-    if (rewrites.weight_gradients) json.key("weight_gradients").boolean(true);
-    if (rewrites.prefetch) json.key("prefetch").boolean(true);
-    if (rewrites.comm_sms > 0) json.key("comm_sms").value(rewrites.comm_sms);
-  });
-}
 
 void write_work_keys(JsonWriter& json, const Work& work) {
   json.key("read_bytes").value(work.read);

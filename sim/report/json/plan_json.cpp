@@ -8,7 +8,7 @@ namespace {
 void write_performance(JsonWriter& json, const Performance& performance, const PlanSpec& spec) {
   json.key("devices").value(performance.devices);
   if (performance.price_per_hour) json.key("price_per_hour").value(*performance.price_per_hour);
-  for (Metric metric = 0; metric < metric_names.size(); ++metric)
+  for (LimitedTime metric = 0; metric < metric_names.size(); ++metric)
     if ((spec.phase == Phase::serve) != (metric == step_time))
       json.key(std::string(metric_names.at(metric)) + "_s").value(performance.times.at(metric));
 }
@@ -87,7 +87,7 @@ void write_settings(JsonWriter& json, const Combination& settings) {
   json.literal(to_json(map));
 }
 
-std::string describe_option(const Scenario& scenario, const Result& result) {
+std::string describe_option(const Scenario& scenario, const RunResult& result) {
   JsonWriter json;
   json.array(one_line, [&] { write_result(json, scenario, result, Detail::summary); });
   const std::string list = std::move(json).finish();  // only the list around it puts a result on one line

@@ -18,7 +18,7 @@ std::string cost_text(const Performance& performance) {
 
 std::string times_text(const Performance& performance, const PlanSpec& spec) {
   Words parts;
-  for (const Metric metric : shown_metrics(spec))
+  for (const LimitedTime metric : shown_metrics(spec))
     parts.push_back(fmt::format("{} {}", metric_names.at(metric), to_text(performance.times.at(metric))));
   return join(parts);
 }
@@ -53,9 +53,9 @@ std::string slower_text(const Plan& plan) {
 }  // namespace
 
 // Those that are limited and, of serving, one for each of the first token and the later ones.
-std::set<Metric> shown_metrics(const PlanSpec& spec) {
+std::set<LimitedTime> shown_metrics(const PlanSpec& spec) {
   if (spec.phase != Phase::serve) return {step_time};
-  std::set<Metric> metrics;
+  std::set<LimitedTime> metrics;
   for (const Limit& limit : spec.limits) metrics.insert(limit.metric);
   if (std::ranges::none_of(metrics, is_tpot)) metrics.insert(tpot_p99);
   if (std::ranges::all_of(metrics, is_tpot)) metrics.insert(ttft_p99);

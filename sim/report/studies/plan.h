@@ -15,7 +15,7 @@ std::string text_report(const std::vector<PlanPoint>& points);
 // The plans must have been made with describe_option.
 std::string json_report(const Plan& plan);
 std::string json_report(const std::vector<PlanPoint>& points);
-std::string describe_option(const Scenario& scenario, const Result& result);
+std::string describe_option(const Scenario& scenario, const RunResult& result);
 
 void write_settings(JsonWriter& json, const Combination& settings);
 
@@ -23,7 +23,7 @@ void write_settings(JsonWriter& json, const Combination& settings);
 std::string question_of(const PlanSpec& spec);
 std::string answer_of(const Plan& plan);
 Words remarks_on(const Plan& plan);
-std::set<Metric> shown_metrics(const PlanSpec& spec);
+std::set<LimitedTime> shown_metrics(const PlanSpec& spec);
 std::string settings_text(const Combination& settings);  // "h100-sxm, tp 4, replicas 2"
 std::string layout_text(Combination settings);
 

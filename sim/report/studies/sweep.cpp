@@ -88,7 +88,7 @@ std::string sweep_table(const Sweep& sweep) {
 }
 
 Describe describe_point(Detail detail) {
-  return [detail](const Scenario& scenario, const Result& result) {
+  return [detail](const Scenario& scenario, const RunResult& result) {
     // Indented to the depth at which sweep_json puts it.
     return join(split(trim(json_report(scenario, result, detail)), '\n'), "\n      ");
   };

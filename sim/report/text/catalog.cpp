@@ -9,6 +9,7 @@
 #include "frontends/model/model_facts.h"
 #include "frontends/model/spec/read_model.h"
 #include "frontends/model/spec/read_model_step.h"
+#include "frontends/model/summary/describe.h"
 #include "report/studies/calibration.h"
 #include "report/text/layout.h"
 #include "report/views.h"

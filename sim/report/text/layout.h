@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/format.h"
 #include "core/text.h"
 
 namespace streamsim {
@@ -37,12 +38,6 @@ std::string paragraph(std::string_view text, std::string_view indent = margin);
 // Printable and at most `width` characters. The middle goes, since names often differ at their ends.
 std::string clipped(std::string_view text, std::size_t width);
 
-// The rows to show of a list of stages: all, or those at its two ends.
-std::vector<std::size_t> rows_at_the_ends(std::size_t count);
-
 std::string padded(std::string text, std::size_t width, char fill = ' ');
-std::string rounded(double amount);  // three digits, or the whole number
-std::string percent(double fraction);
-std::string dollars(double amount);
 
 }  // namespace streamsim

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_rows = 24;
 
 std::vector<OperatorGroup> groups_of(const Sides& sides) {
-  return operator_groups(sides, last_rank_of(sides.front().result->outcome));
+  return operator_groups(sides, sides.front().result->last_rank());
 }
 
 // Of the resource that bounds it.

@@ -14,11 +14,11 @@ std::string table_of(const std::vector<Option>& options, const PlanSpec& spec,
   if (options.empty()) return "";
   const bool has_price =
       std::ranges::any_of(options, [](const Option& each) { return each.performance->price_per_hour.has_value(); });
-  const std::set<Metric> metrics = shown_metrics(spec);
+  const std::set<LimitedTime> metrics = shown_metrics(spec);
   const bool serves = spec.phase == Phase::serve;
   Words head{"", "devices"};
   if (has_price) head.emplace_back("an hour");
-  for (const Metric metric : metrics) head.emplace_back(metric_names.at(metric));
+  for (const LimitedTime metric : metrics) head.emplace_back(metric_names.at(metric));
   head.emplace_back("tokens/s");
   if (!serves) head.emplace_back("memory");
   Table table("l" + std::string(head.size() - 1, 'r') + "w");
@@ -28,7 +28,7 @@ std::string table_of(const std::vector<Option>& options, const PlanSpec& spec,
     const Performance& performance = *options[i].performance;
     Words row{mark(i), with_commas(performance.devices)};
     if (has_price) row.push_back(performance.price_per_hour ? dollars(*performance.price_per_hour) : "-");
-    for (const Metric metric : metrics) row.push_back(to_text(performance.times.at(metric)));
+    for (const LimitedTime metric : metrics) row.push_back(to_text(performance.times.at(metric)));
     row.push_back(rounded(performance.tokens_per_s));
     if (!serves) row.push_back(to_text(performance.memory));
     row.push_back(layout_text(options[i].settings));

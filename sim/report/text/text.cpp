@@ -4,24 +4,17 @@
 
 #include <algorithm>
 
-#include "report/explanation.h"
+#include "report/figure_table.h"
 #include "report/fusion.h"
-#include "report/lanes.h"
-#include "report/replay.h"
-#include "report/serving.h"
 #include "report/tables.h"
 #include "report/text/critical_path.h"
-#include "report/text/figures.h"
 #include "report/text/heading.h"
+#include "report/text/layout.h"
 #include "report/text/operators.h"
-#include "report/text/pipeline_picture.h"
 #include "report/text/timelines.h"
-#include "report/text/training.h"
 
 namespace streamsim {
 namespace {
-
-std::string or_none(const Words& words) { return words.empty() ? "none" : join(words); }
 
 // "rank 0", or "rank 0 and rank 4" where the sides differ.
 std::string ranks_of(const Sides& sides, Rank (*pick)(const Result&)) {
@@ -32,101 +25,37 @@ std::string ranks_of(const Sides& sides, Rank (*pick)(const Result&)) {
 }
 
 std::string last_ranks(const Sides& sides) {
-  return ranks_of(sides, [](const Result& result) { return last_rank_of(result.outcome); });
+  return ranks_of(sides, [](const Result& result) { return result.last_rank(); });
 }
 
-std::string summary(const Scenario& scenario, const Sides& sides) {
-  constexpr double seconds_per_hour = 3600;
-  const Result& first = *sides.front().result;
-  Figures figures(sides);
-  figures.add_labels();
-  figures.add("Step time", [](const Result& result) { return to_text(result.makespan()); });
-  if (!first.throughput) return figures.text();
-  figures.add("Tokens/s", [](const Result& result) { return rounded(result.throughput->tokens_per_s); });
-  if (first.training)
-    figures.add("Tokens/s for each device", [&](const Result& result) {
-      return rounded(result.throughput->tokens_per_s / scenario.cluster.devices);
-    });
-  figures.add("MFU", [](const Result& result) { return percent(result.throughput->mfu); });
-  if (first.price_per_hour)
-    figures.add("Price of a million tokens", [](const Result& result) {
-      return dollars(*result.price_per_hour / seconds_per_hour / result.throughput->tokens_per_s * 1e6);
-    });
-  if (!first.training) return figures.text();
-  add_training_figures(figures, std::get<ModelStep>(scenario.source), first);
-  return figures.text() + mfu_formula(scenario, *sides.back().result);
-}
-
-std::string breakdown(const Sides& sides) {
-  Figures figures(sides);
-  figures.add_labels();
-  const auto add = [&](std::string name, Time Breakdown::* part) {
-    figures.add(std::move(name), [&](const Result& result) {
-      return with_share(to_text(result.breakdown.*part), share(result.breakdown.*part, result.makespan()));
-    });
-  };
-  add("Compute", &Breakdown::compute);
-  add("Exposed communication", &Breakdown::exposed_comm);
-  if (sides.front().result->training) add_exposed_groups(figures, sides);
-  add("Idle", &Breakdown::idle);
-  add("Communication behind compute", &Breakdown::overlapped);
-  return section("Where the time goes, on " + last_ranks(sides), figures.text());
-}
-
-std::string memory(const Sides& sides) {
-  if (sides.front().result->replay) return "";
-  Figures figures(sides);
-  figures.add_labels();
-  figures.add("Weights", [](const Result& result) { return to_text(result.memory.weights); });
-  if (sides.front().result->training) {
-    figures.add("Gradients", [](const Result& result) { return to_text(result.memory.gradients); });
-    figures.add("Optimiser state", [](const Result& result) { return to_text(result.memory.optimizer); });
-  } else if (sides.front().result->model) {
-    figures.add("KV cache", [](const Result& result) { return to_text(result.memory.kv_cache); });
-  }
-  figures.add("Activations", [](const Result& result) { return to_text(result.memory.activations); });
-  if (std::ranges::any_of(sides, [](const Side& side) { return side.result->memory.workspace > Bytes{}; }))
-    figures.add("Workspace", [](const Result& result) { return to_text(result.memory.workspace); });
-  figures.add("Peak", [](const Result& result) { return to_text(result.memory.peak()); });
-  figures.add("Of the device's " + to_text(sides.front().result->memory.capacity),
-              [](const Result& result) { return percent(share(result.memory.peak(), result.memory.capacity)); });
-  figures.add("Headroom",
-              [](const Result& result) { return result.memory.fits() ? to_text(result.memory.headroom()) : "none"; });
-  if (std::ranges::all_of(sides, [](const Side& side) { return side.result->largest_batch.has_value(); }))
-    figures.add("Largest batch that fits", [](const Result& result) { return with_commas(*result.largest_batch); });
-  return section("Memory, on " + ranks_of(sides, [](const Result& result) { return result.memory.rank; }),
-                 figures.text());
-}
-
-std::string schedule(const Sides& sides) {
-  Figures figures(sides);
-  figures.add_labels();
-  figures.add("Policy", [](const Result& result) { return std::string(name_of(result.outcome.policy)); });
-
-  figures.add("Streams", [](const Result& result) { return with_commas(result.syncs.streams); });
-  figures.add("Kernels", [](const Result& result) { return with_commas(result.totals.kernels); });
-  figures.add("Records / waits / barriers", [](const Result& result) {
-    return join(
-        {with_commas(result.syncs.records), with_commas(result.syncs.waits), with_commas(result.syncs.barriers)},
-        " / ");
-  });
-  if (sides.size() == 1)
-    figures.add("Step time on one stream", [](const Result& result) { return to_text(result.serial_makespan); });
-  figures.add("Lower bound", [](const Result& result) { return to_text(result.lower_bound); });
-  figures.add("Gap to the bound", [](const Result& result) { return percent(result.gap()); });
+std::string headline(const Scenario& scenario, const Sides& sides, const FigureTable& figures) {
   const Result& last = *sides.back().result;
-  const std::string applied = describe(last.outcome.rewrites);
-  return section("Schedule", figures.text() + paragraph(fmt::format("Rewrites allowed: {}. Applied: {}.",
-                                                                    or_none(allowed_rewrites(last)),
-                                                                    applied.empty() ? "none" : applied)));
+  const std::string footnote = last.summary->footnote(scenario, last);
+  return figures.text(last.summary->outline().headline) + (footnote.empty() ? "" : paragraph(footnote));
 }
 
-std::string verdict(const Comparison& comparison) {
-  const Time single = comparison.single.makespan();
-  const Time multi = comparison.multi.makespan();
-  if (multi == single) return "Speedup 1.000x: more streams gain nothing";
-  return fmt::format("Speedup {:.3f}x: more streams {} {} a step", comparison.speedup(),
-                     multi < single ? "save" : "lose", to_text(std::max(single, multi) - std::min(single, multi)));
+std::string breakdown(const Sides& sides, const FigureTable& figures) {
+  return section("Where the time goes, on " + last_ranks(sides),
+                 figures.text({"breakdown.compute_s", "breakdown.exposed_comm_s", "breakdown.exposed_by_group_s.",
+                               "breakdown.idle_s", "breakdown.overlapped_s"}));
+}
+
+std::string memory(const Sides& sides, const FigureTable& figures) {
+  return section("Memory, on " + ranks_of(sides, [](const Result& result) { return result.memory.rank; }),
+                 figures.text({"memory.weights_bytes", "memory.gradients_bytes", "memory.optimizer_bytes",
+                               "memory.kv_cache_bytes", "memory.activations_bytes", "memory.workspace_bytes",
+                               "memory.peak_bytes", "memory.share", "memory.headroom", "memory.largest_batch"}));
+}
+
+std::string schedule(const Result& last, const FigureTable& figures) {
+  Words allowed;
+  for (const Rewrite rewrite : last.allowed_rewrites) allowed.emplace_back(name_of(rewrite));
+  const std::string applied = describe(last.outcome.rewrites);
+  return section("Schedule", figures.text({"schedule.policy", "schedule.streams", "totals.kernels", "schedule.syncs",
+                                           "serial_makespan_s", "lower_bound_s", "gap"}) +
+                                 paragraph(fmt::format("Rewrites allowed: {}. Applied: {}.",
+                                                       allowed.empty() ? "none" : join(allowed),
+                                                       applied.empty() ? "none" : applied)));
 }
 
 std::string candidates(const Result& result, Time baseline) {
@@ -139,26 +68,20 @@ std::string bullets(const Words& sentences) {
   return table.text();
 }
 
-std::string closing(const Sides& sides, Detail detail) {
-  const Side& last = sides.back();
-  std::string text = (last.result->replay ? replay_path_section(last) : critical_path_section(last, detail)) +
-                     memory(sides) + stage_memory(sides.back()) + schedule(sides) +
-                     section("Warnings", bullets(warnings_of(sides)));
-  if (detail == Detail::every_operator)
-    for (const Side& side : sides) text += operator_listing(side);
+std::string own_sections(const Scenario& scenario, const Sides& sides) {
+  std::string text;
+  for (const Page::Section& part : sides.back().result->summary->sections(scenario, sides)) text += as_text(part);
   return text;
 }
 
-std::string dataflow_text(const Scenario& scenario, const Sides& sides, std::string_view title, Detail detail) {
+std::string closing(const Sides& sides, const FigureTable& figures, Detail detail) {
   const Result& last = *sides.back().result;
-  std::string text = heading(scenario, sides) + section(title, lane_figures(sides));
-  for (const Side& side : sides) {
-    const Page::Section stages = stages_section(side);
-    text += section(stages.heading, as_text(stages.table));
-  }
-  if (sides.size() > 1) text += text_timelines(sides);
-  text += candidates(last, last.serial_makespan) + critical_path_section(sides.back(), detail) +
-          section("Warnings", bullets(warnings_of(sides)));
+  const Summary::Outline outline = last.summary->outline();
+  std::string text = fusion_section(last, detail);
+  if (outline.lists_critical_path) text += critical_path_section(sides.back(), detail);
+  if (outline.shows_memory) text += memory(sides, figures);
+  if (outline.shows_kernels) text += schedule(last, figures);
+  text += section("Warnings", bullets(warnings_of(sides)));
   if (detail == Detail::every_operator)
     for (const Side& side : sides) text += operator_listing(side);
   return text;
@@ -167,24 +90,31 @@ std::string dataflow_text(const Scenario& scenario, const Sides& sides, std::str
 }  // namespace
 
 std::string text_report(const Scenario& scenario, const Result& result, Detail detail) {
-  if (result.serving) return serving_text(scenario, result);
   const Sides sides = sides_of(result);
-  if (result.lanes) return dataflow_text(scenario, sides, "Result", detail);
-  return heading(scenario, sides) + section("Result", summary(scenario, sides)) + pipeline_picture(scenario, result) +
-         replay_sections(sides) + breakdown(sides) +
-         section("Operators, on " + last_ranks(sides), operator_table(result)) +
-         fusion_section(scenario, result, detail) + closing(sides, detail);
+  const FigureTable figures(scenario, sides);
+  std::string text =
+      heading(scenario, sides) + section("Result", headline(scenario, sides, figures)) + own_sections(scenario, sides);
+  if (result.summary->outline().shows_kernels)
+    text += breakdown(sides, figures) + section("Operators, on " + last_ranks(sides), operator_table(result));
+  else
+    text += candidates(result, result.serial_makespan);
+  return text + closing(sides, figures, detail);
 }
 
 std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail) {
   const Sides sides = sides_of(comparison);
-  if (comparison.multi.lanes) return dataflow_text(scenario, sides, lane_verdict(comparison), detail);
-  return heading(scenario, sides) +
-         section(verdict(comparison), summary(scenario, sides) + "\n" + paragraph(explain(scenario, comparison))) +
-         text_timelines(sides) + replay_sections(sides) + breakdown(sides) +
-         candidates(comparison.multi, comparison.single.makespan()) +
-         section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison)) +
-         fusion_section(scenario, comparison.multi, detail) + closing(sides, detail);
+  const FigureTable figures(scenario, sides);
+  const Summary& summary = *comparison.multi.summary;
+  const bool shows_kernels = summary.outline().shows_kernels;
+  const std::string why = summary.explanation(scenario, comparison);
+  std::string text = heading(scenario, sides) +
+                     section(summary.verdict(comparison),
+                             headline(scenario, sides, figures) + (why.empty() ? "" : "\n" + paragraph(why))) +
+                     text_timelines(sides) + own_sections(scenario, sides);
+  if (shows_kernels) text += breakdown(sides, figures);
+  text += candidates(comparison.multi, comparison.single.makespan());
+  if (shows_kernels) text += section("Operators, on " + last_ranks({sides.front()}), operator_table(comparison));
+  return text + closing(sides, figures, detail);
 }
 
 std::string text_report(const Verdict& verdict) {

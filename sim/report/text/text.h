@@ -3,6 +3,7 @@
 #include <string>
 
 #include "report/views.h"
+#include "schedule/verify/verify.h"
 
 namespace streamsim {
 

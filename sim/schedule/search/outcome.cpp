@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "core/text.h"
 
 namespace streamsim {
@@ -20,6 +21,16 @@ std::string describe(const Rewrites& rewrites) {
 
 std::string Outcome::name() const {
   return fmt::format("{}{}{}", describe(rewrites), rewrites == Rewrites{} ? "" : ", ", name_of(policy));
+}
+
+int simulated_as(const RankFolding& folding, Rank rank) {
+  int found = 0;
+  for (int index = 0; index < std::ssize(folding.ranks()); ++index) {
+    const SimulatedRank& simulated = folding.ranks()[index];
+    if (simulated.rank == rank) return index;
+    if (simulated.rank < rank && std::ranges::count(folding.classes()[simulated.part], rank) > 0) found = index;
+  }
+  return found;
 }
 
 }  // namespace streamsim

@@ -18,14 +18,19 @@ struct Outcome {
   Program program;
   Timeline timeline;
 
+  Rank last_rank() const { return job.folding->ranks()[timeline.last_rank].rank; }
   std::string name() const;  // "serial", "split_batch x2, heft"
 };
+
+// The simulated rank that stands for `rank`: itself, or else the nearest one below it in its class.
+int simulated_as(const RankFolding& folding, Rank rank);
 
 struct Candidate {
   std::string name;
   Time makespan;
   bool fits = true;  // within the memory cap
   bool chosen = false;
+  Rewrites rewrites;
 };
 
 }  // namespace streamsim

@@ -32,89 +32,92 @@ Schedule frugal_on_one_stream(const Problem& problem) {
 
 // The rewritings that apply the same kinds of rewrite. What one family tries does not depend on which others are
 // allowed, so allowing more cannot lose.
-struct Family {
+struct RewriteFamily {
   std::vector<std::pair<Rewrites, Job>> members;
   Leaderboard board;
 };
 
 class Search {
  public:
-  Search(const Scenario& scenario, const Problem& written, const std::vector<Rewrite>& allowed, int jobs)
-      : scenario_(scenario),
-        spec_(scenario.schedule),
+  Search(const Setup& setup, const SearchSpace& space, const Problem& written, int jobs)
+      : setup_(setup),
+        spec_(setup.schedule),
+        space_(space),
         written_(written),
-        allowed_(allowed),
         jobs_(jobs),
-        memory_cap_(memory_cap(scenario)) {}
+        memory_cap_(setup.memory_cap()) {}
 
   Choice run(Trial serial) {
-    Leaderboard board = contest_from(std::move(serial));
+    Leaderboard board = ranked_from(std::move(serial));
     const Time bound = bound_of(board.best().outcome);
     return std::move(board).finish(bound);
   }
 
  private:
-  Leaderboard contest_from(Trial serial) {
-    may_fit_ = serial.fits() || fits_without_activations(serial.outcome);
+  Leaderboard ranked_from(Trial serial) {
+    may_fit_ = serial.fits() || has_fixed_order() || fits_without_activations(serial.outcome);
     Leaderboard board;
     // A comparison always names its rewrites, and wants the losers too.
-    const bool is_plain = is_model() && allowed_.empty() && !spec_.overlap && !spec_.rewrites && !written_.has_pins;
+    const bool is_plain =
+        is_layered() && space_.allowed.empty() && !spec_.overlap && !spec_.rewrites && !written_.has_pins;
     if (is_plain && is_unbeatable(serial, bound_of(serial.outcome))) {
       board.enter(std::move(serial));
       return board;
     }
     std::optional<Trial> quicker = with_less_effort(serial);
-    std::vector<Family> families = try_rewritings(std::move(serial));
-    if (!is_training(scenario_)) reorder(families);  // its pipeline schedule sets the order
-    for (Family& family : families) board.absorb(std::move(family.board));
+    std::vector<RewriteFamily> families = try_rewritings(std::move(serial));
+    if (!has_fixed_order()) reorder(families);
+    for (RewriteFamily& family : families) board.absorb(std::move(family.board));
     if (quicker && quicker->beats(board.best())) board.enter(std::move(*quicker), " with less effort");
     return board;
   }
 
-  // A longer annealing takes another path, which may end worse. A model's usual answer cannot wait for both.
+  // A longer annealing takes another path, which may end worse. Layers are quick to order, so they try both only at the
+  // highest effort.
   std::optional<Trial> with_less_effort(const Trial& serial) const {
-    if (is_training(scenario_) || spec_.effort <= (is_model() ? Effort::normal : Effort::quick)) return {};
-    Scenario quicker = scenario_;
+    if (has_fixed_order() || spec_.effort <= (is_layered() ? Effort::normal : Effort::quick)) return {};
+    Setup quicker = setup_;
     quicker.schedule.effort = spec_.effort == Effort::thorough ? Effort::normal : Effort::quick;
-    return Search(quicker, written_, allowed_, jobs_).contest_from(serial).best();
+    return Search(quicker, space_, written_, jobs_).ranked_from(serial).best();
   }
 
-  std::vector<Family> try_rewritings(Trial serial) const {
-    const std::vector<Variant> variants = affordable_variants(scenario_, allowed_, budget() / written_.size());
-    std::vector<Family> heats(variants.size());
-    if (!written_.has_pins) heats.front().board.enter(std::move(serial));
+  std::vector<RewriteFamily> try_rewritings(Trial serial) const {
+    const std::vector<Variant> variants = space_.variants(spec_, space_.allowed, budget() / written_.size());
+    std::vector<RewriteFamily> rewritings(variants.size());
+    if (!written_.has_pins) rewritings.front().board.enter(std::move(serial));
     parallel_for(variants.size(), jobs_, [&](std::size_t i) {
       std::optional<Problem> rewritten;
       if (i > 0) {
-        std::optional<Job> job = make_job(scenario_, variants[i].rewrites);
+        std::optional<Job> job = make_job(setup_, space_, variants[i].rewrites);
         if (!job) return;
         rewritten.emplace(std::move(*job), spec_.streams);
       }
       const Problem& problem = rewritten ? *rewritten : written_;
-      heats[i].board.absorb(try_policies(problem, variants[i]));
-      if (!is_training(scenario_)) heats[i].members.emplace_back(variants[i].rewrites, problem.job);
+      rewritings[i].board.absorb(try_policies(problem, variants[i]));
+      if (!has_fixed_order()) rewritings[i].members.emplace_back(variants[i].rewrites, problem.job);
     });
 
-    std::vector<Family> families;
-    for (Family& heat : heats) {
-      if (heat.board.empty()) continue;
-      const auto is_kin = [&](const Family& family) {
+    std::vector<RewriteFamily> families;
+    for (RewriteFamily& rewriting : rewritings) {
+      if (rewriting.board.empty()) continue;
+      const auto is_alike = [&](const RewriteFamily& family) {
         return std::ranges::all_of(all_rewrites, [&](Rewrite kind) {
-          return family.board.best().outcome.rewrites.applies(kind) == heat.board.best().outcome.rewrites.applies(kind);
+          return family.board.best().outcome.rewrites.applies(kind) ==
+                 rewriting.board.best().outcome.rewrites.applies(kind);
         });
       };
-      const auto kin = std::ranges::find_if(families, is_kin);
-      Family& family = kin == families.end() ? families.emplace_back() : *kin;
-      std::ranges::move(heat.members, std::back_inserter(family.members));
-      family.board.absorb(std::move(heat.board));
+      const auto alike = std::ranges::find_if(families, is_alike);
+      RewriteFamily& family = alike == families.end() ? families.emplace_back() : *alike;
+      std::ranges::move(rewriting.members, std::back_inserter(family.members));
+      family.board.absorb(std::move(rewriting.board));
     }
     return families;
   }
 
   // The leader goes first, as a family whose bound is behind it needs no annealing.
-  void reorder(std::vector<Family>& families) {
+  void reorder(std::vector<RewriteFamily>& families) {
     std::vector<Leaderboard*> ranking;
-    for (Family& family : families) {
+    for (RewriteFamily& family : families) {
       if (may_fit_ && !family.board.best().fits()) seek_fit(family);
       ranking.push_back(&family.board);
     }
@@ -129,8 +132,8 @@ class Search {
     }
   }
 
-  // A model's layers leave no leaner order to be found, so only a hand-written graph is annealed for memory.
-  void seek_fit(Family& family) {
+  // Layers leave no leaner order to be found, so only a free graph is annealed for memory.
+  void seek_fit(RewriteFamily& family) {
     Leaderboard& board = family.board;
     for (const auto& [rewrites, job] : family.members) {
       const Problem problem(job, spec_.streams);
@@ -141,17 +144,17 @@ class Search {
       if (job.graph != written_.job.graph)
         board.enter(try_schedule(job, rewrites, Policy::serial, serial_schedule(problem), memory_cap_));
     }
-    if (board.best().fits() || is_model()) return;
+    if (board.best().fits() || is_layered()) return;
     const Trial& nearest = board.nearest_to_fitting();
     board.enter(refine(Problem(nearest.outcome.job, spec_.streams), nearest,
                        {budget(), spec_.seed, jobs_, bound_of(nearest.outcome), memory_cap_}));
   }
 
-  // At the bound, only a hand-written graph is worth searching for fewer events.
+  // At the bound, only a free graph is worth searching for fewer events.
   void shorten(Leaderboard& board, Time bound) const {
     const Trial& leader = board.best();
     const bool is_optimal = leader.outcome.timeline.makespan <= bound;
-    if (is_optimal && (leader.syncs == 0 || is_model())) return;
+    if (is_optimal && (leader.syncs == 0 || is_layered())) return;
     const Refinement settings{budget(), spec_.seed, jobs_, bound, leader.fits() ? memory_cap_ : no_cap};
     board.enter(refined(Problem(leader.outcome.job, spec_.streams), leader, settings));
     if (!is_optimal && spec_.streams && spec_.streams->compute + spec_.streams->comm > 2)
@@ -175,12 +178,13 @@ class Search {
     return bounds_.emplace_back(outcome.rewrites, bound).second;
   }
 
-  bool is_model() const { return std::holds_alternative<ModelStep>(scenario_.source); }
+  bool is_layered() const { return space_.order != SearchSpace::Order::free; }
+  bool has_fixed_order() const { return space_.order == SearchSpace::Order::fixed; }
 
-  // A model's layers leave few orders to choose from, and its answer is wanted at once.
+  // In tasks placed. Layers leave few orders to choose from, so they get less.
   std::int64_t budget() const {
     constexpr std::array<std::int64_t, 3> placements{2'000'000, 12'000'000, 200'000'000};
-    return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_model() ? 25 : 1);
+    return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_layered() ? 25 : 1);
   }
 
   bool fits_without_activations(const Outcome& outcome) const {
@@ -191,23 +195,23 @@ class Search {
 
   Leaderboard try_policies(const Problem& problem, const Variant& variant) const {
     const Rewrites& rewrites = variant.rewrites;
-    Leaderboard heat;
+    Leaderboard board;
     std::vector policies{Policy::roles, Policy::heft};
-    if (!is_model() || spec_.effort == Effort::thorough)
+    if (!is_layered() || spec_.effort == Effort::thorough)
       policies.insert(policies.end(), {Policy::wavefront, Policy::asap});
-    if (is_training(scenario_)) policies.resize(1);
+    if (has_fixed_order()) policies.resize(1);
     for (const Policy policy : policies)
-      heat.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
-    if (!variant.tries_fewer_sms || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(heat.best().outcome)))
-      return heat;
-    const Policy policy = heat.best().outcome.policy;
-    for (const int sms : comm_sms_to_try(scenario_)) {
+      board.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
+    if (!variant.tries_fewer_sms || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(board.best().outcome)))
+      return board;
+    const Policy policy = board.best().outcome.policy;
+    for (const int sms : comm_sms_to_try(*space_.timing, spec_.effort)) {
       Rewrites thinner = rewrites;
       thinner.comm_sms = sms;
-      const Problem slower(repriced(problem.job, scenario_, {sms}), spec_.streams);
-      heat.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
+      const Problem slower(repriced(problem.job, {sms}), spec_.streams);
+      board.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
     }
-    return heat;
+    return board;
   }
 
   // A plan takes any free stream, though sync overhead or contention can make that a loss.
@@ -234,10 +238,10 @@ class Search {
            breakdown_on(outcome.job, outcome.timeline, rank).overlapped > Time{};
   }
 
-  const Scenario& scenario_;
+  const Setup& setup_;
   const ScheduleSpec& spec_;
+  const SearchSpace& space_;
   const Problem& written_;
-  const std::vector<Rewrite>& allowed_;
   int jobs_;
   Bytes memory_cap_;
   bool may_fit_ = true;  // false where what no order can free is too much
@@ -249,39 +253,33 @@ bool opens_streams(const ScheduleSpec& spec) {
 }
 
 // The one schedule of a policy other than the search.
-Trial try_own_policy(const Scenario& scenario, const Problem& problem, Bytes cap) {
-  const ScheduleSpec& spec = scenario.schedule;
-  if (spec.policy == Policy::program) return try_program(written_program(scenario, problem.job), cap);
+Trial try_own_policy(const Setup& setup, const Problem& problem, Bytes cap) {
+  const ScheduleSpec& spec = setup.schedule;
+  if (spec.policy == Policy::program) return try_program(written_program(setup, problem.job), cap);
   return try_schedule(problem.job, spec.rewrites.value_or(Rewrites{}), spec.policy,
                       schedule_by(spec.policy, problem, opens_streams(spec)), cap);
 }
 
-Choice without_search(const Scenario& scenario, const Problem& written, Trial serial) {
-  const ScheduleSpec& spec = scenario.schedule;
+Choice without_search(const Setup& setup, const Problem& written, Trial serial) {
+  const ScheduleSpec& spec = setup.schedule;
   Leaderboard board;
-  board.enter(spec.policy == Policy::serial ? std::move(serial)
-                                            : try_own_policy(scenario, written, memory_cap(scenario)));
+  board.enter(spec.policy == Policy::serial ? std::move(serial) : try_own_policy(setup, written, setup.memory_cap()));
   return std::move(board).finish(lower_bound(written, !opens_streams(spec) && spec.policy != Policy::program));
 }
 
 }  // namespace
 
-Bytes memory_cap(const Scenario& scenario) {
-  return std::min(scenario.cluster.device.capacity,
-                  scenario.schedule.memory_cap.value_or(scenario.cluster.device.capacity));
+Outcome written_program(const Setup& setup, const Job& job) {
+  Program program = resolve_program(setup.schedule.program, *job.graph, setup.cluster.devices);
+  return {setup.schedule.rewrites.value_or(Rewrites{}), Policy::program, refolded(job, setup.cluster, program, true),
+          std::move(program)};
 }
 
-Outcome written_program(const Scenario& scenario, const Job& job) {
-  Program program = resolve_program(scenario.schedule.program, *job.graph, scenario.cluster.devices);
-  return {scenario.schedule.rewrites.value_or(Rewrites{}), Policy::program,
-          refolded(job, scenario.cluster, program, true), std::move(program)};
-}
-
-std::vector<Outcome> leanest_outcomes(const Scenario& scenario, const Job& job) {
-  const Problem problem(job, scenario.schedule.streams);
+std::vector<Outcome> leanest_outcomes(const Setup& setup, const Job& job) {
+  const Problem problem(job, setup.schedule.streams);
   std::vector<Outcome> outcomes;
-  if (scenario.schedule.policy != Policy::search) {
-    outcomes.push_back(try_own_policy(scenario, problem, no_cap).outcome);
+  if (setup.schedule.policy != Policy::search) {
+    outcomes.push_back(try_own_policy(setup, problem, no_cap).outcome);
     return outcomes;
   }
   for (const Schedule& schedule : {serial_schedule(problem), frugal_on_one_stream(problem)}) {
@@ -291,19 +289,19 @@ std::vector<Outcome> leanest_outcomes(const Scenario& scenario, const Job& job) 
   return outcomes;
 }
 
-Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& allowed, int jobs) {
-  const ScheduleSpec& spec = scenario.schedule;
+Choice choose_schedule(const Setup& setup, const SearchSpace& space, int jobs) {
+  const ScheduleSpec& spec = setup.schedule;
   const Rewrites rewrites = spec.rewrites.value_or(Rewrites{});
-  const Problem written(written_job(scenario), spec.streams);
-  Trial serial = try_schedule(written.job, rewrites, Policy::serial, serial_schedule(written), memory_cap(scenario));
+  const Problem written(written_job(setup, space), spec.streams);
+  Trial serial = try_schedule(written.job, rewrites, Policy::serial, serial_schedule(written), setup.memory_cap());
   Time serial_makespan = serial.outcome.timeline.makespan;
   if (rewrites != Rewrites{}) {
-    const Problem plain(*make_job(scenario, {}), spec.streams);
+    const Problem plain(*make_job(setup, space, {}), spec.streams);
     serial_makespan = makespan_of(plain.job, synchronise(plain.job, serial_schedule(plain)));
   }
 
-  Choice choice = spec.policy == Policy::search ? Search(scenario, written, allowed, jobs).run(std::move(serial))
-                                                : without_search(scenario, written, std::move(serial));
+  Choice choice = spec.policy == Policy::search ? Search(setup, space, written, jobs).run(std::move(serial))
+                                                : without_search(setup, written, std::move(serial));
   choice.serial_makespan = serial_makespan;
   return choice;
 }

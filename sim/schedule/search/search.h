@@ -1,7 +1,12 @@
+// Chooses rewrites, order and streams by simulated makespan. Every policy is tried on every rewriting, and the best of
+// each family of rewritings is then annealed.
 #pragma once
 
-#include "scenario/scenario.h"
+#include <vector>
+
 #include "schedule/search/outcome.h"
+#include "schedule/search/search_space.h"
+#include "schedule/setup.h"
 
 namespace streamsim {
 
@@ -12,15 +17,13 @@ struct Choice {
   Time lower_bound;
 };
 
-Bytes memory_cap(const Scenario& scenario);
+// Simulates the schedule's own policy or, where that is `search`, searches.
+Choice choose_schedule(const Setup& setup, const SearchSpace& space, int jobs);
 
-// The scenario's own program on its job, not yet verified or run.
-Outcome written_program(const Scenario& scenario, const Job& job);
+// The stream program of `schedule.program` on this job, not yet verified or run.
+Outcome written_program(const Setup& setup, const Job& job);
 
-// The schedules of this job that the scenario ends on where memory is short: it fits if one of them does.
-std::vector<Outcome> leanest_outcomes(const Scenario& scenario, const Job& job);
-
-// Simulates the scenario's policy or, for the search, each policy on each allowed rewriting of the graph.
-Choice choose_schedule(const Scenario& scenario, const std::vector<Rewrite>& allowed, int jobs);
+// The schedules that a run ends on where memory is short. The job fits if one of them does.
+std::vector<Outcome> leanest_outcomes(const Setup& setup, const Job& job);
 
 }  // namespace streamsim

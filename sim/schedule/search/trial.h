@@ -24,7 +24,7 @@ struct Trial {
   // The same, but on the way to a fit: the least over the cap first.
   bool improves_on(const Trial& other) const;
 
-  Candidate candidate() const { return {outcome.name(), outcome.timeline.makespan, fits()}; }
+  Candidate candidate() const { return {outcome.name(), outcome.timeline.makespan, fits(), false, outcome.rewrites}; }
 };
 
 Bytes excess_memory(const Outcome& outcome, Bytes cap);

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "engine/engine.h"
-#include "frontends/graph/dataflow_operator.h"
 #include "schedule/search/jobs.h"
 
 namespace streamsim {
@@ -15,7 +14,7 @@ std::optional<double> break_even_slowdown(const Scenario& scenario, const Outcom
   const Job folded =
       multi.job.folding->is_guess() ? multi.job : refolded(multi.job, scenario.cluster, multi.program, true);
   const auto still_gains = [&](double slowdown) {
-    return makespan_of(repriced(folded, scenario, {multi.rewrites.comm_sms, slowdown}), multi.program) < single;
+    return makespan_of(repriced(folded, {multi.rewrites.comm_sms, slowdown}), multi.program) < single;
   };
   double low = 1;
   double high = largest_slowdown_tried;
@@ -29,24 +28,14 @@ std::optional<double> break_even_slowdown(const Scenario& scenario, const Outcom
 
 }  // namespace
 
-double Comparison::speedup() const {
-  return multi.makespan() == Time{} ? 1 : share(single.makespan(), multi.makespan());
-}
-
 Comparison compare(const Scenario& scenario, const RunOptions& options) {
-  if (const std::optional<PricedPrograms> priced = price_programs(scenario, options.jobs)) {
-    Comparison comparison = compare(priced->scenario, options);
-    for (Result* side : {&comparison.single, &comparison.multi})
-      std::ranges::copy(priced->warnings, std::back_inserter(side->warnings));
-    return comparison;
-  }
   Scenario single = scenario;
   single.schedule.policy = Policy::serial;
   single.schedule.overlap.reset();
   single.schedule.rewrites.reset();
   Scenario multi = scenario;
   if (multi.schedule.policy == Policy::serial) multi.schedule.policy = Policy::search;
-  if (is_dataflow(scenario) || is_replay(scenario)) return {simulate(single, options), simulate(multi, options)};
+  if (!scenario.frontend->takes_rewrites()) return {simulate(single, options), simulate(multi, options)};
   if (multi.schedule.policy == Policy::search && !multi.schedule.overlap && !multi.schedule.rewrites)
     multi.schedule.overlap.emplace(all_rewrites.begin(), all_rewrites.end());
   Comparison comparison{simulate(single, options), simulate(multi, options)};

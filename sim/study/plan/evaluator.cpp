@@ -6,6 +6,8 @@
 
 #include "config/syntax/emit.h"
 #include "config/syntax/source.h"
+#include "frontends/model/spec/model_step.h"
+#include "frontends/model/summary/model_summary.h"
 #include "graph/kinds.h"
 #include "study/answer.h"
 
@@ -25,21 +27,24 @@ static auto fields_of(Evaluation& evaluation) {
 
 namespace {
 
-Performance performance_of(const Scenario& scenario, const Result& result) {
+Performance performance_of(const Scenario& scenario, const RunResult& result) {
+  const Resources& resources = resources_of(result);
   Performance performance{.devices = scenario.cluster.devices,
-                          .price_per_hour = result.price_per_hour,
-                          .times = {result.makespan()},
-                          .tokens_per_s = result.throughput ? result.throughput->tokens_per_s : 0,
-                          .memory = result.memory.peak(),
-                          .capacity = result.memory.capacity};
-  if (!result.serving) return performance;
-  const ServingResult& served = *result.serving;
+                          .price_per_hour = resources.price_per_hour,
+                          .memory = resources.memory.peak(),
+                          .capacity = resources.memory.capacity};
+  if (const auto* step = std::get_if<Result>(&result)) {
+    performance.times = {step->makespan()};
+    performance.tokens_per_s = model_summary(*step).throughput.value_or(Throughput{}).tokens_per_s;
+    return performance;
+  }
+  const auto& served = std::get<ServingResult>(result);
   performance.times = {Time{},           served.ttft.mean, served.ttft.p50, served.ttft.p90, served.ttft.p99,
                        served.tpot.mean, served.tpot.p50,  served.tpot.p90, served.tpot.p99};
   performance.tokens_per_s = served.output_tokens_per_s;
   performance.overloaded = served.overloaded;
   performance.completed = served.completed;
-  const std::optional<std::int64_t> positions = std::get<ModelStep>(scenario.source).model.max_positions;
+  const std::optional<std::int64_t> positions = model_step(scenario).model.max_positions;
   performance.turned_away = std::ranges::count_if(served.requests, [&](const RequestRecord& request) {
     return request.rejected && (!positions || request.input_tokens + request.output_tokens <= *positions);
   });
@@ -162,9 +167,9 @@ void Evaluator::judge(Option& option) const {
 std::vector<Option> Evaluator::confirm(const std::vector<Combination>& candidates) {
   auto evaluations = map<Evaluation>(candidates.size(), [&](std::size_t i) {
     const Scenario scenario = scenario_of(with(candidates[i]));
-    const Result result = answer(scenario, {.finds_largest_batch = options_.describe != nullptr});
+    const RunResult result = answer(scenario, {.finds_largest_batch = options_.describe != nullptr});
     return Evaluation{performance_of(scenario, result), options_.describe ? options_.describe(scenario, result) : "",
-                      result.warnings};
+                      resources_of(result).warnings};
   });
   std::vector<Option> options;
   for (std::size_t i = 0; i < candidates.size(); ++i) {

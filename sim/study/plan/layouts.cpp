@@ -6,6 +6,7 @@
 
 #include "config/values.h"
 #include "core/text.h"
+#include "frontends/model/spec/model_step.h"
 #include "frontends/model/training/data_parallel.h"
 #include "schedule/search/search.h"
 
@@ -71,7 +72,7 @@ class Drafts {
   std::string section_;
 };
 
-const ModelSpec& model_of(const Scenario& scenario) { return std::get<ModelStep>(scenario.source).model; }
+const ModelSpec& model_of(const Scenario& scenario) { return model_step(scenario).model; }
 
 // Tensor parallelism stays inside a node, or inside 8 devices where nodes are smaller.
 Degrees tensor_degrees(const Scenario& outline) {
@@ -96,7 +97,7 @@ Scenario outline_of(const Document& document) {
 
 std::vector<Combination> step_layouts(const Document& document, const Scenario& outline, int devices) {
   constexpr int shortest_piece = 2048;  // of a sequence under cp
-  const auto& step = std::get<ModelStep>(outline.source);
+  const auto& step = model_step(outline);
   const bool trains = is_training(outline);
   const auto layers = static_cast<int>(step.model.layers.size());
   const std::int64_t length = step.workload.tokens + step.workload.context;
@@ -142,7 +143,7 @@ std::vector<int> device_counts(const Document& document, const PlanSpec& spec) {
 
 std::vector<Combination> replica_layouts(const Document& document, const Scenario& outline,
                                          const std::string& section) {
-  const auto& step = std::get<ModelStep>(outline.source);
+  const auto& step = model_step(outline);
   Degrees widths = tensor_degrees(outline);
   ModelStep widest = step;
   widest.parallel = {.tp = widths.back(), .moe_tp = widths.back(), .mlp_tp = widths.back()};
@@ -250,9 +251,9 @@ Bytes least_state(const ModelStep& step, const ModelFacts& facts) {
 }
 
 std::optional<std::string> why_weights_overflow(const Scenario& scenario, const ModelFacts& facts) {
-  const Bytes weights = least_state(std::get<ModelStep>(scenario.source), facts);
-  if (weights <= memory_cap(scenario)) return {};
-  return "its weights need at least " + to_text(weights) + " of a device's " + to_text(memory_cap(scenario));
+  const Bytes weights = least_state(model_step(scenario), facts);
+  if (weights <= scenario.memory_cap()) return {};
+  return "its weights need at least " + to_text(weights) + " of a device's " + to_text(scenario.memory_cap());
 }
 
 }  // namespace streamsim

@@ -3,6 +3,8 @@
 #include "study/plan/evaluator.h"
 
 // The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
+#include "frontends/model/spec/model_step.h"
+
 namespace streamsim {
 
 // The model and the device that the settings name, whatever their layout. Throws InputError.

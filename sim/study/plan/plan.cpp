@@ -21,7 +21,7 @@ void search(Evaluator& evaluator) {
 }
 
 // Ties go to the cheaper, and then to the one with more room under its limits or, with none, the faster.
-void sort_best_first(std::vector<Option>& options, const Evaluator& evaluator, Metric latency) {
+void sort_best_first(std::vector<Option>& options, const Evaluator& evaluator, LimitedTime latency) {
   const bool by_room = evaluator.spec().phase == Phase::serve && !evaluator.spec().limits.empty();
   std::ranges::stable_sort(options, {}, [&](const Option& option) {
     const Performance& performance = *option.performance;
@@ -102,7 +102,7 @@ SlowerKernels with_slower_kernels(const Plan& plan, const Evaluator& evaluator) 
   return slower;
 }
 
-Metric latency_of(const PlanSpec& spec) {
+LimitedTime latency_of(const PlanSpec& spec) {
   if (!spec.limits.empty()) return spec.limits.back().metric;
   return spec.phase == Phase::serve ? tpot_p99 : step_time;
 }

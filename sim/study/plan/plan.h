@@ -61,11 +61,11 @@ struct Plan {
   Document document;  // an option's settings on this are its scenario
   std::vector<Option> ranked;
   std::vector<Option> rejected;
-  std::vector<Option> frontier;   // cheapest first; each is faster than those before it
-  Metric latency = step_time;     // of the frontier
-  bool by_price = false;          // else the frontier counts devices
-  std::optional<Option> closest;  // where nothing is feasible
-  std::string binding;            // the limit or resource that keeps a better option out
+  std::vector<Option> frontier;     // cheapest first; each is faster than those before it
+  LimitedTime latency = step_time;  // of the frontier
+  bool by_price = false;            // else the frontier counts devices
+  std::optional<Option> closest;    // where nothing is feasible
+  std::string binding;              // the limit or resource that keeps a better option out
   std::optional<SlowerKernels> slower;
   Words warnings;
 };

@@ -23,7 +23,7 @@ Phase read_phase(const Document& document) {
 std::vector<Limit> read_limits(const Node& node, bool serves) {
   const Fields fields(node, keys::plan_limits);
   std::vector<Limit> limits;
-  for (Metric metric = 0; metric < metric_names.size(); ++metric) {
+  for (LimitedTime metric = 0; metric < metric_names.size(); ++metric) {
     const Node* value = fields.find(metric_names.at(metric));
     if (!value) continue;
     if (serves == (metric == step_time))

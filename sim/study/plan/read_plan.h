@@ -7,6 +7,7 @@
 
 #include "config/axes.h"
 #include "config/keys.h"
+#include "frontends/model/spec/model_step.h"
 #include "scenario/document.h"
 
 namespace streamsim {
@@ -17,14 +18,14 @@ constexpr auto objective_names = std::to_array<std::string_view>({"devices", "pr
 // The times that a plan can limit. A metric is an index into these.
 constexpr auto metric_names = std::to_array<std::string_view>(
     {"step_time", "ttft_mean", "ttft_p50", "ttft_p90", "ttft_p99", "tpot_mean", "tpot_p50", "tpot_p90", "tpot_p99"});
-using Metric = std::size_t;
-constexpr Metric step_time = 0;
-constexpr Metric ttft_p99 = 4;
-constexpr Metric tpot_p99 = 8;
-constexpr bool is_tpot(Metric metric) { return metric > ttft_p99; }
+using LimitedTime = std::size_t;  // an index into metric_names
+constexpr LimitedTime step_time = 0;
+constexpr LimitedTime ttft_p99 = 4;
+constexpr LimitedTime tpot_p99 = 8;
+constexpr bool is_tpot(LimitedTime metric) { return metric > ttft_p99; }
 
 struct Limit {
-  Metric metric;
+  LimitedTime metric;
   Time most;
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "frontends/model/spec/model_step.h"
 #include "serving/requests.h"
 #include "serving/step_times.h"
 
@@ -15,7 +16,7 @@ namespace {
 ReplicaSpeed speed_of(const Scenario& replica, const ReplicaConfig& config) {
   constexpr std::int64_t full_step = 8192;
   constexpr std::int64_t many = 128;
-  const StepTimes times(replica);
+  const StepTimes times(replica, model_step(replica));
   const Traffic& traffic = config.traffic;
   const double groups = config.pool.parallel.dp * config.pool.parallel.pp;  // each has a batch of its own in flight
   const std::int64_t length = std::min(full_step, checked_round(traffic.input));
@@ -23,7 +24,7 @@ ReplicaSpeed speed_of(const Scenario& replica, const ReplicaConfig& config) {
   const double prefill_s = seconds(times.simulated(Phase::prefill, prompts, length, 0).makespan());
   const double step_s = seconds(times.simulated(Phase::decode, 1, 1, traffic.shortest).makespan());
   const Result crowd = times.simulated(Phase::decode, many, 1, checked_round(traffic.input + traffic.output / 2));
-  const double room = room_to_grow(memory_of_each(crowd.outcome.job, crowd.outcome.timeline, crowd.memory.capacity));
+  const double room = room_to_grow(crowd.memories);
   return {prefill_s / static_cast<double>(prompts * length) / groups, step_s,
           std::max(0.0, seconds(crowd.makespan()) - step_s) / (many - 1) / groups,
           std::max(1.0, std::floor(room * many) * config.pool.parallel.dp)};
@@ -31,8 +32,9 @@ ReplicaSpeed speed_of(const Scenario& replica, const ReplicaConfig& config) {
 
 Scenario one_replica(Scenario scenario, const PoolSpec& pool) {
   scenario.cluster = pool.cluster;
-  std::get<ModelStep>(scenario.source).parallel = pool.parallel;
-  return scenario;
+  ModelStep step = model_step(scenario);
+  step.parallel = pool.parallel;
+  return with_step(std::move(scenario), std::move(step));
 }
 
 }  // namespace
@@ -85,7 +87,7 @@ void ReplicaFinder::add_configs(PoolRole role, std::size_t start, const Combinat
     if (role != PoolRole::both && !document.find(section_of(each)))
       placeholders.push_back(setting_of(section_of(each) + ".replicas", 1));
   const Scenario outline = outline_of(document.with_values(placeholders));
-  const auto& step = std::get<ModelStep>(outline.source);
+  const auto& step = model_step(outline);
   const ModelFacts facts = facts_of(step.model);
   const Traffic traffic = traffic_of(step);
   const std::size_t index = role == PoolRole::decode ? 1 : 0;
@@ -94,7 +96,7 @@ void ReplicaFinder::add_configs(PoolRole role, std::size_t start, const Combinat
   for (Combination& layout : replica_layouts(document, one_replica(outline, step.serving->pools[index]), section)) {
     const std::optional<Scenario> scenario = evaluator_.load(joined(joined(settings, placeholders), layout));
     if (!scenario) continue;
-    const PoolSpec& pool = std::get<ModelStep>(scenario->source).serving->pools[index];
+    const PoolSpec& pool = model_step(*scenario).serving->pools[index];
     const double cost = evaluator_.cost_of(pool.cluster.device, pool.parallel.devices());
     Scenario replica = one_replica(*scenario, pool);
     if (const auto reason = why_weights_overflow(replica, facts)) {

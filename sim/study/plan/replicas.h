@@ -5,6 +5,8 @@
 #include "study/plan/layouts.h"
 
 // What one replica of a server can do, from three simulated steps.
+#include "frontends/model/spec/model_step.h"
+
 namespace streamsim {
 
 // Of the requests that the model can serve.

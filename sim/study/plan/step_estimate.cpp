@@ -5,10 +5,11 @@
 #include <numeric>
 #include <set>
 
+#include "frontends/model/model_frontend.h"
 #include "frontends/model/parallel/layout.h"
+#include "frontends/model/spec/model_step.h"
 #include "frontends/model/training/data_parallel.h"
 #include "frontends/model/training/pipeline.h"
-#include "scenario/simulate.h"
 
 namespace streamsim {
 namespace {
@@ -27,13 +28,12 @@ void add(PartCost& sum, const PartCost& part, double times = 1) {
 }
 
 // A second micro-batch tells what each costs from what the step costs once.
-PartCost measured(Scenario& scenario, std::vector<Layer> layers) {
-  auto& step = std::get<ModelStep>(scenario.source);
+PartCost measured(const Setup& setup, ModelStep step, std::vector<Layer> layers) {
   step.model.layers = std::move(layers);
   step.workload.batch = step.parallel.dp * step.workload.micro_batch.value_or(1);
-  const Result one = simulate(scenario);
+  const Result one = simulate_step(setup, step);
   step.workload.batch *= 2;
-  const double micro_batch_s = seconds(simulate(scenario).makespan() - one.makespan());
+  const double micro_batch_s = seconds(simulate_step(setup, step).makespan() - one.makespan());
   return {micro_batch_s, seconds(one.makespan()) - micro_batch_s, (one.memory.peak() - one.memory.activations).real(),
           one.memory.activations.real(), one.memory.optimizer.real() / optimizer_numbers(step)};
 }
@@ -115,7 +115,6 @@ ModelStep one_stage(ModelStep step, bool replicas) {
 
 Profile profile_of(Scenario scenario, const ModelStep& stage) {
   constexpr int added = 2;
-  scenario.source = stage;
   scenario.cluster.devices = stage.parallel.devices();
   scenario.cluster.stragglers.clear();
   scenario.cluster.device.capacity = {std::numeric_limits<std::int64_t>::max() / 2};
@@ -123,14 +122,14 @@ Profile profile_of(Scenario scenario, const ModelStep& stage) {
   scenario.schedule.effort = Effort::quick;
 
   const std::vector<Layer> kinds = kinds_of(stage.model);
-  const PartCost smallest = measured(scenario, kinds);
+  const PartCost smallest = measured(scenario, stage, kinds);
   PartCost ends = smallest;
   Profile profile;
   for (const Layer& kind : kinds) {
     std::vector<Layer> layers = kinds;
     layers.insert(layers.end(), added, kind);
     PartCost& layer = profile.emplace_back();
-    add(layer, measured(scenario, std::move(layers)), 1.0 / added);
+    add(layer, measured(scenario, stage, std::move(layers)), 1.0 / added);
     add(layer, smallest, -1.0 / added);
     add(ends, layer, -1);
   }

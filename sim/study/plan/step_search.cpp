@@ -5,6 +5,7 @@
 #include <map>
 
 #include "frontends/model/parallel/layout.h"
+#include "frontends/model/spec/model_step.h"
 #include "study/plan/training_search.h"
 
 namespace streamsim {
@@ -24,7 +25,7 @@ struct Size {
 
 // The products with the weights, at the device's peak. The embedding multiplies nothing.
 Time least_time(const Start& start, int devices) {
-  const auto& step = std::get<ModelStep>(start.outline.source);
+  const auto& step = model_step(start.outline);
   double peak = 1;
   for (const DType dtype : {step.precision.activations, step.precision.base(), DType::bf16})
     peak = std::max(peak, start.outline.cluster.device.matrix[dtype].per_second);
@@ -78,7 +79,7 @@ class StepSearch {
     for (const Combination& settings : evaluator_.starts()) {
       const Document document = evaluator_.with(settings);
       const Scenario outline = outline_of(document);
-      starts_.push_back({settings, outline, facts_of(std::get<ModelStep>(outline.source).model)});
+      starts_.push_back({settings, outline, facts_of(model_step(outline).model)});
       for (const int devices : device_counts(document, spec_)) {
         const Size size{starts_.size() - 1, devices};
         const double cost = evaluator_.cost_of(outline.cluster.device, devices);

@@ -38,7 +38,7 @@ struct TrainingSearch::Entry {
 
   ModelStep step() const { return variant.applied_to(layout->step()); }
   Combination settings() const { return joined(layout->settings, variant.settings(layout->step())); }
-  Bytes capacity() const { return memory_cap(layout->scenario); }
+  Bytes capacity() const { return layout->scenario.memory_cap(); }
   bool may_fit() const { return error.empty() && estimate.memory <= capacity().scaled(memory_margin); }
 
   bool may_hold(std::optional<Time> limit) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "frontends/model/spec/model_step.h"
 #include "study/plan/layouts.h"
 #include "study/plan/step_estimate.h"
 
@@ -14,7 +15,7 @@ struct LoadedLayout {
   Scenario scenario;
   ModelFacts facts;
 
-  const ModelStep& step() const { return std::get<ModelStep>(scenario.source); }
+  const ModelStep& step() const { return model_step(scenario); }
 };
 
 // Narrows the ways to run some layouts down to a few, in filters of rising cost: a bound on memory, an estimate without

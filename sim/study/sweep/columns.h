@@ -8,8 +8,8 @@
 #include <span>
 #include <string_view>
 
-#include "scenario/result.h"
 #include "scenario/scenario.h"
+#include "study/answer.h"
 
 namespace streamsim {
 
@@ -19,15 +19,17 @@ constexpr auto point_status_names =
 constexpr std::string_view name_of(PointStatus status) {
   return point_status_names.at(static_cast<std::size_t>(status));
 }
-PointStatus status_of(const Result& result);
+PointStatus status_of(const RunResult& result);
 
 struct SweepColumn {
   enum class Unit : std::uint8_t { plain, seconds, bytes, share };
 
   std::string_view name;
-  std::optional<double> (*of)(const Scenario&, const Result&);  // nothing where the column does not apply
-  std::string_view title;                                       // empty for what only the CSV has
+  std::array<std::string_view, 2> metrics;  // the first of these that a result has
+  std::string_view title;                   // empty for what only the CSV has
   Unit unit = Unit::plain;
+
+  std::optional<double> in(const Metrics& result) const;  // nothing where the column does not apply
 };
 
 std::span<const SweepColumn> sweep_columns();

@@ -20,10 +20,12 @@ SweepPoint run_point(const Document& base, const Axes& axes, std::size_t index, 
   try {
     const Document document = base.with_values(combination(axes, index));
     const Scenario scenario = document.scenario();
-    const Result result = answer_or_blame(document, scenario, options);
-    SweepPoint point{.index = index, .status = status_of(result), .warnings = result.warnings};
+    const RunResult result = answer_or_blame(document, scenario, options);
+    SweepPoint point{.index = index, .status = status_of(result), .warnings = resources_of(result).warnings};
+    Metrics metrics = metrics_of(scenario, result);
+    metrics.add({"devices", scenario.cluster.devices});
     std::ranges::transform(sweep_columns(), point.figures.begin(),
-                           [&](const SweepColumn& column) { return column.of(scenario, result); });
+                           [&](const SweepColumn& column) { return column.in(metrics); });
     if (describe) point.description = describe(scenario, result);
     return point;
   } catch (const InputError& error) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "frontends/model/spec/serving.h"
 #include "scenario/document.h"
 
 namespace streamsim {

@@ -9,6 +9,7 @@
 
 #include "config/syntax/node.h"
 #include "core/parallel.h"
+#include "frontends/model/spec/model_step.h"
 #include "serving/requests.h"
 
 namespace streamsim {
@@ -27,28 +28,36 @@ void use_lengths(const std::vector<ServedRequest>& lengths, RequestsSpec& spec) 
   spec.trace = std::make_shared<const std::vector<ServedRequest>>(std::move(requests));
 }
 
-std::pair<Scenario, Result> simulate_measured_run(const MeasuredRun& run, int jobs) {
+std::pair<Scenario, RunResult> simulate_measured_run(const MeasuredRun& run, int jobs) {
   Scenario scenario = run.document.scenario();
   try {
-    if (!run.lengths.empty()) use_lengths(run.lengths, std::get<ModelStep>(scenario.source).serving->requests);
+    if (!run.lengths.empty()) {
+      ModelStep step = model_step(scenario);
+      use_lengths(run.lengths, step.serving->requests);
+      scenario = with_step(std::move(scenario), std::move(step));
+    }
   } catch (const ScenarioError& error) {
     run.document.blame(error);
   }
   // A misspelt key counts too, so that its error can suggest the right one.
   const bool wants_largest_batch = std::ranges::any_of(
       run.measured, [](const MeasuredValue& value) { return value.key.find("largest") != std::string::npos; });
-  Result result = answer_or_blame(run.document, scenario, {.jobs = jobs, .finds_largest_batch = wants_largest_batch});
-  if (result.serving && result.serving->completed == 0)
-    run.document.blame({"workload", result.memory.fits() ? "every request is rejected, so there is nothing to score"
-                                                         : "the model does not fit, so no request is served"});
+  RunResult result =
+      answer_or_blame(run.document, scenario, {.jobs = jobs, .finds_largest_batch = wants_largest_batch});
+  if (const ServingResult* serving = serving_of(result); serving && serving->completed == 0)
+    run.document.blame({"workload", serving->memory.fits() ? "every request is rejected, so there is nothing to score"
+                                                           : "the model does not fit, so no request is served"});
   return {std::move(scenario), std::move(result)};
 }
 
 double predicted_for(const MeasuredValue& measured, const Metrics& metrics) {
-  if (const auto found = metrics.find(measured.key); found != metrics.end()) return found->second;
+  const auto is_reported = [](const Metric& metric) { return metric.shown != Metric::not_in_json && metric.number(); };
+  if (const Metric* found = metrics.find(measured.key); found && is_reported(*found)) return *found->number();
   Words keys;
   std::string hint;
-  for (const auto& [key, value] : metrics) {
+  for (const Metric& metric : metrics) {
+    if (!is_reported(metric)) continue;
+    const std::string& key = metric.key;
     keys.push_back(key);
     const bool holds_it = ("." + key + ".").find("." + measured.key + ".") != std::string::npos;
     if (holds_it && hint.empty()) hint = fmt::format("; did you mean '{}'?", key);
@@ -59,12 +68,13 @@ double predicted_for(const MeasuredValue& measured, const Metrics& metrics) {
 }
 
 // What makes a score mean less than it seems to.
-void add_caveats(const Result& result, ScoredRun& run) {
+void add_caveats(const RunResult& result, ScoredRun& run) {
   constexpr double suspect_ratio = 100;
-  if (!result.memory.fits())
+  const MemoryUse& memory = resources_of(result).memory;
+  if (!memory.fits())
     run.warnings.push_back(fmt::format("it is predicted not to fit, at {} of {}; it is scored all the same",
-                                       to_text(result.memory.peak()), to_text(result.memory.capacity)));
-  if (result.serving && result.serving->overloaded)
+                                       to_text(memory.peak()), to_text(memory.capacity)));
+  if (serving_of(result) && serving_of(result)->overloaded)
     run.warnings.emplace_back("it is predicted to be overloaded, so its latencies grow with the count of requests");
   for (const ScoredValue& value : run.values)
     if (*value.predicted > value.measured * suspect_ratio || *value.predicted < value.measured / suspect_ratio)
@@ -72,10 +82,10 @@ void add_caveats(const Result& result, ScoredRun& run) {
                                          value.key, *value.predicted, value.measured));
 }
 
-ScoredRun score_run(const MeasuredRun& run, const MetricsOf& metrics_of, int jobs) {
+ScoredRun score_run(const MeasuredRun& run, int jobs) {
   ScoredRun scored{.id = run.id, .source = run.source, .warnings = run.warnings};
   for (const MeasuredValue& measured : run.measured) scored.values.push_back({measured.key, measured.value});
-  std::pair<Scenario, Result> simulated;
+  std::pair<Scenario, RunResult> simulated;
   try {
     simulated = simulate_measured_run(run, jobs);
   } catch (const InputError& error) {
@@ -87,9 +97,10 @@ ScoredRun score_run(const MeasuredRun& run, const MetricsOf& metrics_of, int job
   const Metrics metrics = metrics_of(scenario, result);
   for (std::size_t index = 0; index < run.measured.size(); ++index)
     scored.values[index].predicted = predicted_for(run.measured[index], metrics);
-  if (!result.memory.fits()) scored.status = RunStatus::does_not_fit;
+  const Resources& resources = resources_of(result);
+  if (!resources.memory.fits()) scored.status = RunStatus::does_not_fit;
   add_caveats(result, scored);
-  scored.warnings.insert(scored.warnings.end(), result.warnings.begin(), result.warnings.end());
+  scored.warnings.insert(scored.warnings.end(), resources.warnings.begin(), resources.warnings.end());
   return scored;
 }
 
@@ -134,15 +145,14 @@ std::vector<KeyScore> scores_of_runs(const std::vector<const ScoredRun*>& runs) 
 
 std::int64_t Validation::count(RunStatus status) const { return std::ranges::count(runs, status, &ScoredRun::status); }
 
-Validation validate(const std::vector<MeasuredRun>& runs, const MetricsOf& metrics_of, int jobs,
-                    const Monitor& monitor) {
+Validation validate(const std::vector<MeasuredRun>& runs, int jobs, const Monitor& monitor) {
   if (runs.empty()) throw InputError("there are no runs to validate");
   Validation validation{.runs = std::vector<ScoredRun>(runs.size())};
   const int jobs_each = std::max(1, jobs / static_cast<int>(runs.size()));
   std::size_t done = 0;
   monitor.update(0, runs.size());
   parallel_for(
-      runs.size(), jobs, [&](std::size_t i) { validation.runs[i] = score_run(runs[i], metrics_of, jobs_each); },
+      runs.size(), jobs, [&](std::size_t i) { validation.runs[i] = score_run(runs[i], jobs_each); },
       [&](std::size_t) { monitor.update(++done, runs.size()); });
   if (validation.count(RunStatus::refused) == std::ssize(runs)) throw InputError(*validation.runs.front().refusal);
 

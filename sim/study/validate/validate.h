@@ -14,10 +14,6 @@
 
 namespace streamsim {
 
-// The numbers of a result, by dotted key.
-using Metrics = std::map<std::string, double>;
-using MetricsOf = std::function<Metrics(const Scenario&, const Result&)>;
-
 struct ScoredValue {
   std::string key;
   double measured = 0;
@@ -65,7 +61,6 @@ struct Validation {
 
 // Throws InputError for a measured key that a result lacks, and where every run is refused. The result does not depend
 // on `jobs`.
-Validation validate(const std::vector<MeasuredRun>& runs, const MetricsOf& metrics_of, int jobs = 1,
-                    const Monitor& monitor = {});
+Validation validate(const std::vector<MeasuredRun>& runs, int jobs = 1, const Monitor& monitor = {});
 
 }  // namespace streamsim

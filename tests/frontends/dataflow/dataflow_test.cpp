@@ -4,7 +4,9 @@
 #include <random>
 
 #include "cli/invoke.h"
+#include "frontends/dataflow/dataflow_summary.h"
 #include "frontends/graph/dataflow_operator.h"
+#include "frontends/graph/graph_frontend.h"
 #include "scenario/document.h"
 #include "study/compare/compare.h"
 #include "support/scenarios.h"
@@ -46,7 +48,7 @@ TEST(Dataflow, SplittingALongSequencePays) {
   // Five pieces of 820 and the three short sequences fill the 8 lanes.
   const Result found = simulate(scenario_of(reduction, {"dataflow.stages.0.split=auto"}));
   EXPECT_DOUBLE_EQ(in_us(found.makespan()), 5 + 16.4 + 3 + 3);
-  EXPECT_EQ(found.lanes->stages[0].stage.split, 820);
+  EXPECT_EQ(lanes_of(found).stages[0].stage.split, 820);
   for (const Candidate& candidate : found.candidates) EXPECT_GE(candidate.makespan, found.makespan());
 }
 
@@ -56,7 +58,7 @@ TEST(Dataflow, TheShapeOfAReduction) {
   // At 1 us a value, one task merges 8 values in 8 us, and a tree in 3 rounds of 2 us.
   const Result found = simulate(scenario_of(reduction, {"dataflow.lanes=16", "dataflow.stages.0.split=512",
                                                         "dataflow.stages.1={kind: reduce, per_item: {time: 1 us}}"}));
-  EXPECT_EQ(found.lanes->stages[1].stage.shape, ReduceShape::tree);
+  EXPECT_EQ(lanes_of(found).stages[1].stage.shape, ReduceShape::tree);
   EXPECT_DOUBLE_EQ(in_us(found.makespan()), 15.24 + 6 + 3);
 }
 
@@ -94,8 +96,8 @@ TEST(Dataflow, APersistentKernelFillsTheTailAndSavesLaunches) {
   const Comparison ideal = compare(scenario_of(experts, odd));
   EXPECT_DOUBLE_EQ(in_us(ideal.single.makespan()), 40);
   EXPECT_DOUBLE_EQ(in_us(ideal.multi.makespan()), 30);
-  EXPECT_DOUBLE_EQ(ideal.single.lanes->utilisation, 0.75);
-  EXPECT_DOUBLE_EQ(ideal.multi.lanes->utilisation, 1);
+  EXPECT_DOUBLE_EQ(lanes_of(ideal.single).utilisation, 0.75);
+  EXPECT_DOUBLE_EQ(lanes_of(ideal.multi).utilisation, 1);
   EXPECT_EQ(ideal.single.totals.kernels, 2);
   EXPECT_EQ(ideal.multi.totals.kernels, 1);
 
@@ -106,7 +108,7 @@ TEST(Dataflow, APersistentKernelFillsTheTailAndSavesLaunches) {
   EXPECT_DOUBLE_EQ(in_us(real.multi.makespan()), 30 + 2);
 
   // Four lanes work until the short sequences are finalized, and then one.
-  EXPECT_DOUBLE_EQ(in_us(simulate(scenario_of(reduction)).lanes->tail), 89.92 - 13.12);
+  EXPECT_DOUBLE_EQ(in_us(lanes_of(simulate(scenario_of(reduction))).tail), 89.92 - 13.12);
 }
 
 TEST(Dataflow, RandomProgramsAreSafeBoundedAndKeepTheirWork) {
@@ -132,8 +134,8 @@ TEST(Dataflow, RandomProgramsAreSafeBoundedAndKeepTheirWork) {
       EXPECT_DOUBLE_EQ(mma_ops, (reduces ? 2 : 4) * 1000.0 * (lengths[0] + lengths[1] + lengths[2] + lengths[3]));
       EXPECT_TRUE(verify(result->outcome.job, result->outcome.program).safe()) << trial;
       EXPECT_LE(result->lower_bound, result->makespan()) << trial;
-      EXPECT_LE(result->lanes->utilisation, 1 + 1e-12) << trial;
-      EXPECT_LE(result->lanes->tail, result->makespan()) << trial;
+      EXPECT_LE(lanes_of(*result).utilisation, 1 + 1e-12) << trial;
+      EXPECT_LE(lanes_of(*result).tail, result->makespan()) << trial;
     }
     EXPECT_EQ(both.multi.serial_makespan, both.single.makespan()) << trial;
     EXPECT_EQ(simulate(scenario, {.jobs = 3}).makespan(), both.multi.makespan()) << trial;
@@ -146,7 +148,7 @@ TEST(Dataflow, AProgramStandsAsAnOperator) {
       " {{name: c, op: dataflow, after: b, program: {1}}}]}}",
       reduction, experts);
   const Scenario scenario = graph_scenario(graph, {"graph.ops.1.program.stages.0.split=none"});
-  EXPECT_EQ(price_programs(scenario, 1)->simulated, 2);
+  EXPECT_EQ(price_programs(scenario, dynamic_cast<const GraphFrontend&>(*scenario.frontend).spec(), 1).simulated, 2);
   const Result result = simulate(scenario);
   EXPECT_DOUBLE_EQ(in_us(result.makespan()), 2 * 89.92 + 21.1);
   const Cost cost = placed_on(result).at("c").cost;

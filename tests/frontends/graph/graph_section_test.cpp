@@ -1,3 +1,4 @@
+#include "frontends/graph/graph_frontend.h"
 #include "scenario/loading.h"
 
 namespace streamsim::loading {
@@ -23,7 +24,7 @@ std::string with_op(const std::string& keys) {
 }
 
 GraphSpec graph_of(const std::string& text, const Words& settings = {}) {
-  return std::get<GraphSpec>(load(text, settings).source);
+  return dynamic_cast<const GraphFrontend&>(*load(text, settings).frontend).spec();
 }
 
 Attributes attributes_of(const std::string& keys) { return graph_of(with_op(keys)).ops.at(0).attributes; }

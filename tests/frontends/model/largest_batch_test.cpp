@@ -1,18 +1,22 @@
 #include <gtest/gtest.h>
 
+#include "frontends/model/spec/model_step.h"
+#include "frontends/model/summary/model_summary.h"
 #include "support/random_steps.h"
 
 namespace streamsim::testing {
 namespace {
 
 bool fits_with(Scenario scenario, std::int64_t batch) {
-  std::get<ModelStep>(scenario.source).workload.batch = batch;
+  ModelStep step = model_step(scenario);
+  step.workload.batch = batch;
+  scenario = with_step(std::move(scenario), std::move(step));
   return simulate(scenario, {.finds_largest_batch = false}).memory.fits();
 }
 
 void expect_the_largest(const Scenario& scenario) {
-  const std::int64_t largest = simulate(scenario).largest_batch.value();
-  const std::int64_t replicas = std::get<ModelStep>(scenario.source).parallel.dp;
+  const std::int64_t largest = model_summary(simulate(scenario)).largest_batch.value();
+  const std::int64_t replicas = model_step(scenario).parallel.dp;
   EXPECT_TRUE(largest == 0 || fits_with(scenario, largest)) << largest;
   for (const std::int64_t more : {std::int64_t{1}, replicas + largest / 30})
     EXPECT_FALSE(fits_with(scenario, largest + more)) << largest << " and " << more << " more";
@@ -38,7 +42,7 @@ TEST(LargestBatchOf, APipelineIsTheSameFromAnyBatch) {
         {"model=llama-3.1-8b", "parallel={pp: 4}", "workload.tokens=2048", "workload.batch=" + std::to_string(batch)});
   };
   expect_the_largest(from(1));
-  EXPECT_EQ(simulate(from(1)).largest_batch, simulate(from(5000)).largest_batch);
+  EXPECT_EQ(model_summary(simulate(from(1))).largest_batch, model_summary(simulate(from(5000))).largest_batch);
 }
 
 TEST(LargestBatchOf, SkewedRoutingFits) {
@@ -52,7 +56,7 @@ TEST(LargestBatchOf, AFixedSplitFits) {
 }
 
 TEST(LargestBatchOf, WeightsThatDoNotFitIsZero) {
-  EXPECT_EQ(simulate(qwen_scenario({"parallel={pp: 2}", "schedule.memory_cap=10 GB"})).largest_batch, 0);
+  EXPECT_EQ(model_summary(simulate(qwen_scenario({"parallel={pp: 2}", "schedule.memory_cap=10 GB"}))).largest_batch, 0);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "frontends/model/layers/feed_forward.h"
+#include "frontends/model/summary/model_summary.h"
 #include "study/compare/compare.h"
 #include "support/scenarios.h"
 
@@ -98,7 +99,7 @@ TEST(Experts, ATokenGoesOnceToEachNode) {
 
 TEST(Experts, ADecodeReadsOnlyThoseInUse) {
   const Result result = simulate(qwen_scenario({"model=mixtral-8x7b", "parallel={}", "workload={phase: decode}"}));
-  EXPECT_NEAR(result.totals.hbm_bytes.real() / (2.0 * result.model->active_parameters), 1, 0.02);
+  EXPECT_NEAR(result.totals.hbm_bytes.real() / (2.0 * model_summary(result).model.active_parameters), 1, 0.02);
 }
 
 TEST(Experts, SkewSlowsTheStep) {

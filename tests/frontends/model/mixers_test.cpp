@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "frontends/model/summary/model_summary.h"
 #include "support/scenarios.h"
 
 namespace streamsim::testing {
@@ -65,11 +66,11 @@ TEST(Drafts, YieldMoreTokensForALongerStep) {
   const Result drafted = decode("deepseek-v3", {"workload.draft={depth: 2, acceptance: 0.5}"});
   EXPECT_GT(drafted.makespan(), plain.makespan());
   EXPECT_GT(drafted.memory.weights, plain.memory.weights);
-  EXPECT_DOUBLE_EQ(drafted.throughput->tokens_per_s * seconds(drafted.makespan()), 1.75);
+  EXPECT_DOUBLE_EQ(model_summary(drafted).throughput->tokens_per_s * seconds(drafted.makespan()), 1.75);
 }
 
 TEST(Memory, TheLargestBatchFitsAndOneMoreDoesNot) {
-  const std::int64_t largest = decode("qwen3-32b", {"parallel={}"}).largest_batch.value();
+  const std::int64_t largest = model_summary(decode("qwen3-32b", {"parallel={}"})).largest_batch.value();
   EXPECT_TRUE(decode("qwen3-32b", {"parallel={}", "workload.batch=" + std::to_string(largest)}).memory.fits());
   EXPECT_FALSE(decode("qwen3-32b", {"parallel={}", "workload.batch=" + std::to_string(largest + 1)}).memory.fits());
 }

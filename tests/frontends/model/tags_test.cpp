@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "frontends/model/spec/model_step.h"
 #include "frontends/model/training/training.h"
 #include "frontends/model/transformer.h"
 #include "graph/passes/fusion.h"
@@ -20,7 +21,7 @@ using ::testing::IsSupersetOf;
 
 Workload built_workload(const Settings& settings) {
   const Scenario scenario = qwen_scenario(settings);
-  const auto& step = std::get<ModelStep>(scenario.source);
+  const auto& step = model_step(scenario);
   return step.workload.phase == Phase::train ? training_workload(step, scenario.cluster, {}, {})
                                              : transformer_workload(step, scenario.cluster, {});
 }

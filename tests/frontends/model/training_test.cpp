@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "frontends/model/summary/model_summary.h"
 #include "frontends/model/training/pipeline.h"
 #include "support/scenarios.h"
 
@@ -39,7 +40,7 @@ TEST(Backward, HasTwoProductsForEachAndFiveForAttentionsTwo) {
   EXPECT_EQ(ops_of(result, "m0.layer3.down_wgrad"), 2.0 * 512 * 512 * 256);
   EXPECT_EQ(ops_of(result, "m0.layer3.attention_grad"), 2.5 * ops_of(result, "m0.layer3.attention"));
   const double forward = 2.0 * 512 * (8 * (in_a_layer - 2 * hidden) + 128 * hidden) + 8 * 4.0 * hidden * 512 * 513 / 2;
-  EXPECT_DOUBLE_EQ(result.training->model_flops, 8 * 3 * forward);
+  EXPECT_DOUBLE_EQ(model_summary(result).training->model_flops, 8 * 3 * forward);
 }
 
 TEST(Backward, TurnsEachCollectiveRound) {
@@ -57,7 +58,7 @@ TEST(Backward, EveryFamilyTrains) {
     const Result result = train("{tp: 2, dp: 2, sharding: zero1}", {"model=" + model, "workload.batch=2"});
     double all = 0;
     for (const auto& [name, placed] : placed_on(result)) all += placed.cost.work.total_mma_ops();
-    EXPECT_NEAR(4 * all / result.training->model_flops, 1, 0.03) << model;
+    EXPECT_NEAR(4 * all / model_summary(result).training->model_flops, 1, 0.03) << model;
   }
 }
 
@@ -73,7 +74,7 @@ TEST(Recompute, TradesTimeForMemoryAndLeavesTheModelsFlops) {
   // Five bytes for each score of each head, in seven or eight of the layers: one is at work.
   EXPECT_NEAR((none.memory.activations - selective.memory.activations).real() / (5 * 4 * 512 * 512), 7.5, 0.5);
   EXPECT_LT(full.memory.activations, selective.memory.activations);
-  EXPECT_EQ(full.training->model_flops, none.training->model_flops);
+  EXPECT_EQ(model_summary(full).training->model_flops, model_summary(none).training->model_flops);
 }
 
 TEST(Sharding, SharesOutOneMoreThingAtEachLevel) {
@@ -143,7 +144,7 @@ TEST(Pipelines, DoEachActionOnce) {
 }
 
 TEST(Pipelines, EarlyStagesHoldMoreMicroBatches) {
-  const auto stages = train("{pp: 4}").training->stages;
+  const auto stages = model_summary(train("{pp: 4}")).training->stages;
   EXPECT_NEAR(share(stages[1].activations - stages[2].activations, stages[0].activations - stages[1].activations), 1,
               0.15);
   EXPECT_GT(train("{pp: 4, pipeline: gpipe}").memory.activations, stages[0].activations.scaled(1.7));
@@ -179,8 +180,8 @@ TEST(Training, FoldingChangesNothing) {
 
 TEST(Training, ABudgetGivesDaysAndAPrice) {
   const Result result = train("{dp: 2}", {"workload.token_budget=4096e6", "cluster.device.price_per_hour=3"});
-  EXPECT_NEAR(result.training->days.value() * 86'400, 1e6 * seconds(result.makespan()), 1e-3);
-  EXPECT_DOUBLE_EQ(result.training->price.value(), *result.training->days * 24 * 6);
+  EXPECT_NEAR(model_summary(result).training->days.value() * 86'400, 1e6 * seconds(result.makespan()), 1e-3);
+  EXPECT_DOUBLE_EQ(model_summary(result).training->price.value(), *model_summary(result).training->days * 24 * 6);
 }
 
 TEST(Training, ABatchThatDoesNotDivideNamesOneThatDoes) {

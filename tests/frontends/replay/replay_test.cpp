@@ -18,7 +18,7 @@ TEST(Replay, MeasuresUnionsAndLeavesCopiesOutOfThem) {
       replay(trace({kernel("a", 7, 10, 100), kernel("b", 8, 60, 100), kernel("ncclDevKernel_Generic", 9, 140, 50),
                     event("gpu_memcpy", "Memcpy DtoD", 200, 10, R"("stream": 7)"),
                     event("gpu_user_annotation", "step", 0, 900, R"("stream": 7)")}));
-  const Measured& measured = result.replay->measured;
+  const Measured& measured = facts_of(result).measured;
   EXPECT_EQ(measured.makespan, us(200));
   EXPECT_EQ(measured.compute, us(150));
   EXPECT_EQ(measured.comm, us(50));
@@ -59,7 +59,7 @@ TEST(Replay, KeepsARecordedWaitThatHeldNothingUp) {
       trace({launch(1, 0), kernel("a", 7, 0, 100, 1), wait, launch(4, 150), kernel("b", 8, 150, 10, 4)});
   const Result result = replay(text, {double_compute});
   EXPECT_EQ(result.makespan(), us(220));
-  EXPECT_EQ(result.replay->stream_waits.recorded, 1);
+  EXPECT_EQ(facts_of(result).stream_waits.recorded, 1);
   EXPECT_THAT(result.warnings, ::testing::IsEmpty());
 }
 
@@ -67,7 +67,7 @@ TEST(Replay, InfersWaitsAroundACollective) {
   const std::string text = trace({launch(1, 0), kernel("a", 7, 0, 100, 1), launch(2, 1), kernel("nccl", 8, 100, 200, 2),
                                   launch(3, 2), kernel("b", 7, 100, 50, 3), launch(4, 3), kernel("c", 7, 300, 10, 4)});
   const Result result = replay(text);
-  EXPECT_EQ(result.replay->stream_waits.inferred, 2);
+  EXPECT_EQ(facts_of(result).stream_waits.inferred, 2);
   EXPECT_THAT(result.warnings, warns("inferred"));
   EXPECT_EQ(result.makespan(), us(310));
   EXPECT_EQ(result.serial_makespan, us(360));
@@ -116,8 +116,8 @@ TEST(Replay, RanksMeetThoughTheirClocksDiffer) {
   folder.write("a.json", trace({kernel("a", 7, 0, 100), kernel("nccl", 7, 100, 250, -1, megabyte)}));
   folder.write("b.json", trace({kernel("a", 7, 9000, 300), kernel("nccl", 7, 9300, 50, -1, megabyte)}, 1));
   const Result result = replay_path(folder.path(""));
-  EXPECT_EQ(result.replay->met, 2);
-  EXPECT_EQ(result.replay->measured.makespan, us(350));
+  EXPECT_EQ(facts_of(result).met, 2);
+  EXPECT_EQ(facts_of(result).measured.makespan, us(350));
   EXPECT_EQ(result.makespan(), us(350));
   EXPECT_EQ(replay_path(folder.path(""), {half_compute}).makespan(), us(200));
   EXPECT_EQ(replay_path(folder.path(""), {double_comm}).makespan(), us(400));
@@ -131,7 +131,7 @@ TEST(Replay, CrosswiseCollectivesDoNotDeadlock) {
   folder.write("a.json", trace({kernel("ncclX", 7, 0, 100), kernel("ncclY", 8, 20, 80)}));
   folder.write("b.json", trace({kernel("ncclY", 8, 0, 100), kernel("ncclX", 7, 20, 80)}, 1));
   const Result result = replay_path(folder.path(""));
-  EXPECT_EQ(result.replay->met, 2);
+  EXPECT_EQ(facts_of(result).met, 2);
   EXPECT_EQ(result.makespan(), us(100));
 }
 
@@ -164,7 +164,7 @@ TEST(Replay, RandomTracesKeepTheirSpanAndFasterIsNeverSlower) {
     }
     const std::string text = trace(events);
     const Result result = replay(text);
-    EXPECT_NEAR(share(result.makespan(), result.replay->measured.makespan), 1, 0.005) << seed;
+    EXPECT_NEAR(share(result.makespan(), facts_of(result).measured.makespan), 1, 0.005) << seed;
     for (const std::string& faster : {half_compute, no_host, std::string("schedule={policy: search, effort: quick}")})
       EXPECT_LE(span(text, {faster}), result.makespan()) << seed << faster;
     EXPECT_GE(span(text, {double_comm}), result.makespan()) << seed;

@@ -1,7 +1,7 @@
 #include <zlib.h>
 
-#include "frontends/replay/traces.h"
 #include "frontends/replay/kineto/trace_values.h"
+#include "frontends/replay/traces.h"
 
 namespace streamsim::traces {
 namespace {
@@ -43,8 +43,8 @@ TEST(Trace, ReadsABareListInTheOldForm) {
   const Result result = replay(R"([{"ph": "M", "name": "process_name", "args": {"name": "x"}},
     {"ph": "X", "cat": "Memcpy", "name": "c", "pid": 3, "tid": "stream 7", "ts": "1712867402348702.002", "dur": 1},
     {"ph": "X", "cat": "Kernel", "name": "k", "pid": "3", "tid": 7, "ts": 1712867402348700.001, "dur": "2"}])");
-  EXPECT_EQ(result.replay->measured.makespan, Time{3'001'000});
-  EXPECT_EQ(result.replay->measured.compute, microseconds(2));
+  EXPECT_EQ(facts_of(result).measured.makespan, Time{3'001'000});
+  EXPECT_EQ(facts_of(result).measured.compute, microseconds(2));
   EXPECT_EQ(result.syncs.streams, 1);
 }
 
@@ -52,7 +52,7 @@ TEST(Trace, DevicesOfOneFileAreRanksOnOneClock) {
   const Result result =
       replay(trace({kernel("a", 7, 0, 50, -1, R"(, "device": 2)"), kernel("a", 7, 40, 30, -1, R"(, "device": 10)")}));
   EXPECT_EQ(result.makespan(), microseconds(70));
-  EXPECT_EQ(result.replay->measured.compute, microseconds(30));
+  EXPECT_EQ(facts_of(result).measured.compute, microseconds(30));
   EXPECT_EQ(result.outcome.timeline.last_rank, 1);
 }
 
@@ -61,8 +61,8 @@ TEST(Trace, GzipIsToldByContentAndMayHaveSeveralMembers) {
   const std::string path = folder.path("trace.json");
   append_gzip_member(path, small.substr(0, 90));
   append_gzip_member(path, small.substr(90));
-  EXPECT_EQ(replay_path(path).replay->measured.comm, microseconds(10));
-  EXPECT_EQ(replay_path(folder.write("plain.gz", small)).replay->measured.compute, Time{});
+  EXPECT_EQ(facts_of(replay_path(path)).measured.comm, microseconds(10));
+  EXPECT_EQ(facts_of(replay_path(folder.write("plain.gz", small))).measured.compute, Time{});
   std::filesystem::resize_file(path, std::filesystem::file_size(path) - 3);
   EXPECT_THAT(refusal(path), HasSubstr("cut short"));
 }

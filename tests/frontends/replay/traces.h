@@ -11,6 +11,8 @@
 #include "scenario/simulate.h"
 
 // Hand-made profiler traces. Times are in microseconds, and `more` is further arguments, each after a comma.
+#include "frontends/replay/replay_summary.h"
+
 namespace streamsim::traces {
 
 inline std::string event(const std::string& category, const std::string& name, int start, int length,
@@ -48,5 +50,9 @@ inline Result replay(const std::string& text, const Words& settings = {}) {
 inline Time span(const std::string& text, const Words& settings = {}) { return replay(text, settings).makespan(); }
 
 inline auto warns(const std::string& part) { return ::testing::Contains(::testing::HasSubstr(part)); }
+
+inline const ReplayFacts& facts_of(const Result& result) {
+  return dynamic_cast<const ReplaySummary&>(*result.summary).facts();
+}
 
 }  // namespace streamsim::traces

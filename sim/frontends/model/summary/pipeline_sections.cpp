@@ -1,4 +1,4 @@
-#include "report/text/pipeline_picture.h"
+#include "frontends/model/summary/pipeline_sections.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "report/text/layout.h"
+#include "core/format.h"
 
 namespace streamsim {
 namespace {
@@ -64,24 +64,43 @@ std::string condensed(std::string_view sampled) {
 
 }  // namespace
 
-std::string pipeline_picture(const Scenario& scenario, const Result& result) {
-  if (!result.training || result.makespan() == Time{}) return "";
-  const ParallelSpec& parallel = std::get<ModelStep>(scenario.source).parallel;
-  if (parallel.pp == 1) return "";
-  const Words rows = sample(result.outcome);
+Page::Section pipeline_picture(const ParallelSpec& parallel, const Outcome& outcome) {
+  const Words rows = sample(outcome);
   const std::vector<std::size_t> shown = rows_at_the_ends(parallel.pp);
-  Table table("rl");
+  std::string picture;
   for (const std::size_t stage : shown) {
-    const int rank = simulated_as(*result.outcome.job.folding, static_cast<Rank>(stage) * parallel.stage_ranks());
-    table.add({std::to_string(stage), "|" + condensed(rows[rank]) + "|"});
+    const int rank = simulated_as(*outcome.job.folding, static_cast<Rank>(stage) * parallel.stage_ranks());
+    picture += fmt::format("{:>{}}  |{}|\n", stage, std::to_string(shown.back()).size(), condensed(rows[rank]));
   }
-  const std::int64_t left_out = parallel.pp - std::ssize(shown);
-  return section(
-      fmt::format("Pipeline: a row for each stage, and a column every {}",
-                  to_text(result.makespan().scaled(1.0 / picture_width))),
-      table.text() + (left_out == 0 ? "" : paragraph(fmt::format("and {} between these", counted(left_out, "stage")))) +
-          fmt::format("{}F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle\n",
-                      margin));
+  if (const std::int64_t left_out = parallel.pp - std::ssize(shown); left_out > 0)
+    picture += fmt::format("and {} between these\n", counted(left_out, "stage"));
+  return {.heading = fmt::format("Pipeline: a row for each stage, and a column every {}",
+                                 to_text(outcome.timeline.makespan.scaled(1.0 / picture_width))),
+          .listing =
+              picture + "F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle"};
+}
+
+Page::Section stage_memory(const Side& side, const std::vector<MemoryUse>& stages) {
+  Page::Section section{
+      .heading = side.titled("Memory of each stage"),
+      .table = {{"Stage", "Rank", "Weights", "Gradients", "Optimiser", "Activations", "Workspace", "Peak", ""}}};
+  const std::vector<std::size_t> shown = rows_at_the_ends(stages.size());
+  for (const std::size_t stage : shown) {
+    const MemoryUse& use = stages[stage];
+    section.table.rows.push_back({{std::to_string(stage), stage},
+                                  {std::to_string(use.rank), use.rank},
+                                  cell_of(use.weights),
+                                  cell_of(use.gradients),
+                                  cell_of(use.optimizer),
+                                  cell_of(use.activations),
+                                  cell_of(use.workspace),
+                                  cell_of(use.peak()),
+                                  {use.fits() ? "" : "does not fit"}});
+  }
+  if (const std::int64_t left_out = std::ssize(stages) - std::ssize(shown); left_out > 0)
+    section.paragraph =
+        fmt::format("The table leaves out {} in the middle; --json has every one.", counted(left_out, "stage"));
+  return section;
 }
 
 }  // namespace streamsim

@@ -1,4 +1,4 @@
-#include "frontends/model/model_flops.h"
+#include "frontends/model/summary/model_flops.h"
 
 #include <algorithm>
 

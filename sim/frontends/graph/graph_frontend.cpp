@@ -1,0 +1,80 @@
+#include "frontends/graph/graph_frontend.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "config/values.h"
+#include "frontends/common/explanation.h"
+#include "frontends/common/read_setup.h"
+#include "frontends/common/read_timing.h"
+#include "frontends/graph/dataflow_operator.h"
+#include "frontends/graph/hand_written.h"
+#include "frontends/graph/read_graph.h"
+#include "frontends/summary.h"
+#include "schedule/search/jobs.h"
+
+namespace streamsim {
+namespace {
+
+class GraphSummary : public Summary {
+ public:
+  explicit GraphSummary(const GraphSpec& graph) : operators_(std::ssize(graph.ops)), repeats_(graph.repeats) {}
+
+  Facts describe(const Setup& setup, const Result& result) const override {
+    Facts facts = describe_setup(setup, result);
+    facts.emplace(facts.begin(), "Graph",
+                  counted(operators_, "operator") + (repeats_ > 1 ? ", repeated " + counted(repeats_, "time") : ""));
+    return facts;
+  }
+
+  std::string explanation(const Setup& setup, const Comparison& comparison) const override {
+    Words hints;
+    if (setup.schedule.streams.value_or(StreamCaps{}).compute == 1)
+      hints.emplace_back("Compute operators run one at a time unless schedule.streams allows more.");
+    return explain(setup.schedule, comparison, hints);
+  }
+
+ private:
+  std::int64_t operators_;
+  int repeats_;
+};
+
+SearchSpace graph_space(const Setup& setup, const GraphSpec& graph) {
+  return {.timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing),
+          .fusion = graph.fusion,
+          .allowed = allowed_by(setup.schedule),
+          .build = [&](const Rewrites& rewrites) -> std::optional<Workload> {
+            if (rewrites.split_batch > 1 || rewrites.need_training()) return {};
+            return hand_written_workload(graph, setup.cluster);
+          }};
+}
+
+}  // namespace
+
+std::shared_ptr<const Frontend> GraphFrontend::read(const Fields& scenario, Setup& setup) {
+  SetupReader reader(scenario, setup);
+  if (const Node* extra = scenario.find_any("model workload parallel precision software"))
+    throw InputError(extra->key_where(),
+                     fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
+  GraphSpec graph = read_graph(scenario.need("graph"), reader.devices(), new_kinds(setup.timing));
+  scenario.read("fusion", graph.fusion, one_of<Fusion>(fusion_names));
+  reader.finish(reader.devices().value_or(std::max(devices_needed(graph), reader.devices_for_stragglers())));
+  return std::make_shared<GraphFrontend>(std::move(graph));
+}
+
+Result GraphFrontend::simulate(const Setup& setup, const RunOptions& options) const {
+  const PricedPrograms priced = price_programs(setup, spec_, options.jobs);
+  Result result = search_result(priced.setup, graph_space(priced.setup, spec_), options);
+  std::ranges::copy(priced.warnings, std::back_inserter(result.warnings));
+  result.summary = std::make_shared<GraphSummary>(spec_);
+  return result;
+}
+
+std::optional<Job> GraphFrontend::job(const Setup& setup, const RunOptions& options) const {
+  const PricedPrograms priced = price_programs(setup, spec_, options.jobs);
+  return written_job(priced.setup, graph_space(priced.setup, spec_));
+}
+
+}  // namespace streamsim

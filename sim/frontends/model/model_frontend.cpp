@@ -1,0 +1,79 @@
+#include "frontends/model/model_frontend.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "frontends/common/read_setup.h"
+#include "frontends/model/software_timing.h"
+#include "frontends/model/spec/read_model_step.h"
+#include "frontends/model/summary/model_summary.h"
+#include "frontends/model/training/training.h"
+#include "frontends/model/training/training_variants.h"
+#include "frontends/model/transformer.h"
+#include "schedule/search/jobs.h"
+
+namespace streamsim {
+namespace {
+
+std::optional<Workload> model_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
+                                       const Rewrites& rewrites) {
+  if (step.workload.phase == Phase::train) {
+    if (rewrites.split_batch > 1) return {};
+    return training_workload(step, cluster, host, rewrites);
+  }
+  if (rewrites.need_training() || (rewrites.split_batch > 1 && !can_split(step, rewrites.split_batch))) return {};
+  return transformer_workload(step, cluster, host, rewrites.split_batch);
+}
+
+}  // namespace
+
+std::shared_ptr<const Frontend> ModelFrontend::read(const Fields& scenario, Setup& setup) {
+  SetupReader reader(scenario, setup);
+  ModelStep step = read_model_step(scenario, reader.devices());
+  if (step.serving)
+    reader.finish(step.serving->devices(), 1);  // replicas need no interconnect between them
+  else
+    reader.finish(step.parallel.devices());
+  return std::make_shared<ModelFrontend>(std::move(step));
+}
+
+Result ModelFrontend::simulate(const Setup& setup, const RunOptions& options) const {
+  return simulate_step(setup, step_, options);
+}
+
+std::optional<Job> ModelFrontend::job(const Setup& setup, const RunOptions& /*options*/) const {
+  return written_job(setup, model_space(setup, step_));
+}
+
+Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions& options) {
+  Result result = search_result(setup, model_space(setup, step), options);
+  const auto summary = std::make_shared<ModelSummary>(setup, step, result, options);
+  if (summary->throughput && summary->throughput->mfu > 1)
+    result.warnings.insert(result.warnings.begin(),
+                           fmt::format("MFU is {:.1f}%, so the step is faster than the devices' peak allows. Check the "
+                                       "times, scales and speeds that the scenario gives in timing.operators, software "
+                                       "and cluster.",
+                                       100 * summary->throughput->mfu));
+  result.summary = summary;
+  return result;
+}
+
+SearchSpace model_space(const Setup& setup, const ModelStep& step) {
+  if (step.serving)
+    throw ScenarioError("workload.phase", "this command is for one step; use the phase prefill, decode or train");
+  const auto timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing, software_timing(step));
+  SearchSpace space{.timing = timing,
+                    .order = SearchSpace::Order::layered,
+                    .fusion = step.software.fusion,
+                    .allowed = allowed_by(setup.schedule, step.software.overlap),
+                    .build = [&, timing](const Rewrites& rewrites) {
+                      return model_workload(step, setup.cluster, timing->host(), rewrites);
+                    }};
+  if (step.workload.phase == Phase::train) {
+    space.order = SearchSpace::Order::fixed;
+    space.variants = std::bind_front(training_variants, std::cref(step));
+  }
+  return space;
+}
+
+}  // namespace streamsim

@@ -1,0 +1,79 @@
+#include "frontends/model/summary/describe.h"
+
+#include <fmt/core.h>
+
+#include "core/format.h"
+
+namespace streamsim {
+namespace {
+
+std::string describe(const ModelSpec& model, const ModelFacts& facts) {
+  const std::string active = facts.active_parameters == facts.parameters
+                                 ? ""
+                                 : fmt::format(" ({:.4g} B active)", facts.active_parameters / 1e9);
+  return fmt::format("{}: {:.4g} B parameters{}, {}", model.name, facts.parameters / 1e9, active,
+                     counted(std::ssize(model.layers), "layer"));
+}
+
+std::string describe(const Software& software) {
+  return fmt::format("{}, {} attention", software.name, software.fused_attention ? "fused" : "unfused");
+}
+
+}  // namespace
+
+Facts describe_model(const ModelStep& step, const ModelFacts& facts, std::string workload) {
+  const bool trains = step.workload.phase == Phase::train;
+  Facts rows{{"Model", describe(step.model, facts)},
+             {"Precision", trains ? std::string(name_of(step.precision.weights)) : describe(step.precision)},
+             {"Workload", std::move(workload)}};
+  if (!step.software.name.empty()) rows.emplace_back("Software", describe(step.software));
+  return rows;
+}
+
+std::string describe_workload(const WorkloadSpec& workload) {
+  const bool trains = workload.phase == Phase::train;
+  std::string text =
+      fmt::format("{} {}, {} each", trains ? "training on" : fmt::format("{} of", spelled(workload.phase, phase_names)),
+                  counted(workload.batch, "sequence"), counted(workload.tokens, trains ? "token" : "new token"));
+  if (workload.context > 0) text += fmt::format(" after {} cached", with_commas(workload.context));
+  if (workload.scope == Scope::layer) text += ", one layer only";
+  if (trains || workload.micro_batch) text += ", in micro-batches of " + with_commas(workload.micro_batch.value_or(1));
+  if (workload.recompute != Recompute::none)
+    text += fmt::format(", {} recomputation", spelled(workload.recompute, recompute_names));
+  if (workload.routing.kind == Routing::balanced) text += ", balanced routing";
+  if (workload.routing.kind == Routing::power_law)
+    text += fmt::format(", power-law routing ({})", workload.routing.exponent);
+  if (workload.draft.depth > 0)
+    text += fmt::format(", {} with {} acceptance", counted(workload.draft.depth, "draft token"),
+                        percent(workload.draft.acceptance));
+  return text;
+}
+
+std::string describe_layout(const ModelStep& step) {
+  const ParallelSpec& parallel = step.parallel;
+  std::string text = fmt::format("tp {}, dp {}", parallel.tp, parallel.dp);
+  if (parallel.sharding != Sharding::none)
+    text += fmt::format(" ({}{})", spelled(parallel.sharding, sharding_names),
+                        parallel.shard_group ? fmt::format(" in groups of {}", *parallel.shard_group) : "");
+  if (parallel.cp > 1)
+    text += fmt::format(", cp {} ({})", parallel.cp, parallel.cp_exchange == CpExchange::ring ? "ring" : "all_to_all");
+  if (parallel.pp > 1) text += fmt::format(", pp {}", parallel.pp);
+  if (parallel.pp > 1 && step.workload.phase == Phase::train)
+    text += fmt::format(" ({})", spelled(parallel.pipeline, pipeline_names));
+  if (parallel.vpp > 1) text += fmt::format(", vpp {}", parallel.vpp);
+  if (step.model.experts.count > 0) text += fmt::format(", ep {}, moe_tp {}", parallel.ep, parallel.moe_tp);
+  if (parallel.mlp_tp != parallel.tp) text += fmt::format(", mlp_tp {}", parallel.mlp_tp);
+  if (parallel.lm_head_tp != parallel.tp) text += fmt::format(", lm_head_tp {}", parallel.lm_head_tp);
+  return parallel.sequence_parallel ? text + ", sequence parallel" : text;
+}
+
+std::string describe(const Precision& precision) {
+  std::string text(name_of(precision.weights));
+  if (precision.weights != precision.activations)
+    text += fmt::format(" weights and {} activations", name_of(precision.activations));
+  if (precision.experts_only) text += fmt::format(" in routed experts, {} elsewhere", name_of(precision.base()));
+  if (precision.kv_cache != precision.weights) text += fmt::format(", {} cache", name_of(precision.kv_cache));
+  return text;
+}
+
+}  // namespace streamsim

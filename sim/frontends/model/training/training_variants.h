@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "frontends/model/spec/model_step.h"
+#include "schedule/search/variants.h"
+
+namespace streamsim {
+
+// The rewritings of a training step that the search tries, after the step as it is written. Each trial runs all the
+// micro-batches, so there are about `trials` of them, and as many for the rewrites that its software makes anyway.
+std::vector<Variant> training_variants(const ModelStep& step, const ScheduleSpec& schedule,
+                                       const std::vector<Rewrite>& allowed, std::int64_t trials);
+
+}  // namespace streamsim

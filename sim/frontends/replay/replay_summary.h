@@ -1,0 +1,32 @@
+// What reports say of a replay: how it compares with what the trace measured, and where its dependencies came from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontends/replay/replay_facts.h"
+#include "frontends/replay/replay_spec.h"
+#include "frontends/summary.h"
+
+namespace streamsim {
+
+class ReplaySummary : public Summary {
+ public:
+  ReplaySummary(ReplaySpec spec, const ReplayFacts& facts) : spec_(std::move(spec)), facts_(facts) {}
+
+  const ReplayFacts& facts() const { return facts_; }
+
+  Outline outline() const override;
+  Facts describe(const Setup& setup, const Result& result) const override;
+  void add_metrics(const Setup& setup, const Result& result, Metrics& metrics) const override;
+  std::vector<Page::Section> sections(const Setup& setup, const Sides& sides) const override;
+  std::string answer(const Result& result) const override;
+  std::string answer(const Comparison& comparison) const override;
+  std::string explanation(const Setup& setup, const Comparison& comparison) const override;
+
+ private:
+  ReplaySpec spec_;
+  ReplayFacts facts_;
+};
+
+}  // namespace streamsim

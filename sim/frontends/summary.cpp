@@ -1,0 +1,84 @@
+#include "frontends/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "frontends/common/step_metrics.h"
+
+namespace streamsim {
+
+std::string Side::titled(std::string_view title) const {
+  return label.empty() ? std::string(title) : fmt::format("{}: {}", title, label);
+}
+
+Sides sides_of(const Result& result) { return {{"", &result}}; }
+
+Sides sides_of(const Comparison& comparison) {
+  const Summary::Outline outline = comparison.multi.summary->outline();
+  return {{outline.single, &comparison.single}, {outline.multi, &comparison.multi}};
+}
+
+std::string Summary::answer(const Result& result) const {
+  const std::string time = "A step takes " + to_text(result.makespan());
+  if (result.breakdown.exposed_comm == Time{}) return time;
+  return fmt::format("{}, {} of it in communication that nothing hides", time,
+                     percent(share(result.breakdown.exposed_comm, result.makespan())));
+}
+
+std::string Summary::answer(const Comparison& comparison) const {
+  return against(comparison, "With more streams a step", "on one stream");
+}
+
+std::string Summary::verdict(const Comparison& comparison) const {
+  const Time single = comparison.single.makespan();
+  const Time multi = comparison.multi.makespan();
+  if (multi == single) return "Speedup 1.000x: more streams gain nothing";
+  return fmt::format("Speedup {:.3f}x: more streams {} {} a step", comparison.speedup(),
+                     multi < single ? "save" : "lose", to_text(std::max(single, multi) - std::min(single, multi)));
+}
+
+std::string Summary::against(const Comparison& comparison, std::string_view with, std::string_view without) {
+  const Time single = comparison.single.makespan();
+  const Time multi = comparison.multi.makespan();
+  if (multi == single) return fmt::format("{} takes {}, the same as {}", with, to_text(multi), without);
+  return fmt::format("{} takes {}, against {} {}: a speedup of {:.3f}x", with, to_text(multi), to_text(single), without,
+                     comparison.speedup());
+}
+
+Facts Summary::describe_setup(const Setup& setup, const Result& result, std::string_view layout) {
+  return describe_cluster(setup, result,
+                          fmt::format("{} x {}{}{}", with_commas(setup.cluster.devices), setup.cluster.device.name,
+                                      layout.empty() ? "" : ", ", layout));
+}
+
+Metrics metrics_of(const Setup& setup, const Result& result, Detail detail) {
+  Metrics metrics = step_metrics(result, detail);
+  result.summary->add_metrics(setup, result, metrics);
+  return metrics;
+}
+
+Facts describe_cluster(const Setup& setup, const Resources& resources, std::string devices) {
+  if (resources.price_per_hour) devices += fmt::format(", {} an hour", dollars(*resources.price_per_hour));
+  Facts facts = describe_stragglers(setup.cluster);
+  facts.emplace(facts.begin(), "Cluster", std::move(devices));
+  const TimingSpec& timing = setup.timing;
+  facts.emplace_back(
+      "Timing", fmt::format("{} estimates, {}", timing.estimator == CostModel::ideal ? "ideal" : "calibrated",
+                            timing.contention == Contention::shared ? "streams share the device" : "no contention"));
+  return facts;
+}
+
+Facts describe_stragglers(const Cluster& cluster) {
+  constexpr std::int64_t most = 8;
+  if (cluster.stragglers.empty()) return {};
+  Words named;
+  for (const auto& [rank, slowdown] : cluster.stragglers)
+    if (std::ssize(named) < most) named.push_back(fmt::format("rank {} takes {:g}x as long", rank, slowdown));
+  if (std::ssize(cluster.stragglers) > most)
+    named.push_back(fmt::format("and {} more", std::ssize(cluster.stragglers) - most));
+  return {{"Stragglers", join(named)}};
+}
+
+}  // namespace streamsim
