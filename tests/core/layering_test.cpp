@@ -75,6 +75,13 @@ TEST(Layering, AFolderIncludesOnlyFromRowsBelowItsOwn) {
   EXPECT_GT(crossings, 100);
 }
 
+TEST(Layering, NoFolderIsTooLargeToScan) {
+  std::map<fs::path, int> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root / "sim"))
+    files[entry.path().parent_path()] += entry.is_regular_file() ? 1 : 0;
+  for (const auto& [folder, count] : files) EXPECT_LE(count, 30) << folder;
+}
+
 TEST(Layering, HeavyLibrariesHaveOneHome) {
   EXPECT_THAT(files_that_include("<yaml-cpp/"), ElementsAre("config/syntax/parse_yaml.cpp"));
   EXPECT_THAT(files_that_include("<boost/graph/"), ElementsAre("graph/dag.cpp"));

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "frontends/model/spec/read_model.h"
+#include "frontends/model/summary/model_summary.h"
 #include "report/examples.h"
 #include "report/text/catalog.h"
 #include "report/text/layout.h"
@@ -106,7 +107,7 @@ TEST(OperatorTable, ComparesOneRankWithItself) {
   const Comparison comparison = compare(fork_and_join(
       {"graph.ops=[{name: a, op: compute, time: 4 ms, ranks: [0]}, {name: b, op: comm, time: 4 ms, ranks: [0]}, "
        "{name: c, op: compute, time: 6 ms, ranks: [1]}]"}));
-  EXPECT_EQ(last_rank_of(comparison.multi.outcome), 1);
+  EXPECT_EQ(comparison.multi.last_rank(), 1);
   EXPECT_THAT(operator_table(comparison), ContainsRegex("a +compute .* 1 +4 ms +1 +4 ms"));
 }
 
@@ -119,12 +120,12 @@ TEST(TextReport, TheHeadingStatesPrecisionLayoutAndStragglers) {
 }
 
 TEST(TextReport, AShortfallNamesTheLargestBatch) {
-  Result result;
-  result.memory = {.weights = {3}, .capacity = {2}};
-  result.largest_batch = 1200;
-  EXPECT_THAT(shortfalls_of(sides_of(result)).at(0), HasSubstr("largest batch that fits is 1,200."));
-  result.largest_batch = 0;
-  EXPECT_THAT(shortfalls_of(sides_of(result)).at(0), HasSubstr("No batch fits"));
+  const Result crowded = simulate(four_layers({"workload.batch=100000"}));
+  EXPECT_THAT(
+      shortfalls_of(sides_of(crowded)).at(0),
+      HasSubstr("largest batch that fits is " + with_commas(model_summary(crowded).largest_batch.value()) + "."));
+  const Result hopeless = simulate(four_layers({"schedule.memory_cap=1 MB"}));
+  EXPECT_THAT(shortfalls_of(sides_of(hopeless)).at(0), HasSubstr("No batch fits"));
 }
 
 TEST(Catalog, ShowsEachKindOfLayer) {

@@ -2,8 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "frontends/model/spec/model_step.h"
+#include "frontends/model/summary/pipeline_sections.h"
 #include "report/json/json.h"
-#include "report/text/pipeline_picture.h"
 #include "report/text/text.h"
 #include "report/text/timelines.h"
 #include "scenario/document.h"
@@ -66,9 +67,9 @@ TEST(TrainingReport, TextHasTheTrainingFiguresAndNoCache) {
 TEST(TrainingReport, ThePictureShowsTheOrderOfPasses) {
   const auto picture = [](const std::string& pipeline) {
     const Scenario scenario = two_stages({"parallel={pp: 2, pipeline: " + pipeline + "}", "workload.batch=2"});
-    return pipeline_picture(scenario, simulate(scenario));
+    return pipeline_picture(model_step(scenario).parallel, simulate(scenario).outcome).listing;
   };
-  EXPECT_THAT(picture("gpipe"), ContainsRegex("0  \\|F+[.#]+b+[^F|]*\\|\n +1  \\|[.#]+F+b+[^F|]*\\|"));
+  EXPECT_THAT(picture("gpipe"), ContainsRegex("0  \\|F+[.#]+b+[^F|]*\\|\n1  \\|[.#]+F+b+[^F|]*\\|"));
   EXPECT_THAT(picture("1f1b"), ContainsRegex("1  \\|[.#]+F+b+[.#]*F+b+[^F|]*\\|"));
 }
 
@@ -76,7 +77,7 @@ TEST(TrainingReport, LongPipelinesAreCut) {
   const Scenario scenario = two_stages({"model.layers=20", "parallel={pp: 20}"});
   const std::string text = text_report(scenario, simulate(scenario), Detail::summary);
   EXPECT_THAT(text, HasSubstr("and 4 stages between these\n"));
-  EXPECT_THAT(text, HasSubstr("and 4 stages between these; --json"));
+  EXPECT_THAT(text, HasSubstr("leaves out 4 stages in the middle; --json"));
 }
 
 TEST(TrainingReport, TimelinesShowTheLastBackwardPassOfAMiddleLayer) {
