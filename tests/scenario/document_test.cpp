@@ -62,8 +62,8 @@ TEST(Document, BlamesTheNearestWrittenKey) {
   const auto place = [&](const std::string& key) { return refusal_of([&] { document.blame({key, "why"}); }); };
   EXPECT_EQ(place("graph.ops.1.inputs"), "scenario.yaml:6:34: error: why");
   EXPECT_EQ(place("graph.ops.0.inputs"), "scenario.yaml:5:7: error: why");
-  EXPECT_EQ(place("parallel.tp"), "scenario.yaml:1:1: error: why");
-  EXPECT_EQ(place(""), "scenario.yaml:1:1: error: why");
+  EXPECT_EQ(place("parallel.tp"), "scenario.yaml:2:1: error: why");
+  EXPECT_EQ(place(""), "scenario.yaml:2:1: error: why");
 }
 
 TEST(Settings, NeedNoFile) {

@@ -51,14 +51,18 @@ class Probe {
   Probe(const Setup& setup, const ModelStep& step, const Rewrites& rewrites)
       : setup_(setup), step_(step), rewrites_(rewrites) {}
 
+  bool splits_the_batch() const { return rewrites_.split_batch > 1; }
+
   // For each of the leanest schedules; none where the step cannot run with this batch. Once a pipeline is full, every
-  // further micro-batch adds the same, so a long one is continued from two short ones.
-  std::vector<Memories> at(std::int64_t batch) {
+  // further micro-batch adds the same, so a long one is continued from two short ones, unless it has at most
+  // `always_built` micro-batches.
+  std::vector<Memories> at(std::int64_t batch, std::int64_t always_built = 0) {
     const ParallelSpec& parallel = step_.parallel;
     const std::optional<std::int64_t> micro_batch = step_.workload.micro_batch;
     const std::int64_t sequences = ceil_div(batch, parallel.dp);
     const std::int64_t filling = ends_on_one_stream(setup_.schedule) ? 4 : 8 * parallel.pp;
-    if (!micro_batch || ceil_div(sequences, *micro_batch) <= 2 * filling) return built(batch, micro_batch);
+    if (!micro_batch || ceil_div(sequences, *micro_batch) <= std::max(2 * filling, always_built))
+      return built(batch, micro_batch);
 
     const std::int64_t size = ceil_div(sequences, ceil_div(sequences, *micro_batch));
     const std::vector<Memories>& shorter = built(filling * size * parallel.dp, size);
@@ -117,9 +121,22 @@ class Ascent {
     guess_ = 0;
     if (joins_replicas(step_)) climb(probe, 1, 1, end);  // experts get only the tokens that there are
     guess_ = 0;
+    if (step_.parallel.pp > 1 || probe.splits_the_batch()) look_beyond(probe);
   }
 
  private:
+  // Parts of unequal size, and which of them are in flight at once, make memory rise in a sawtooth. So a batch just
+  // above one that does not fit may fit again.
+  void look_beyond(Probe& probe) {
+    constexpr int teeth = 4;
+    constexpr int most_probes = 24;
+    constexpr std::int64_t always_built = 48;
+    const std::int64_t replicas = step_.parallel.dp;
+    std::int64_t batch = fitting_ / replicas * replicas;
+    for (int probes = 0; probes < most_probes && (batch += replicas) <= fitting_ + teeth * replicas; ++probes)
+      if (batch <= limits::size && std::ranges::any_of(probe.at(batch, always_built), all_fit)) fitting_ = batch;
+  }
+
   // Among first, first + stride and so on, below `end`. Returns the least of them that does not fit.
   std::int64_t climb(Probe& probe, std::int64_t first, std::int64_t stride, std::int64_t end) {
     constexpr int guesses = 5;
