@@ -26,7 +26,8 @@ include(report/html/assets/embed.cmake)
 # reports, and lose little at -O1, which compiles in half the time.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|mpi/transport)\\.cpp$")
-set(hot_pattern "/sim/(core|hardware|graph|cost|engine|schedule|serving)/")
+set(hot_pattern "/sim/(core|hardware|graph|cost|engine|schedule|serving|frontends/model/(layers|parallel|training))/")
+string(APPEND hot_pattern "|/sim/frontends/model/[a-z_]+\\.cpp$")
 set(cold_sources ${sources})
 list(FILTER sources INCLUDE REGEX ${hot_pattern})
 list(FILTER cold_sources EXCLUDE REGEX ${hot_pattern})
@@ -45,7 +46,7 @@ target_include_directories(streamsim_cold PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/
 target_link_libraries(streamsim_cold PRIVATE fmt::fmt Threads::Threads ${build_only} ${private})
 target_compile_definitions(streamsim_cold PRIVATE STREAMSIM_VERSION="${PROJECT_VERSION}")
 build_quickly(streamsim_library)
-build_quickly(streamsim_cold)
+build_quickly(streamsim_cold config/fields.h config/values.h frontends/summary.h)
 
 # What other projects link. It shows them the one public header, and none of the others.
 add_library(streamsim_api INTERFACE)
@@ -59,6 +60,11 @@ set_target_properties(streamsim_library PROPERTIES EXPORT_NAME internals OUTPUT_
 
 add_executable(streamsim cli/main.cpp)
 target_link_libraries(streamsim PRIVATE streamsim_library)
+# A sweep spends a quarter of its time in the C library's allocator, and far less in this one.
+find_package(mimalloc QUIET)
+if(mimalloc_FOUND AND NOT STREAMSIM_SANITIZE)
+  target_link_libraries(streamsim PRIVATE mimalloc)
+endif()
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(streamsim PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vector>
 #include "core/dtype.h"
 #include "frontends/model/spec/model.h"
 
@@ -13,6 +14,14 @@ struct ModelFacts {
   Bytes kv_bytes_per_token;  // of the whole model, with no window
   Bytes state_bytes;         // for each sequence, of linear attention and Mamba
 };
+
+// Leaves the model one layer of each kind, with its last kind still last, and returns how many each stands for.
+std::vector<std::int64_t> keep_distinct_layers(ModelSpec& model);
+
+// How many calls of the whole model this one stands for.
+inline std::int64_t stands_for(int layer, const std::vector<std::int64_t>& counts) {
+  return layer >= 0 && layer < std::ssize(counts) ? counts[layer] : 1;
+}
 
 ModelFacts facts_of(const ModelSpec& model, DType cache_dtype = DType::bf16);
 

@@ -4,6 +4,7 @@
 
 #include "cost/work.h"
 #include "frontends/model/assembler.h"
+#include "frontends/model/model_facts.h"
 #include "frontends/model/transformer.h"
 
 namespace streamsim {
@@ -26,9 +27,12 @@ Workload one_sequence_on_one_device(ModelStep step, const Cluster& cluster) {
 }  // namespace
 
 ModelFlops model_flops(const ModelStep& step, const Cluster& cluster) {
-  const Workload workload = one_sequence_on_one_device(step, cluster);
+  ModelStep shortened = step;
+  const std::vector<std::int64_t> counts = keep_distinct_layers(shortened.model);
+  const Workload workload = one_sequence_on_one_device(std::move(shortened), cluster);
   std::vector<double> runs(workload.blocks.size());
-  for (const Call& call : workload.calls) runs[call.block] += static_cast<double>(step.workload.batch);
+  for (const Call& call : workload.calls)
+    runs[call.block] += static_cast<double>(step.workload.batch * stands_for(call.repeat, counts));
   Work work;
   for (std::size_t block = 0; block < runs.size(); ++block) {
     for (const Operator& op : workload.blocks[block].operators) {

@@ -6,8 +6,17 @@
 namespace streamsim {
 namespace {
 
+// On one rank. Every layer has at least its dense MLP, if all of them have one.
+Bytes least_gradients_of_a_layer(const ModelStep& step) {
+  const ModelSpec& model = step.model;
+  if (std::ranges::count(model.layers, FeedForward::dense, &Layer::feed_forward) < std::ssize(model.layers)) return {};
+  return bytes_of((model.gated_mlp ? 3 : 2) * model.hidden * (model.ffn / step.parallel.mlp_tp),
+                  step.software.gradients);
+}
+
 // A training step's rewrites add up, so all that bear on it come first, and then changes of one.
-std::vector<Rewrites> rewritings_of(const ParallelSpec& parallel, const std::vector<Rewrite>& allowed) {
+std::vector<Rewrites> rewritings_of(const ModelStep& step, const std::vector<Rewrite>& allowed) {
+  const ParallelSpec& parallel = step.parallel;
   constexpr Bytes mebibyte{1 << 20};
   const auto may = [&](Rewrite rewrite, bool bears) { return bears && std::ranges::count(allowed, rewrite) > 0; };
   const bool has_replicas = parallel.dp * parallel.cp > 1;
@@ -26,8 +35,11 @@ std::vector<Rewrites> rewritings_of(const ParallelSpec& parallel, const std::vec
   vary([](Rewrites& each) { each.weight_gradients = false; });
   if (may(Rewrite::fused_collectives, parallel.tp > 1 && !parallel.sequence_parallel))
     vary([](Rewrites& each) { std::tie(each.chunks, each.fused_collectives) = std::tuple(1, true); });
+  // A bucket holds whole layers, so all the sizes up to one layer's gradients come to the same.
+  const Bytes layer = least_gradients_of_a_layer(step);
   for (const double factor : {8.0, 0.25, 32.0})
-    vary([&](Rewrites& each) { each.gradient_buckets = each.gradient_buckets.scaled(factor); });
+    if (all.gradient_buckets.scaled(std::max(1.0, factor)) > layer)
+      vary([&](Rewrites& each) { each.gradient_buckets = each.gradient_buckets.scaled(factor); });
   return variants;
 }
 
@@ -38,7 +50,7 @@ std::vector<Variant> training_variants(const ModelStep& step, const ScheduleSpec
   std::vector<Variant> variants{{schedule.rewrites.value_or(Rewrites{}), false}};
   const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, trials - 2));
   const auto add_those_of = [&](const std::vector<Rewrite>& kinds) {
-    std::vector<Rewrites> wanted = rewritings_of(step.parallel, kinds);
+    std::vector<Rewrites> wanted = rewritings_of(step, kinds);
     const bool tries_fewer_sms = affordable >= 3 * wanted.size() + 3;
     wanted.resize(std::min(wanted.size(), affordable));
     wanted.push_back(variants.front().rewrites);
