@@ -1,7 +1,5 @@
 #include "scenario/references.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 #include <fstream>
 #include <functional>

@@ -10,13 +10,8 @@
 #include "config/key_forms.h"
 #include "config/presets.h"
 #include "cost/kernel_model.h"
-#include "frontends/common/read_cluster.h"
-#include "frontends/common/read_schedule.h"
-#include "frontends/common/read_timing.h"
 #include "frontends/dataflow/read_dataflow.h"
 #include "frontends/graph/read_graph.h"
-#include "frontends/model/spec/read_model_step.h"
-#include "frontends/replay/read_replay.h"
 #include "graph/kinds.h"
 #include "scenario/read_scenario.h"
 

@@ -7,7 +7,6 @@
 
 #include "core/error.h"
 #include "frontends/model/parallel/layout.h"
-#include "schedule/search/search.h"
 
 namespace streamsim {
 

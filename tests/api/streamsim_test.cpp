@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <cmath>
-
 #include "cli/invoke.h"
 
 namespace streamsim::api {

@@ -1,6 +1,5 @@
 // How many rows go through a model, and how many of them are padding.
 #include <algorithm>
-#include <cmath>
 
 #include "laws/closed_form.h"
 

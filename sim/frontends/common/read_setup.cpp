@@ -1,6 +1,5 @@
 #include "frontends/common/read_setup.h"
 
-#include "config/values.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/common/read_schedule.h"
 #include "frontends/common/read_timing.h"

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "config/key_forms.h"
-#include "cost/registry.h"
 #include "frontends/common/read_sizes.h"
 
 namespace streamsim {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "config/values.h"
 #include "frontends/common/read_setup.h"
 #include "frontends/dataflow/dataflow_search.h"
 #include "frontends/dataflow/dataflow_summary.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "core/error.h"
 #include "frontends/replay/replay_waits.h"

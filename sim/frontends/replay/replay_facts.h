@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "core/units.h"
 
 namespace streamsim {
+
+struct Recording;
 
 // What a trace holds. All but the makespan are of the rank that ends last, and leave out copies and memsets.
 struct Measured {
@@ -30,5 +34,11 @@ struct ReplayFacts {
   std::int64_t priced = 0;  // and the ones that are priced again
   Time unexplained;         // long pauses of a stream, with no cause in the trace
 };
+
+// `offsets` align the clocks of the files.
+Measured measure(const Recording& recording, const std::vector<Time>& offsets);
+
+// What a replay's reader should know of how it was made.
+std::vector<std::string> replay_caveats(const Recording& recording, const ReplayFacts& facts, bool prices_collectives);
 
 }  // namespace streamsim

@@ -11,7 +11,6 @@
 #include "schedule/search/leaderboard.h"
 #include "schedule/search/refine.h"
 #include "schedule/synchronise.h"
-#include "schedule/verify/verify.h"
 
 namespace streamsim {
 namespace {

@@ -8,9 +8,7 @@
 #include <tuple>
 
 #include "core/error.h"
-#include "frontends/replay/replay_caveats.h"
 #include "frontends/replay/replay_device.h"
-#include "frontends/replay/replay_measure.h"
 #include "frontends/replay/replay_meetings.h"
 #include "frontends/replay/replay_waits.h"
 

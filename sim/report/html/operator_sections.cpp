@@ -7,7 +7,6 @@
 
 #include "report/operator_groups.h"
 #include "report/shape.h"
-#include "report/tables.h"
 #include "report/text/layout.h"
 
 namespace streamsim {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "report/html/page.h"
 #include "report/views.h"
 
 // The sections of a page that sum the operators of one rank over layers and batch parts.

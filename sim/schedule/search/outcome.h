@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "engine/timeline.h"
 #include "schedule/schedule_spec.h"

@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "frontends/model/spec/model_step.h"
 #include "frontends/model/training/data_parallel.h"
-#include "schedule/search/search.h"
 
 namespace streamsim {
 namespace {

@@ -1,7 +1,6 @@
 // Finds the cheapest feasible size of each deployment, by bisection under a growing budget.
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "study/plan/deployments.h"
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 
-#include "frontends/model/parallel/layout.h"
 #include "frontends/model/spec/model_step.h"
 #include "study/plan/training_search.h"
 

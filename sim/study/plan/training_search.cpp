@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "frontends/model/parallel/layout.h"
-#include "schedule/search/search.h"
 
 namespace streamsim {
 namespace {

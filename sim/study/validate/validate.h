@@ -2,8 +2,6 @@
 
 // Simulates measured runs, and scores the predictions against the measurements.
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>

@@ -6,7 +6,6 @@
 
 #include "core/text.h"
 #include "engine/engine.h"
-#include "schedule/policies/policies.h"
 #include "schedule/synchronise.h"
 #include "schedule/verify/audit.h"
 #include "support/scenarios.h"
