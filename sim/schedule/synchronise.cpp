@@ -28,29 +28,29 @@ class Synchroniser {
   Synchroniser(const Job& job, const Schedule& schedule)
       : job_(job),
         schedule_(schedule),
-        streams_(number_used_streams(schedule, lane_of_)),
+        streams_(number_used_streams(schedule, component_of_)),
         clocks_(streams_),
-        clock_of_lane_(streams_),
+        clock_of_(streams_),
         launched_(job.graph->size()) {}
 
   void launch(TaskId task, int part) {
     const StreamId stream = schedule_.stream_of[task];
-    const StreamId lane = lane_of_[stream];
-    find_unmet(job_.predecessors_on(task, part), lane);
+    const StreamId component = component_of_[stream];
+    find_unmet(job_.predecessors_on(task, part), component);
     for (const TaskId producer : unmet_) {
       const auto implies = [&](TaskId other) { return other != producer && knows(launched_[other].clock, producer); };
       if (std::ranges::any_of(unmet_, implies)) continue;
       launched_[producer].is_awaited = true;
       steps_.push_back({Step::wait, stream, producer});
     }
-    if (!unmet_.empty()) learn_from_unmet(lane);
-    launched_[task] = {clock_of_lane_[lane], ++ticks_, lane};
+    if (!unmet_.empty()) merge_unmet(component);
+    launched_[task] = {clock_of_[component], ++ticks_, component};
     steps_.push_back({Step::run, stream, task});
   }
 
   void barrier() {
     steps_.push_back({Step::barrier});
-    std::ranges::fill(clock_of_lane_, new_clock(ticks_));
+    std::ranges::fill(clock_of_, new_clock(ticks_));
   }
 
   // Adds a record after each task that turned out to be awaited, and resets the state for the next part.
@@ -69,7 +69,7 @@ class Synchroniser {
       if (step.kind == Step::run) launched_[step.target] = {};
     steps_.clear();
     clocks_.assign(streams_, 0);
-    std::ranges::fill(clock_of_lane_, 0);
+    std::ranges::fill(clock_of_, 0);
     return steps;
   }
 
@@ -77,7 +77,7 @@ class Synchroniser {
   struct Launched {
     std::size_t clock = 0;
     std::uint32_t tick = 0;  // 0 where these ranks do not run it
-    StreamId lane = 0;
+    StreamId component = 0;
     EventId event = 0;
     bool is_awaited = false;
   };
@@ -94,16 +94,16 @@ class Synchroniser {
   }
 
   bool knows(std::size_t clock, TaskId task) const {
-    return clocks_[clock + launched_[task].lane] >= launched_[task].tick;
+    return clocks_[clock + launched_[task].component] >= launched_[task].tick;
   }
 
   // The latest predecessor on each other stream that is not yet known to have ended.
-  void find_unmet(std::span<const TaskId> predecessors, StreamId lane) {
+  void find_unmet(std::span<const TaskId> predecessors, StreamId component) {
     unmet_.clear();
     for (const TaskId before : predecessors) {
-      const StreamId source = launched_[before].lane;
-      if (source == lane || knows(clock_of_lane_[lane], before)) continue;
-      const auto rival = std::ranges::find(unmet_, source, [&](TaskId other) { return launched_[other].lane; });
+      const StreamId source = launched_[before].component;
+      if (source == component || knows(clock_of_[component], before)) continue;
+      const auto rival = std::ranges::find(unmet_, source, [&](TaskId other) { return launched_[other].component; });
       if (rival == unmet_.end())
         unmet_.push_back(before);
       else if (launched_[before].tick > launched_[*rival].tick)
@@ -111,24 +111,24 @@ class Synchroniser {
     }
   }
 
-  void learn_from_unmet(StreamId lane) {
-    const std::size_t old = std::exchange(clock_of_lane_[lane], new_clock(0));
+  void merge_unmet(StreamId component) {
+    const std::size_t old = std::exchange(clock_of_[component], new_clock(0));
     const std::span<std::uint32_t> clock = std::span(clocks_).last(streams_);
     std::copy_n(&clocks_[old], streams_, clock.begin());
     for (const TaskId producer : unmet_) {
       for (std::size_t other = 0; other < streams_; ++other)
         clock[other] = std::max(clock[other], clocks_[launched_[producer].clock + other]);
-      std::uint32_t& own = clock[launched_[producer].lane];
+      std::uint32_t& own = clock[launched_[producer].component];
       own = std::max(own, launched_[producer].tick);
     }
   }
 
   const Job& job_;
   const Schedule& schedule_;
-  std::vector<StreamId> lane_of_;      // by stream: its entry in a clock
-  std::size_t streams_;                // in use
-  std::vector<std::uint32_t> clocks_;  // one after another; a clock is named by where it starts
-  std::vector<std::size_t> clock_of_lane_;
+  std::vector<StreamId> component_of_;  // by stream: its entry in a clock
+  std::size_t streams_;                 // in use
+  std::vector<std::uint32_t> clocks_;   // one after another; a clock is named by where it starts
+  std::vector<std::size_t> clock_of_;
   std::vector<Launched> launched_;
   std::vector<TaskId> unmet_;
   std::vector<Step> steps_;
@@ -156,7 +156,7 @@ Program synchronise(const Job& job, const Schedule& schedule) {
     for (const TaskId task : orders[part]) task == no_task ? synchroniser.barrier() : synchroniser.launch(task, part);
     program.parts.push_back({classes[part], synchroniser.finish(program.events)});
   }
-  if (!schedule.barriers.empty()) prune(job, program);  // lanes that share streams may not need them all
+  if (!schedule.barriers.empty()) prune(job, program);  // chains that share streams may not need them all
   return program;
 }
 

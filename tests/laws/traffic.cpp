@@ -25,18 +25,18 @@ class TrafficCount {
   void count() {
     const double linear = size_of(draw_.formats.linear);
     if (sweep_.drafted == 0) {
-      collect("embedding", layout_.tp);
+      reduce_output("embedding", layout_.tp);
       const int sends = (layout_.pp * layout_.vpp - 1) * (draw_.trains() ? 2 : 1);
       if (sends > 0) bytes_["send"] += stream_ * (sends * base_);
     }
     in_layers_ = true;
     for (const auto& [mixer, feed_forward] : sweep_.layers) {
       // Latent attention narrows its input after the gather, and keeps that copy for the backward pass.
-      if (mixer == "latent") spread("attn", layout_.tp, base_, linear == base_);
-      if (mixer != "latent" && mixer != "none") spread("attn", layout_.tp, linear);
-      if (mixer != "none") collect("attn", layout_.tp);
+      if (mixer == "latent") gather_input("attn", layout_.tp, base_, linear == base_);
+      if (mixer != "latent" && mixer != "none") gather_input("attn", layout_.tp, linear);
+      if (mixer != "none") reduce_output("attn", layout_.tp);
       if (mixer != "none" && layout_.cp > 1) mixer == "latent" ? share_latents() : share_keys(mixer);
-      if (feed_forward == "dense") spread("mlp", layout_.mlp_tp, linear), collect("mlp", layout_.mlp_tp);
+      if (feed_forward == "dense") gather_input("mlp", layout_.mlp_tp, linear), reduce_output("mlp", layout_.mlp_tp);
       if (feed_forward == "experts") experts();
     }
     in_layers_ = false;
@@ -55,7 +55,7 @@ class TrafficCount {
     if (draw_.trains()) bytes_[name + "_grad"] += elements * Range{least > 0 ? least : base_, base_};
   }
 
-  void spread(const std::string& name, int ranks, double size, bool gathers_again = true) {
+  void gather_input(const std::string& name, int ranks, double size, bool gathers_again = true) {
     if (ranks == 1) return;
     if (layout_.sequence_parallel || ranks > layout_.tp) both_ways(name + "_gather", stream_ * ranks, size);
     if (!draw_.trains()) return;
@@ -63,7 +63,7 @@ class TrafficCount {
     if (!layout_.sequence_parallel && ranks <= layout_.tp) bytes_[name + "_share_grad"] += stream_ * (ranks * base_);
   }
 
-  void collect(const std::string& name, int ranks) {
+  void reduce_output(const std::string& name, int ranks) {
     if (ranks > 1 && (layout_.sequence_parallel || ranks > layout_.tp))
       both_ways(name + "_reduce", stream_ * ranks, base_, size_of(draw_.formats.linear));
     else if (ranks > 1)
@@ -121,14 +121,14 @@ class TrafficCount {
 
   void experts() {
     const int ranks = layout_.ep * layout_.moe_tp;
-    if (!dispatches(layout_)) return spread("moe", ranks, base_), collect("moe", ranks);
+    if (!dispatches(layout_)) return gather_input("moe", ranks, base_), reduce_output("moe", ranks);
     const double narrow = size_of(draw_.formats.experts);
     Range copies = stream_ * ranks_reached();
     // A token goes to another node once.
     const Range sent{draw_.has_nodes ? stream_.least : copies.least, copies.most};
     both_ways("dispatch", sent, narrow);
     both_ways("combine", sent, base_);
-    collect("moe", 1);
+    reduce_output("moe", 1);
     if (layout_.moe_tp == 1) return;
     copies.most += sweep_.passes * layout_.stage_ranks() * model_.hidden;  // each rank's rows are a whole number
     both_ways("dispatch_gather", copies * layout_.moe_tp, narrow);
@@ -137,7 +137,7 @@ class TrafficCount {
 
   void head() {
     const int ranks = layout_.lm_head_tp;
-    spread("final", layout_.tp, base_);
+    gather_input("final", layout_.tp, base_);
     if (sweep_.stretches > 1 && layout_.sequence_parallel) bytes_["final_gather"].least /= 2 * sweep_.stretches;
     if (draw_.trains()) {
       if (ranks > 1) forward("loss_reduce", sweep_.rows * (ranks * 2 * size_of("fp32")));

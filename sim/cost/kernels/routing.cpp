@@ -10,14 +10,14 @@ namespace streamsim {
 namespace {
 
 // How the rows of one expert vary about their mean.
-struct Spread {
+struct RowMoments {
   double variance = 0;
   double third_moment = 0;
   double active = 0;  // the chance of having any
 };
 
 // Each token picks the expert with the same chance, so its rows are binomial.
-Spread uniform_spread(double tokens, double chance) {
+RowMoments uniform_moments(double tokens, double chance) {
   const double variance = tokens * chance * (1 - chance);
   return {variance, variance * (1 - 2 * chance), -std::expm1(tokens * std::log1p(-chance))};
 }
@@ -30,7 +30,7 @@ double power_law_quantile(double share, double exponent, double range) {
 }
 
 // A few evenly spaced quantiles of popularity stand for all the experts.
-Spread power_law_spread(const Experts& layer, double mean) {
+RowMoments power_law_moments(const Experts& layer, double mean) {
   constexpr std::int64_t most_strata = 32;
   constexpr double least_range = 20;
   constexpr double range_per_token = 0.8;
@@ -42,7 +42,7 @@ Spread power_law_spread(const Experts& layer, double mean) {
   for (std::size_t i = 0; i < popularity.size(); ++i)
     popularity[i] = power_law_quantile(1 - (static_cast<double>(i) + 0.5) / strata, layer.routing.exponent, range);
 
-  Spread spread;
+  RowMoments moments;
   double rows_left = mean * strata;
   double popularity_left = std::accumulate(popularity.begin(), popularity.end(), 0.0);
   for (const double each : popularity) {
@@ -53,11 +53,11 @@ Spread power_law_spread(const Experts& layer, double mean) {
     const double excess = rows - mean;
     const double fraction = rows - std::floor(rows);
     const double rounding = fraction * (1 - fraction);  // the variance of rounding it at random to a whole number
-    spread.variance += (excess * excess + rounding) / strata;
-    spread.third_moment += (excess * excess * excess + rounding * (3 * excess + 1 - 2 * fraction)) / strata;
-    spread.active += std::min(1.0, rows) / strata;
+    moments.variance += (excess * excess + rounding) / strata;
+    moments.third_moment += (excess * excess * excess + rounding * (3 * excess + 1 - 2 * fraction)) / strata;
+    moments.active += std::min(1.0, rows) / strata;
   }
-  return spread;
+  return moments;
 }
 
 // The expected largest of some standard normal draws: Blom's position, in Tukey's lambda form of the quantile.
@@ -80,17 +80,17 @@ ExpertLoad busiest_load(const Experts& layer) {
   if (layer.routing.kind == Routing::balanced || top_k >= experts) return balanced;
 
   const double mean = tokens * top_k / experts;
-  const Spread spread =
-      layer.routing.kind == Routing::uniform ? uniform_spread(tokens, top_k / experts) : power_law_spread(layer, mean);
-  if (spread.variance <= 0) return balanced;
+  const RowMoments moments = layer.routing.kind == Routing::uniform ? uniform_moments(tokens, top_k / experts)
+                                                                    : power_law_moments(layer, mean);
+  if (moments.variance <= 0) return balanced;
 
   // A rank's rows are a sum over its experts. Their largest is a normal's, with the Cornish-Fisher term for skew.
   constexpr double skew_onset = 0.35;  // the square of largest_normal(2): of two ranks, one gains what the other loses
   const double z = largest_normal(ranks);
-  const double skew = spread.third_moment / spread.variance * std::max(0.0, z * z - skew_onset) / 6 * (1 - 1 / ranks);
-  const double rows = std::clamp(local * mean + z * std::sqrt(local * spread.variance) + skew, even, most);
-  // Regressing experts in use on rows gives those that the extra rows wake.
-  const double active = local * spread.active + (rows - local * mean) * mean * (1 - spread.active) / spread.variance;
+  const double skew = moments.third_moment / moments.variance * std::max(0.0, z * z - skew_onset) / 6 * (1 - 1 / ranks);
+  const double rows = std::clamp(local * mean + z * std::sqrt(local * moments.variance) + skew, even, most);
+  // More rows than the mean reach more experts, by the slope of a linear regression of active experts on rows.
+  const double active = local * moments.active + (rows - local * mean) * mean * (1 - moments.active) / moments.variance;
   return {rows, std::min({std::max({active, 1.0, rows / tokens}), local, rows}), local};
 }
 

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "core/error.h"
+#include "frontends/replay/replay_collectives.h"
 #include "frontends/replay/replay_device.h"
-#include "frontends/replay/replay_meetings.h"
 #include "frontends/replay/replay_waits.h"
 
 namespace streamsim {
@@ -35,17 +35,17 @@ class Writer {
         recording_(*spec_.recording),
         priced_(priced),
         facts_(facts),
-        meetings_(match_collectives(recording_)) {}
+        matched_(match_collectives(recording_)) {}
 
   Workload run() && {
-    facts_.measured = measure(recording_, meetings_.offsets);
+    facts_.measured = measure(recording_, matched_.offsets);
     std::size_t steps = 0;
     for (const RecordedDevice& device : recording_.devices) {
-      queues_.push_back({rebuild(recording_, device, meetings_.offsets[device.file], facts_)});
+      queues_.push_back({rebuild(recording_, device, matched_.offsets[device.file], facts_)});
       steps += queues_.back().steps.size();
     }
-    for (const std::vector<Attendee>& collective : meetings_.collectives)
-      for (const Attendee& attendee : collective) meeting_of_[attendee.event] = &collective;
+    for (const std::vector<GroupMember>& collective : matched_.collectives)
+      for (const GroupMember& member : collective) collective_of_[member.event] = &collective;
     workload_.calls.reserve(steps);
     is_long_ = steps > most_exact_steps;
     workload_.recorded_streams.emplace_back(host_stream);
@@ -63,7 +63,7 @@ class Writer {
     const ReplayStep& next() const { return steps[calls.size()]; }
   };
 
-  // One order for all ranks. Where ranks launched two collectives crosswise, one of those does not meet.
+  // One order for all ranks. Where ranks launched two collectives crosswise, one of those is run unmatched.
   void merge_queues() {
     while (true) {
       const std::size_t before = workload_.calls.size();
@@ -71,34 +71,36 @@ class Writer {
       const auto stuck = std::ranges::find_if_not(queues_, &Queue::is_done);
       if (stuck == queues_.end()) return;
       if (workload_.calls.size() > before) continue;
-      for (const Attendee& attendee : *meeting_of_.at(stuck->next().event)) meeting_of_.erase(attendee.event);
+      for (const GroupMember& member : *collective_of_.at(stuck->next().event)) collective_of_.erase(member.event);
     }
   }
 
   void advance(std::size_t device) {
-    const auto has_arrived = [&](const Attendee& other) { return queues_[other.device].next().event == other.event; };
+    const auto has_arrived = [&](const GroupMember& other) {
+      return queues_[other.device].next().event == other.event;
+    };
     for (const Queue& queue = queues_[device]; !queue.is_done();) {
-      const auto meeting = meeting_of_.find(queue.next().event);
-      if (meeting == meeting_of_.end())
+      const auto collective = collective_of_.find(queue.next().event);
+      if (collective == collective_of_.end())
         write({{device, queue.next().event}});
-      else if (std::ranges::all_of(*meeting->second, has_arrived))
-        write(*meeting->second);
+      else if (std::ranges::all_of(*collective->second, has_arrived))
+        write(*collective->second);
       else
         return;
     }
   }
 
   // The rank that came last to a collective waited for nobody, so its kernel gives the time.
-  void write(const std::vector<Attendee>& members) {
-    const auto step_of = [&](const Attendee& member) -> const ReplayStep& { return queues_[member.device].next(); };
+  void write(const std::vector<GroupMember>& members) {
+    const auto step_of = [&](const GroupMember& member) -> const ReplayStep& { return queues_[member.device].next(); };
     const ReplayStep& step =
-        step_of(std::ranges::min(members, {}, [&](const Attendee& member) { return step_of(member).duration; }));
+        step_of(std::ranges::min(members, {}, [&](const GroupMember& member) { return step_of(member).duration; }));
     const auto number = static_cast<std::uint32_t>(workload_.calls.size());
     Call call{
         .prefix = fmt::format("{}.", number), .recorded_stream = stream_of(step_of(members[0])), .lead = step.lead};
     if (!spec_.host_gaps && step.lane == 0 && step.lead > longest_wait_latency) call.lead = {};
     Ranks ranks;
-    for (const Attendee& member : members) {
+    for (const GroupMember& member : members) {
       Queue& queue = queues_[member.device];
       for (const int before : queue.next().follows) call.needs.push_back({queue.calls[before], 0});
       queue.calls.push_back(number);
@@ -169,8 +171,8 @@ class Writer {
   const Recording& recording_;
   const CollectiveTimes& priced_;
   ReplayFacts& facts_;
-  Meetings meetings_;
-  std::map<const DeviceEvent*, const std::vector<Attendee>*> meeting_of_;
+  MatchedCollectives matched_;
+  std::map<const DeviceEvent*, const std::vector<GroupMember>*> collective_of_;
   std::vector<Queue> queues_;  // by device
   std::map<std::pair<int, int>, std::uint32_t> streams_;
   std::map<Ranks, PlacementId> placements_;

@@ -22,7 +22,7 @@ Page::Series series_of(std::string name, Page::Mark mark, std::span<const Option
 }
 
 Page::Plot frontier_of(const Plan& plan) {
-  const std::string latency(metric_names.at(plan.latency));
+  const std::string latency(limited_time_names.at(plan.latency));
   Page::Plot plot{
       "Cost against " + latency, {plan.by_price ? "Dollars an hour" : "Devices"}, {latency, Page::Unit::seconds}};
   const std::span<const Option> best = std::span(plan.ranked).first(plan.ranked.empty() ? 0 : 1);
@@ -45,7 +45,7 @@ Page::Plot frontier_of(const Plan& plan) {
 
 Page::Table ranking_of(const Plan& plan) {
   Page::Table table{{"Place", "Settings", "Devices", "An hour"}};
-  for (const LimitedTime metric : shown_metrics(plan.spec)) table.columns.emplace_back(metric_names.at(metric));
+  for (const LimitedTime metric : shown_metrics(plan.spec)) table.columns.emplace_back(limited_time_names.at(metric));
   table.columns.insert(table.columns.end(), {"Tokens/s", "Memory"});
   for (const Option& option : plan.ranked) {
     const Performance& performance = *option.performance;

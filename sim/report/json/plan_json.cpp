@@ -8,9 +8,9 @@ namespace {
 void write_performance(JsonWriter& json, const Performance& performance, const PlanSpec& spec) {
   json.key("devices").value(performance.devices);
   if (performance.price_per_hour) json.key("price_per_hour").value(*performance.price_per_hour);
-  for (LimitedTime metric = 0; metric < metric_names.size(); ++metric)
+  for (LimitedTime metric = 0; metric < limited_time_names.size(); ++metric)
     if ((spec.phase == Phase::serve) != (metric == step_time))
-      json.key(std::string(metric_names.at(metric)) + "_s").value(performance.times.at(metric));
+      json.key(std::string(limited_time_names.at(metric)) + "_s").value(performance.times.at(metric));
 }
 
 void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec) {

@@ -19,7 +19,7 @@ std::string cost_text(const Performance& performance) {
 std::string times_text(const Performance& performance, const PlanSpec& spec) {
   Words parts;
   for (const LimitedTime metric : shown_metrics(spec))
-    parts.push_back(fmt::format("{} {}", metric_names.at(metric), to_text(performance.times.at(metric))));
+    parts.push_back(fmt::format("{} {}", limited_time_names.at(metric), to_text(performance.times.at(metric))));
   return join(parts);
 }
 
@@ -34,7 +34,7 @@ std::string binding_text(const Plan& plan) {
   if (plan.binding == "load") return "The load binds: cheaper options fall behind the arrivals.";
   const Performance& best = *plan.ranked.front().performance;
   for (const Limit& limit : plan.spec.limits)
-    if (metric_names.at(limit.metric) == plan.binding)
+    if (limited_time_names.at(limit.metric) == plan.binding)
       return fmt::format("The limit on {} binds: cheaper options miss it. The best uses {} of it.", plan.binding,
                          percent(share(best.times.at(limit.metric), limit.most)));
   return fmt::format("Memory binds; the best uses {} of a device's {}.", to_text(best.memory), to_text(best.capacity));
@@ -72,7 +72,7 @@ std::string question_of(const PlanSpec& spec) {
   constexpr std::array aims{"the fewest devices", "the lowest price", "the shortest step"};
   Words limits;
   for (const Limit& limit : spec.limits)
-    limits.push_back(fmt::format("{} within {}", metric_names.at(limit.metric), to_text(limit.most)));
+    limits.push_back(fmt::format("{} within {}", limited_time_names.at(limit.metric), to_text(limit.most)));
   limits.push_back(spec.devices && *spec.devices <= spec.max_devices
                        ? counted(*spec.devices, "device")
                        : "at most " + counted(spec.max_devices, "device"));

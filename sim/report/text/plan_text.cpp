@@ -18,7 +18,7 @@ std::string table_of(const std::vector<Option>& options, const PlanSpec& spec,
   const bool serves = spec.phase == Phase::serve;
   Words head{"", "devices"};
   if (has_price) head.emplace_back("an hour");
-  for (const LimitedTime metric : metrics) head.emplace_back(metric_names.at(metric));
+  for (const LimitedTime metric : metrics) head.emplace_back(limited_time_names.at(metric));
   head.emplace_back("tokens/s");
   if (!serves) head.emplace_back("memory");
   Table table("l" + std::string(head.size() - 1, 'r') + "w");
@@ -71,7 +71,7 @@ std::string text_report(const Plan& plan) {
                   }));
   if (plan.frontier.size() > 1)
     text += section(fmt::format("Frontier of {} against {}{}", plan.by_price ? "price" : "devices",
-                                metric_names.at(plan.latency), spec.limits.empty() ? "" : " (x misses a limit)"),
+                                limited_time_names.at(plan.latency), spec.limits.empty() ? "" : " (x misses a limit)"),
                     table_of(plan.frontier, spec, [&](std::size_t i) {
                       return plan.frontier[i].rejection == RejectReason::none ? "" : "x";
                     }));

@@ -9,7 +9,7 @@
 namespace streamsim {
 namespace {
 
-// A lane is a stream of its own. Under a cap it is one stream of each role, and lanes share them in turn.
+// A lane gets a stream of its own. Where streams are capped, the lanes share those of each pool, round robin.
 Schedule on_lanes(const Problem& problem, std::vector<TaskId> order, const std::vector<std::size_t>& lane_of,
                   bool opens_streams) {
   Schedule schedule{std::move(order), std::vector<StreamId>(problem.size()), problem.streams};

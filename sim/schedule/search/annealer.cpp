@@ -130,7 +130,7 @@ ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Scor
 
   double temperature = 0;
   for (const TaskId task : order)
-    temperature += settings.heat * problem.durations[task].real() / static_cast<double>(order.size());
+    temperature += settings.first_temperature * problem.durations[task].real() / static_cast<double>(order.size());
   const double cooling =
       std::pow(last_temperature, 1.0 / static_cast<double>(std::max<std::int64_t>(1, settings.evaluations)));
   for (std::int64_t i = 0; i < settings.evaluations && best.score > settings.good_enough; ++i, temperature *= cooling) {

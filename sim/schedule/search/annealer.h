@@ -13,8 +13,8 @@ using Score = std::function<double(const std::vector<TaskId>& order, const ListS
 
 struct Annealing {
   std::int64_t evaluations = 0;
-  double heat = 1;         // the first temperature, in mean task durations
-  double good_enough = 0;  // stops at this score
+  double first_temperature = 1;  // in mean task durations
+  double good_enough = 0;        // stops at this score
   std::uint64_t seed = 0;
 };
 

@@ -8,7 +8,7 @@ namespace streamsim {
 namespace {
 
 constexpr Clock::Tick elsewhere = -1;
-constexpr StreamId no_lane = -1;
+constexpr StreamId no_component = -1;
 
 // A task's tick is the index of its step, from 1, or 0 until it is launched. Between parts the arrays that span the
 // whole program are blank, so a part costs only its own steps.
@@ -17,7 +17,7 @@ class Auditor {
   Auditor(const Job& job, const Program& program, bool find_spare)
       : job_(job),
         find_spare_(find_spare),
-        lane_of_(program.streams.size(), no_lane),
+        component_of_(program.streams.size(), no_component),
         events_(program.events),
         tick_of_(job.graph->size(), elsewhere) {}
 
@@ -53,12 +53,13 @@ class Auditor {
     steps_ = part.steps;
     part_ = job_.folding->part_of(part.ranks.front());
     for (const TaskId task : job_.folding->tasks_of(part_)) tick_of_[task] = 0;
-    StreamId lanes = 0;
+    StreamId components = 0;
     for (const Step& step : steps_) {
       if (step.kind == Step::wait) ++events_[step.target].waits_left;
-      if (step.kind != Step::barrier && lane_of_[step.stream] == no_lane) lane_of_[step.stream] = lanes++;
+      if (step.kind != Step::barrier && component_of_[step.stream] == no_component)
+        component_of_[step.stream] = components++;
     }
-    clocks_.assign(lanes, Clock(lanes));
+    clocks_.assign(components, Clock(components));
     is_needed_.assign(steps_.size(), false);
   }
 
@@ -66,11 +67,11 @@ class Auditor {
   void clear() {
     for (const TaskId task : job_.folding->tasks_of(part_)) tick_of_[task] = elsewhere;
     for (const Step& step : steps_)
-      if (step.kind != Step::barrier) lane_of_[step.stream] = no_lane;
+      if (step.kind != Step::barrier) component_of_[step.stream] = no_component;
     spent_.clear();
   }
 
-  StreamId lane(std::size_t index) const { return lane_of_[steps_[index].stream]; }
+  StreamId component(std::size_t index) const { return component_of_[steps_[index].stream]; }
 
   Clock::StepIndex tracked(std::size_t index) const { return find_spare_ ? index : Clock::untracked; }
 
@@ -79,7 +80,7 @@ class Auditor {
     if (tick_of_[step.target] != 0) found_.faults.push_back({Fault::run_twice, index});
     for (const TaskId before : job_.predecessors_on(step.target, part_))
       if (tick_of_[before] != elsewhere) prove(before, index);
-    clocks_[lane(index)].advance(lane(index), tick_of_[step.target] = index + 1);
+    clocks_[component(index)].advance(component(index), tick_of_[step.target] = index + 1);
   }
 
   void prove(TaskId before, std::size_t index) {
@@ -88,7 +89,7 @@ class Auditor {
       found_.faults.push_back({Fault::launched_early, index, before});
       return;
     }
-    const Clock::Entry& known = clocks_[lane(index)][lane(tick - 1)];
+    const Clock::Entry& known = clocks_[component(index)][component(tick - 1)];
     if (known.tick < tick) found_.faults.push_back({Fault::unordered, index, before, tick - 1});
     for (const Clock::Without& without : known.without)
       if (without.tick < tick) is_needed_[without.step] = true;
@@ -102,7 +103,7 @@ class Auditor {
       event.clock = std::move(spent_.back());
       spent_.pop_back();
     }
-    event.clock.become(clocks_[lane(index)]);
+    event.clock.assign(clocks_[component(index)]);
   }
 
   void wait(std::size_t index) {
@@ -110,7 +111,7 @@ class Auditor {
     if (event.clock.empty()) {
       found_.faults.push_back({Fault::unrecorded, index});
     } else {
-      clocks_[lane(index)].learn(event.clock, tracked(index));
+      clocks_[component(index)].merge(event.clock, tracked(index));
       is_needed_[event.record] = true;
     }
     if (--event.waits_left == 0) spent_.push_back(std::exchange(event.clock, Clock()));
@@ -120,16 +121,16 @@ class Auditor {
     Clock everything(clocks_.size());
     for (StreamId stream = 0; stream < clocks_.size(); ++stream)
       everything.advance(stream, clocks_[stream][stream].tick);
-    for (Clock& clock : clocks_) clock.learn(everything, tracked(index));
+    for (Clock& clock : clocks_) clock.merge(everything, tracked(index));
   }
 
   const Job& job_;
   bool find_spare_;
   std::span<const Step> steps_;
   int part_ = 0;
-  std::vector<StreamId> lane_of_;  // by stream: its number among those that the part uses
-  std::vector<Clock> clocks_;      // by lane
-  std::vector<Clock> spent_;       // whose storage the next records take
+  std::vector<StreamId> component_of_;  // by stream: its number among those that the part uses
+  std::vector<Clock> clocks_;           // by component
+  std::vector<Clock> spent_;            // whose storage the next records take
   std::vector<Event> events_;
   std::vector<Clock::Tick> tick_of_;
   std::vector<bool> is_needed_;

@@ -12,7 +12,7 @@ Clock::Tick tick_without(const Clock::Entry& entry, Clock::StepIndex step) {
 
 }  // namespace
 
-void Clock::learn(const Clock& other, StepIndex through) {
+void Clock::merge(const Clock& other, StepIndex through) {
   for (std::size_t stream = 0; stream < entries_.size(); ++stream) {
     Entry& own = entries_[stream];
     const Entry& heard = other.entries_[stream];

@@ -36,7 +36,7 @@ class Clock {
   }
 
   // As assignment, but quicker where no step is tracked.
-  void become(const Clock& other) {
+  void assign(const Clock& other) {
     entries_.resize(other.entries_.size());
     for (std::size_t stream = 0; stream < entries_.size(); ++stream) {
       advance(stream, other[stream].tick);
@@ -44,8 +44,8 @@ class Clock {
     }
   }
 
-  // Learns all that `other` knows, by way of the step `through`.
-  void learn(const Clock& other, StepIndex through);
+  // Takes the later tick of each stream. What that gains depends on the step `through`.
+  void merge(const Clock& other, StepIndex through);
 
  private:
   std::vector<Entry> entries_;

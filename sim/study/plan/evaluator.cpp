@@ -72,7 +72,7 @@ LimitUse tightest(const Performance& performance, const PlanSpec& spec) {
   if (spec.phase == Phase::serve && worst.share <= 1) worst = {"load", 0};
   for (const Limit& limit : spec.limits)
     if (const double used = share(performance.times.at(limit.metric), limit.most); used > worst.share)
-      worst = {metric_names.at(limit.metric), used};
+      worst = {limited_time_names.at(limit.metric), used};
   return worst;
 }
 
@@ -160,7 +160,7 @@ void Evaluator::judge(Option& option) const {
   if (performance.overloaded) reject_for(RejectReason::load, "overloaded");
   for (const Limit& limit : spec_.limits)
     if (performance.times.at(limit.metric) > limit.most)
-      reject_for(RejectReason::limit, fmt::format("{} is {}, over {}", metric_names.at(limit.metric),
+      reject_for(RejectReason::limit, fmt::format("{} is {}, over {}", limited_time_names.at(limit.metric),
                                                   to_text(performance.times.at(limit.metric)), to_text(limit.most)));
 }
 

@@ -16,7 +16,7 @@ namespace streamsim {
 struct Performance {
   int devices = 0;
   std::optional<double> price_per_hour;
-  std::array<Time, metric_names.size()> times{};
+  std::array<Time, limited_time_names.size()> times{};
   double tokens_per_s = 0;
   Bytes memory;
   Bytes capacity;

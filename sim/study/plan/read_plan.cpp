@@ -23,8 +23,8 @@ Phase read_phase(const Document& document) {
 std::vector<Limit> read_limits(const Node& node, bool serves) {
   const Fields fields(node, keys::plan_limits);
   std::vector<Limit> limits;
-  for (LimitedTime metric = 0; metric < metric_names.size(); ++metric) {
-    const Node* value = fields.find(metric_names.at(metric));
+  for (LimitedTime metric = 0; metric < limited_time_names.size(); ++metric) {
+    const Node* value = fields.find(limited_time_names.at(metric));
     if (!value) continue;
     if (serves == (metric == step_time))
       throw InputError(value->key_where(),

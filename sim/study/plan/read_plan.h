@@ -15,10 +15,10 @@ namespace streamsim {
 enum class Objective : std::uint8_t { devices, price, step_time };
 constexpr auto objective_names = std::to_array<std::string_view>({"devices", "price", "step_time"});
 
-// The times that a plan can limit. A metric is an index into these.
-constexpr auto metric_names = std::to_array<std::string_view>(
+// The times that a plan can limit.
+constexpr auto limited_time_names = std::to_array<std::string_view>(
     {"step_time", "ttft_mean", "ttft_p50", "ttft_p90", "ttft_p99", "tpot_mean", "tpot_p50", "tpot_p90", "tpot_p99"});
-using LimitedTime = std::size_t;  // an index into metric_names
+using LimitedTime = std::size_t;  // an index into limited_time_names
 constexpr LimitedTime step_time = 0;
 constexpr LimitedTime ttft_p99 = 4;
 constexpr LimitedTime tpot_p99 = 8;

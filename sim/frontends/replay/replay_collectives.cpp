@@ -1,4 +1,4 @@
-#include "frontends/replay/replay_meetings.h"
+#include "frontends/replay/replay_collectives.h"
 
 #include <algorithm>
 #include <map>
@@ -8,7 +8,7 @@
 namespace streamsim {
 namespace {
 
-using Collective = std::vector<Attendee>;
+using Collective = std::vector<GroupMember>;
 
 // Where no group is recorded, the kernel's name stands for it.
 std::vector<Collective> by_place_in_group(const Recording& recording) {
@@ -38,15 +38,15 @@ std::vector<Collective> by_place_in_group(const Recording& recording) {
 // Hosts' clocks differ. Each file in turn is moved so that its collectives end, at the median, with those placed.
 std::vector<Time> align_clocks(const Recording& recording, const std::vector<Collective>& collectives) {
   std::vector<std::optional<Time>> offsets(recording.calls.size());
-  const auto file_of = [&](const Attendee& attendee) { return recording.devices[attendee.device].file; };
-  const auto is_placed = [&](const Attendee& attendee) { return offsets[file_of(attendee)].has_value(); };
+  const auto file_of = [&](const GroupMember& member) { return recording.devices[member.device].file; };
+  const auto is_placed = [&](const GroupMember& member) { return offsets[file_of(member)].has_value(); };
   for (auto next = offsets.begin(); next != offsets.end(); next = std::ranges::find(offsets, std::optional<Time>{})) {
     std::map<std::size_t, std::vector<Time>> shifts;
     for (const Collective& collective : collectives) {
       const auto anchor = std::ranges::find_if(collective, is_placed);
       if (anchor == collective.end()) continue;
       const Time end = anchor->event->end + offsets[file_of(*anchor)].value_or(Time{});
-      for (const Attendee& other : collective)
+      for (const GroupMember& other : collective)
         if (!is_placed(other)) shifts[file_of(other)].push_back(end - other.event->end);
     }
     if (shifts.empty()) *next = Time{};
@@ -78,12 +78,12 @@ bool ends_together(const Recording& recording, const std::vector<Time>& offsets,
 
 }  // namespace
 
-Meetings match_collectives(const Recording& recording) {
-  Meetings meetings{by_place_in_group(recording)};
-  meetings.offsets = align_clocks(recording, meetings.collectives);
-  std::erase_if(meetings.collectives,
-                [&](const Collective& each) { return !ends_together(recording, meetings.offsets, each); });
-  return meetings;
+MatchedCollectives match_collectives(const Recording& recording) {
+  MatchedCollectives matched{by_place_in_group(recording)};
+  matched.offsets = align_clocks(recording, matched.collectives);
+  std::erase_if(matched.collectives,
+                [&](const Collective& each) { return !ends_together(recording, matched.offsets, each); });
+  return matched;
 }
 
 }  // namespace streamsim

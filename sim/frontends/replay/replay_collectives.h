@@ -7,17 +7,17 @@
 namespace streamsim {
 
 // A comm kernel, and the index of its device.
-struct Attendee {
+struct GroupMember {
   std::size_t device;
   const DeviceEvent* event;
 };
 
-struct Meetings {
-  std::vector<std::vector<Attendee>> collectives;  // each as it ran on several devices
-  std::vector<Time> offsets;                       // by file: added to its times, they give one clock that starts at 0
+struct MatchedCollectives {
+  std::vector<std::vector<GroupMember>> collectives;  // each as it ran on several devices
+  std::vector<Time> offsets;  // by file: added to its times, they give one clock that starts at 0
 };
 
 // The n-th kernel of a group on each device is one collective, if they end together once the clocks are aligned.
-Meetings match_collectives(const Recording& recording);
+MatchedCollectives match_collectives(const Recording& recording);
 
 }  // namespace streamsim
