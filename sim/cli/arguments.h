@@ -1,3 +1,4 @@
+// The table of flags, and the parser of the command line. commands.h says which command takes which flags.
 #pragma once
 
 #include <functional>

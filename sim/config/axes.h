@@ -1,3 +1,4 @@
+// The axes of a sweep or of `plan.vary`, and the combinations of their values.
 #pragma once
 
 #include <cstddef>

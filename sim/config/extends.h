@@ -1,3 +1,4 @@
+// Follows `extends`, preset names and paths, and merges what they hold, so that a reader sees one map.
 #pragma once
 
 #include <map>

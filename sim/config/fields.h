@@ -1,3 +1,4 @@
+// Reads one map against its table of keys (keys.h): it refuses unknown keys, and fills a spec from the known ones.
 #pragma once
 
 #include <string_view>

@@ -1,3 +1,4 @@
+// The number formats of tensors, and their sizes.
 #pragma once
 
 #include <array>

@@ -1,3 +1,5 @@
+// What a report says, with nothing of how it looks: report/html draws it, and report/text prints its sections. Every
+// string is text, never markup.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +12,6 @@
 
 namespace streamsim {
 
-// What a report says, with nothing of how it looks: report/html draws it, and report/text prints its sections. Every
-// string is text, never markup.
 struct Page {
   struct Figure {
     std::string name;

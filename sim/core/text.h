@@ -1,3 +1,4 @@
+// Helpers for strings: lists of words, suggestions for misspelt names, and making a user's text safe to print.
 #pragma once
 
 #include <array>

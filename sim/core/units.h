@@ -1,3 +1,5 @@
+// Times, sizes and rates as distinct types. A time is a count of picoseconds, and sums and products are checked for
+// overflow.
 #pragma once
 
 #include <compare>

@@ -1,3 +1,5 @@
+// The estimators that a C++ program adds through the installed header. The cost table asks them before the built-in
+// ones.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+// The `timing` section of a scenario: the estimator, contention, and overrides by kind of operator.
 #pragma once
 
 #include <array>

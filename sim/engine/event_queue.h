@@ -1,3 +1,4 @@
+// The engine's queue of future events. Each owner is a stream.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Max-min fair sharing of several resources, by progressive filling. It knows nothing of GPUs; contention.h applies it.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The state of every event and barrier while the engine runs: how many streams have signalled it, and which wait.
 #pragma once
 
 #include <algorithm>

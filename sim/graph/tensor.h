@@ -1,3 +1,4 @@
+// The type of a tensor: its shape, strides and format.
 #pragma once
 
 #include <cstdint>

@@ -16,7 +16,7 @@ struct OperatorSum {
   double sent_bytes = 0;
 };
 
-// The runs of one operator over all layers and parts. They may differ in shape, and the longest speaks for them.
+// The runs of one operator over all layers and parts. They may differ in shape, and the longest stands for all.
 struct OperatorGroup {
   const TaskGraph* graph;
   Run longest;

@@ -1,3 +1,4 @@
+// The way in for every command: from files and settings to a Scenario, and from an error back to its line.
 #pragma once
 
 #include <memory>

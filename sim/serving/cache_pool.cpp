@@ -26,7 +26,7 @@ void CachePool::pin(Blocks blocks) {
   }
 }
 
-// The end of a prompt goes before its start, without which it is of no use.
+// A prompt's last blocks are evicted first, as they are of no use without those before them.
 void CachePool::unpin(Blocks blocks) {
   for (const std::int64_t id : std::views::reverse(blocks)) {
     Block& block = blocks_.at(id);

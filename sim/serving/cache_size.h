@@ -1,3 +1,4 @@
+// How much KV cache a replica has, and how much a sequence of some length takes.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The statistics of a serving run, from its requests' records. serving_summary.h turns them into metrics.
 #pragma once
 
 #include <vector>

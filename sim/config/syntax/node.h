@@ -1,3 +1,4 @@
+// The tree that YAML, JSON and CSV are all parsed into. Each value knows its place, so an error can point at it.
 #pragma once
 
 #include <cstdint>

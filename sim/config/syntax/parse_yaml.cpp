@@ -37,7 +37,7 @@ class YamlEvents : public YAML::EventHandler {
     return std::min(start_ + std::max(mark.pos, 0), source_->text.size());
   }
 
-  // Whatever the first document leaves unread, yaml-cpp starts another with.
+  // yaml-cpp starts a second document with whatever the first leaves unread.
   void OnDocumentStart(const YAML::Mark& mark) override {
     const std::string_view rest = std::string_view(source_->text).substr(offset_of(mark));
     if (++documents_ == 1 || rest.empty() || rest.starts_with("...")) return;

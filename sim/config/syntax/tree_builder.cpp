@@ -24,7 +24,7 @@ void refuse_repeated_keys(const Node& map) {
                                                       first[0]->key_where().line()));
 }
 
-// The map's own keys win, and then those of the earlier donor.
+// The map's own keys win, and then those of the earlier map under `<<`.
 void apply_merge_key(Node& map) {
   Node merge = map.take("<<");
   std::unordered_set<std::string> keys;

@@ -1,3 +1,4 @@
+// The tiled attention kernel that ordinary and latent attention (MLA) share, for prefill and for decode.
 #pragma once
 
 #include <vector>

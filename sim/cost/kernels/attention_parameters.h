@@ -1,3 +1,4 @@
+// The fitted parameters of the prefill and decode kernels of attention. Each enum indexes the table after it.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// The costs of a dataflow program. A lane is one SM of a persistent kernel.
 #pragma once
 
 #include <optional>

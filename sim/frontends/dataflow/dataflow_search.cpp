@@ -122,7 +122,7 @@ class Tuner {
     return {program, std::move(lanes.roles), std::move(outcome)};
   }
 
-  // The start has run, so whatever is wrong with a variant is its size.
+  // The starting program has run, so a variant can only fail by being too large.
   std::optional<Tuned> simulate_within_limits(const DataflowSpec& program) const {
     try {
       return simulate(program);

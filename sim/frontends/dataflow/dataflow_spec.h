@@ -1,3 +1,4 @@
+// The `dataflow` section of a scenario, as typed values. dataflow_rules.h checks it and fills in its defaults.
 #pragma once
 
 #include <array>

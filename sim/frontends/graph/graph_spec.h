@@ -1,3 +1,4 @@
+// The `graph` section of a scenario, as typed values. hand_written.h builds its workload.
 #pragma once
 
 #include <optional>

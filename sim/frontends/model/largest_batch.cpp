@@ -18,7 +18,7 @@ using Memories = std::vector<MemoryUse>;  // of one schedule, by simulated rank
 
 bool all_fit(const Memories& memories) { return fullest(memories).fits(); }
 
-// A search that is short of memory falls back on one stream, where durations have no say in what is live.
+// A search that is short of memory falls back on one stream, where the live buffers do not depend on durations.
 bool ends_on_one_stream(const ScheduleSpec& schedule) {
   return schedule.policy == Policy::search || schedule.policy == Policy::serial;
 }

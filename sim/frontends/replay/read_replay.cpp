@@ -86,7 +86,7 @@ ReplaySpec read_replay(const Fields& fields, Setup& setup) {
   const Node* cluster = fields.find("cluster");
   const Node device = cluster ? expanded_device(*cluster) : Node{};
   read_timings(device, fields, setup.timing);
-  setup.timing.contention = Contention::none;  // recorded durations hold theirs
+  setup.timing.contention = Contention::none;  // recorded durations include contention already
 
   ReplaySpec spec = read_options(fields.need("replay"), cluster != nullptr);
   const Recording& recording = *spec.recording;

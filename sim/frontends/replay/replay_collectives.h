@@ -1,3 +1,4 @@
+// Matches the comm kernels of several ranks' traces into collectives, and aligns the traces' clocks by them.
 #pragma once
 
 #include <vector>

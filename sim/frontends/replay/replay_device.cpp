@@ -82,7 +82,7 @@ class Rebuilder {
     usual_handover_ = *middle;
   }
 
-  // What had ended when the latest of them started is behind that one already.
+  // Whatever ended before the latest of them started needs no edge of its own.
   void drop_implied(ReplayStep& step) const {
     if (step.follows.size() < 2) return;
     const int latest = std::ranges::max(step.follows);

@@ -1,3 +1,4 @@
+// What a replay reports besides its timeline: what the trace measured, and how its dependencies were found.
 #pragma once
 
 #include <cstdint>

@@ -99,7 +99,7 @@ Job replay_job(const Setup& setup, const ReplaySpec& spec, ReplayFacts& facts) {
 
   Job job = unpriced_job(std::move(workload), cluster);
   job.costs = std::make_shared<const CostTable>(*job.graph, TimingModel(cluster.device, setup.timing));
-  // The recorded durations hold their contention, and the leads what their events cost.
+  // Recorded durations include contention already, and each Call::lead includes the sync overhead.
   job.rules = {setup.schedule.sync_overhead.value_or(Time{}), Contention::none};
   return job;
 }

@@ -1,3 +1,4 @@
+// Recovers the waits of a trace, from its sync events where it has them, and else from its times.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// An operator as loops and strided accesses, which is the form in which fusion compares two operators.
 #pragma once
 
 #include <cstdint>

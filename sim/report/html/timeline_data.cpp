@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_ranks = 256;
 constexpr std::size_t longest_name = 240;
 
-// In the order of `categories` in page/theme.js.
+// In the order of `categories` in assets/theme.js.
 enum class Category : std::uint8_t { product, attention, other, comm, fused, host };
 
 // The host's time in a replay is no kernel, but kernels wait for it.
@@ -112,7 +112,7 @@ class TrackWriter {
  private:
   using Kernel = std::array<std::int64_t, 6>;
 
-  // Views take no time and are not drawn, so the blame passes through them.
+  // Views take no time and are not drawn, so a wait for one is shown as a wait for its own cause.
   static const Span* drawn_before(const Span& span, const Outcome& outcome) {
     for (InstanceId cause = span.cause; cause != no_instance; cause = outcome.timeline.spans[cause].cause)
       if (is_drawn(outcome.job.graph->op(outcome.job.folding->task_of(cause)))) return &outcome.timeline.spans[cause];

@@ -8,7 +8,7 @@
 namespace streamsim {
 
 struct TimelineData {
-  std::string json;      // the Timeline of page/types.d.ts
+  std::string json;      // the Timeline of assets/types.d.ts
   std::string left_out;  // sentences; empty where the page holds every operator
 };
 

@@ -1,3 +1,4 @@
+// The JSON of `run`, `compare` and `verify`. A result is its metrics, nested by their dotted keys.
 #pragma once
 
 #include <string>

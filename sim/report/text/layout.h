@@ -1,3 +1,4 @@
+// Tables, sections and paragraphs for the terminal.
 #pragma once
 
 #include <cstddef>

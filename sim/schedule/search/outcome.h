@@ -1,3 +1,4 @@
+// What the search returns: the schedule that it chose, and a line for each that it tried.
 #pragma once
 
 #include <string>

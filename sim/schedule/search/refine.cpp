@@ -148,7 +148,7 @@ Trial refine(const Problem& problem, const Trial& start, const Refinement& setti
   Trial found = has_window && !is_small
                     ? by_window()
                     : trial_of(shortest_plan(problem, start.schedule.order, settings, settings.lower_bound));
-  if (has_window && is_small && found.excess > Bytes{}) keep_better(found, by_window());  // it runs less far ahead
+  if (has_window && is_small && found.excess > Bytes{}) keep_better(found, by_window());  // it keeps less in memory
   if (start.outcome.policy != Policy::serial) keep_better(found, start);
   found.outcome.policy = Policy::search;
   return has_window && !is_small ? found : polish(problem, std::move(found), settings);

@@ -1,3 +1,4 @@
+// Improves a schedule by annealing its launch order (annealer.h), within a budget.
 #pragma once
 
 #include "schedule/search/trial.h"

@@ -1,3 +1,4 @@
+// Runs one candidate of the search, and says how two candidates rank.
 #pragma once
 
 #include <limits>

@@ -130,7 +130,7 @@ class Auditor {
   int part_ = 0;
   std::vector<StreamId> component_of_;  // by stream: its number among those that the part uses
   std::vector<Clock> clocks_;           // by component
-  std::vector<Clock> spent_;            // whose storage the next records take
+  std::vector<Clock> spent_;            // finished clocks, kept so that later records reuse their storage
   std::vector<Event> events_;
   std::vector<Clock::Tick> tick_of_;
   std::vector<bool> is_needed_;

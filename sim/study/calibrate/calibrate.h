@@ -1,3 +1,4 @@
+// Fits a device's kernel models to measurements, and scores each fit by cross-validation.
 #pragma once
 
 #include <optional>

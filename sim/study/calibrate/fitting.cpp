@@ -12,7 +12,7 @@
 namespace streamsim {
 namespace {
 
-// What a change of e times costs, against a row that is e times off.
+// The penalty for moving a parameter by a factor of e, relative to that for missing a row by the same factor.
 constexpr double pull_to_start = 0.05;
 constexpr double stiffness = 0.3;  // between neighbouring knots
 
@@ -91,11 +91,12 @@ std::vector<double> fit_parameters(const KernelModel& model, const std::vector<c
                                    const std::vector<double>& start) {
   std::vector<const Parameter*> owners;
   for (const Parameter& parameter : model.parameters) owners.insert(owners.end(), parameter.knots, &parameter);
-  // Each logarithm swings between its bounds as a sine of its unknown, so the fit meets no wall and no kink.
+  // The logarithm of a parameter is a sine of its unknown, scaled to its bounds. The fit is then smooth and
+  // unconstrained.
   const auto values_at = [&](std::span<const double> x) {
     std::vector<double> values;
     for (std::size_t i = 0; i < x.size(); ++i) {
-      constexpr double off_the_bound = 0.995;  // where a sine has no slope to leave by
+      constexpr double off_the_bound = 0.995;  // at a bound the sine has no slope, so the fit could not move
       const double reach = std::max(1e-9, std::log(owners[i]->most / owners[i]->least) / 2);
       const double middle = std::sqrt(owners[i]->most * owners[i]->least);
       const double angle = std::asin(std::clamp(std::log(start[i] / middle) / reach, -off_the_bound, off_the_bound));

@@ -1,3 +1,4 @@
+// Fits the parameters of one kernel model, by least squares on the logarithms of the times.
 #pragma once
 
 #include <span>

@@ -150,7 +150,7 @@ std::vector<Combination> replica_layouts(const Document& document, const Scenari
 
   Drafts drafts(document, section);
   drafts.branch("tp", &Draft::tp, [&](const Draft&) { return widths; });
-  // Stages lengthen every token's way, so they are tried only where the weights crowd a node.
+  // Pipeline stages add latency to every token, so they are tried only where the weights crowd a node.
   drafts.branch("pp", &Draft::pp, [&](const Draft& draft) {
     const bool is_crowded = filled > 0.6 && (draft.tp == widths.back() || document.find(section + ".tp") != nullptr);
     return is_crowded ? powers_of_two(std::min<std::int64_t>(std::ssize(step.model.layers), checked_round(4 * filled)))

@@ -1,9 +1,8 @@
+// The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
 #pragma once
 
-#include "study/plan/evaluator.h"
-
-// The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
 #include "frontends/model/spec/model_step.h"
+#include "study/plan/evaluator.h"
 
 namespace streamsim {
 

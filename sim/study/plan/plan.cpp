@@ -37,7 +37,7 @@ std::vector<Option> feasible_among(const std::vector<Option>& tried) {
   return feasible;
 }
 
-// An option that misses a limit hides no feasible one.
+// An option that misses a limit never keeps a feasible one off the frontier.
 void draw_frontier(Plan& plan, std::vector<Option> options) {
   std::erase_if(options, [](const Option& option) { return !option.performance || !option.performance->runs(); });
   plan.by_price = !options.empty() && std::ranges::all_of(options, [](const Option& option) {

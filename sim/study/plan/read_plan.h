@@ -1,3 +1,4 @@
+// The `plan` section of a scenario: what to minimise, the limits, and what may vary.
 #pragma once
 
 #include <array>

@@ -1,11 +1,10 @@
+// What one replica of a server can do, from three simulated steps.
 #pragma once
 
 #include <map>
 
-#include "study/plan/layouts.h"
-
-// What one replica of a server can do, from three simulated steps.
 #include "frontends/model/spec/model_step.h"
+#include "study/plan/layouts.h"
 
 namespace streamsim {
 

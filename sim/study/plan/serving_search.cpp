@@ -133,7 +133,7 @@ class ServingSearch {
     return others;
   }
 
-  // What half as much again would buy, in the deployments with a feasible size.
+  // Tries the deployments that have a feasible size again, with a budget that is 50% larger.
   void widen_frontier() {
     constexpr std::size_t most = 2;
     std::vector<Combination> candidates;

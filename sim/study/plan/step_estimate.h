@@ -1,11 +1,11 @@
+// A training step's time and memory, scaled up from simulations of a few layers. It ranks layouts; it is never a
+// result.
 #pragma once
 
 #include <vector>
 
 #include "scenario/scenario.h"
 
-// A training step's time and memory, scaled up from simulations of a few layers. It ranks layouts; it is never a
-// result.
 namespace streamsim {
 
 // Of one layer, or of the embedding and the loss together.

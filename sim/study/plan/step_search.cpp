@@ -16,7 +16,7 @@ struct Start {
   ModelFacts facts;
 };
 
-// A start on some number of devices.
+// One of Evaluator::starts(), on some number of devices.
 struct Size {
   std::size_t start;
   int devices;

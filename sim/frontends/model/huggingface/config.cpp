@@ -12,7 +12,7 @@
 namespace streamsim {
 namespace {
 
-// The language model of a multimodal config, with the outer keys that speak for it too.
+// The language model of a multimodal config, with the outer keys that apply to it too.
 Node text_model(const Node& config) {
   const Node* nested = config.find("text_config");
   if (!nested || !nested->is_map()) return config;

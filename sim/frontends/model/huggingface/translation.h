@@ -1,3 +1,4 @@
+// What a family's rules in families.cpp are written with: it reads the keys of a config.json, and sets our model keys.
 #pragma once
 
 #include <cstdint>

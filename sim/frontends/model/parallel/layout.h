@@ -1,3 +1,4 @@
+// How a model is laid over the ranks: the rules that the degrees must keep, and which layers each stage has.
 #pragma once
 
 #include <vector>

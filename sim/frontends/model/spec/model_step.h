@@ -1,3 +1,4 @@
+// All that a scenario says of a model and what it does: the input of the builders, of serving and of the planner.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// The `parallel` section of a scenario: the degrees of parallelism, the pipeline schedule and the sharding.
 #pragma once
 
 #include <array>

@@ -34,7 +34,7 @@ std::optional<int> zone_offset(const std::string& zone) {
   return (zone[0] == '-' ? -60 : 60) * (clock / 100 * 60 + clock % 100);
 }
 
-// Seconds, or a date and a time of day. The year comes first, as no other order can be told from its mirror.
+// Seconds, or a date and a time of day. The year comes first, as day/month cannot be told from month/day.
 long double as_timestamp(const Node& node) {
   if (const std::optional<double> number = parse_number(node.text)) return *number;
   std::string text = node.text;

@@ -1,3 +1,4 @@
+// What a scenario with `phase: serve` adds: requests, pools of replicas and latency goals. serving/ runs it.
 #pragma once
 
 #include <array>

@@ -49,7 +49,7 @@ Words sample(const Outcome& outcome) {
 }
 
 // Of the marks within a column, it takes the one that is furthest behind its share so far. A majority would hide every
-// short pass, and one sample would beat against the pipeline's rhythm.
+// short pass, and one sample would alias with the pipeline's period.
 std::string condensed(std::string_view sampled) {
   std::map<char, std::int64_t> owed;
   std::string row;

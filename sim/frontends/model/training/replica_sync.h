@@ -1,3 +1,4 @@
+// Places the collectives of data parallelism in a training step. data_parallel.h writes their blocks.
 #pragma once
 
 #include <functional>

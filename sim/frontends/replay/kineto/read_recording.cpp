@@ -138,7 +138,7 @@ class RecordingReader {
                                       correlation_in(event[Field::event_record]), kind == "Stream Wait Event"});
   }
 
-  // Only a stream's number is kept, as a track's name may be anyone's.
+  // Only a stream's number is kept, as a track's name may hold private text.
   int stream_named(const std::string& written) {
     const std::string number = written.starts_with("stream ") ? written.substr(written.find(' ') + 1) : written;
     return streams_.index(number, [&] {

@@ -1,3 +1,4 @@
+// Streams the events of a trace from Kineto, PyTorch's profiler, without holding the file in memory.
 #pragma once
 
 #include <array>
