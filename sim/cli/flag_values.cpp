@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cli/output_file.h"
+#include "config/syntax/node.h"
 #include "report/json/json_writer.h"
 
 namespace streamsim {

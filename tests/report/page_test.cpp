@@ -9,6 +9,7 @@
 #include "report/html/operator_sections.h"
 #include "report/html/run_page.h"
 #include "report/html/timeline_data.h"
+#include "study/compare/compare.h"
 
 namespace streamsim {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/key_forms.h"
+#include "cost/registry.h"
 #include "frontends/common/read_sizes.h"
 
 namespace streamsim {

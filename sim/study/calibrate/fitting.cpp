@@ -12,7 +12,7 @@
 namespace streamsim {
 namespace {
 
-// The penalty for moving a parameter by a factor of e, relative to that for missing a row by the same factor.
+// The penalty for moving a parameter by a factor of e, relative to a row that is off by that factor.
 constexpr double pull_to_start = 0.05;
 constexpr double stiffness = 0.3;  // between neighbouring knots
 

@@ -133,7 +133,7 @@ class ServingSearch {
     return others;
   }
 
-  // Tries the deployments that have a feasible size again, with a budget that is 50% larger.
+  // For the frontier: tries two of the feasible deployments at the largest size within 1.5 times the best cost.
   void widen_frontier() {
     constexpr std::size_t most = 2;
     std::vector<Combination> candidates;

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "frontends/model/model_facts.h"
 #include "frontends/model/spec/read_model.h"
 #include "support/scenarios.h"
 
