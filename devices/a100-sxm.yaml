@@ -141,3 +141,15 @@ calibration:
     two_shot: 0.9695
     limit: 3.105e+06
     fallback: [0.9942, 1.004, 0.9883]
+  # These are fitted apart from the rest; see docs/accuracy.md.
+  streaming: {memory: 0.7987}  # 11 rows
+errors:
+  matmul: 0.070
+  prefill_attention: 0.073
+  decode_attention: 0.112
+  prefill_latent: 0.043
+  decode_latent: 0.108
+  experts: 0.110
+  collective: 0.058
+  custom_all_reduce: 0.083
+  streaming: 0.071

@@ -141,3 +141,19 @@ calibration:
     two_shot: 1
     limit: 1.685e+07
     fallback: [1.037, 1.038, 1.018]
+  # These are fitted apart from the rest; see docs/accuracy.md.
+  streaming: {launch: 1.978 us, memory: 0.6122, cache: 1.108}  # 12 rows
+  deepep: {start: 43.2 us, network_start: 32.2 us, link: 0.651, network_link: 0.87, sm_rate: 17.9, forwarding: 1.81}  # 1,150 rows
+  deepep_low_latency: {start: 14.5 us, network_start: 9.9 us, link: 0.526, network_link: 0.903}  # 168 rows
+errors:
+  matmul: 0.055
+  prefill_attention: 0.059
+  decode_attention: 0.053
+  prefill_latent: 0.046
+  decode_latent: 0.121
+  experts: 0.108
+  collective: 0.049
+  custom_all_reduce: 0.046
+  streaming: 0.081
+  deepep: 0.149
+  deepep_low_latency: 0.170

@@ -10,4 +10,5 @@ sms: 152
 interconnect:
   - {devices: 72, bandwidth: 900 GB/s, latency: 1 us}  # NVLink, across the rack
   - {bandwidth: 800 Gb/s, latency: 5 us}
+multicast: true
 sustained: {bf16: 0.65, fp8: 0.84}  # not on the data sheet: fitted to published training runs

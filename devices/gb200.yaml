@@ -141,3 +141,15 @@ calibration:
     two_shot: 0.7307
     limit: 1.554e+07
     fallback: [1.016, 1.019, 1.016]
+  # These are fitted apart from the rest; see docs/accuracy.md.
+  streaming: {launch: 1.981 us, memory: 0.635, cache: 1.071}  # 12 rows
+errors:
+  matmul: 0.058
+  prefill_attention: 0.058
+  decode_attention: 0.056
+  prefill_latent: 0.058
+  decode_latent: 0.112
+  experts: 0.093
+  collective: 0.039
+  custom_all_reduce: 0.062
+  streaming: 0.056

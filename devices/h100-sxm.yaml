@@ -141,3 +141,21 @@ calibration:
     two_shot: 0.7061
     limit: 7.139e+06
     fallback: [0.9815, 0.998, 0.9729]
+  # These are fitted apart from the rest; see docs/accuracy.md.
+  streaming: {launch: 1.393 us, memory: 0.8864, cache: 1.63}  # 33 rows
+  multimem: {launch: 13.08 us, link: 0.677, sm_rate: 11.19}  # 50 rows
+  deepep: {start: 43.2 us, network_start: 32.2 us, link: 0.651, network_link: 0.87, sm_rate: 17.9, forwarding: 1.81}  # 1,150 rows
+  deepep_low_latency: {start: 14.5 us, network_start: 9.9 us, link: 0.526, network_link: 0.903}  # 168 rows
+errors:
+  matmul: 0.043
+  prefill_attention: 0.070
+  decode_attention: 0.138
+  prefill_latent: 0.048
+  decode_latent: 0.088
+  experts: 0.103
+  collective: 0.066
+  custom_all_reduce: 0.039
+  streaming: 0.092
+  multimem: 0.022
+  deepep: 0.149
+  deepep_low_latency: 0.170

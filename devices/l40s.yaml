@@ -141,3 +141,12 @@ calibration:
     two_shot: 0.6576
     limit: 1.92e+07
     fallback: [1.041, 1.056, 0.6874]
+errors:
+  matmul: 0.103
+  prefill_attention: 0.101
+  decode_attention: 0.139
+  prefill_latent: 0.078
+  decode_latent: 0.104
+  experts: 0.131
+  collective: 0.120
+  custom_all_reduce: 0.180

@@ -22,31 +22,34 @@ file(CONFIGURE OUTPUT generated/presets.inc CONTENT "@preset_rows@" @ONLY)
 
 include(report/html/assets/embed.cmake)
 
-# A run's time goes to the folders that build, price, schedule and simulate graphs. The others read files and write
-# reports, and lose little at -O1, which compiles in half the time.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(cli/main|mpi/transport)\\.cpp$")
-set(hot_pattern "/sim/(core|hardware|graph|cost|engine|schedule|serving|frontends/model/(layers|parallel|training))/")
-string(APPEND hot_pattern "|/sim/frontends/model/[a-z_]+\\.cpp$")
-set(cold_sources ${sources})
-list(FILTER sources INCLUDE REGEX ${hot_pattern})
-list(FILTER cold_sources EXCLUDE REGEX ${hot_pattern})
-add_library(streamsim_cold OBJECT ${cold_sources})
-target_compile_options(streamsim_cold PRIVATE -Wno-overlength-strings  # the page's script is one literal
-  $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${STREAMSIM_SANITIZE}>>>:-O1>)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "(cli/main|mpi/transport)\\.cpp$")
 
-add_library(streamsim_library STATIC ${sources} $<TARGET_OBJECTS:streamsim_cold>)
-target_include_directories(streamsim_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>)
 # An installed library's users need neither the header-only libraries nor the parser of the command line.
 set(build_only Boost::headers Boost::program_options Eigen3::Eigen nlohmann_json::nlohmann_json)
 set(private Iconv::Iconv ZLIB::ZLIB ${CMAKE_DL_LIBS} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-target_link_libraries(streamsim_library
-  PUBLIC fmt::fmt Threads::Threads PRIVATE "$<BUILD_INTERFACE:${build_only}>" ${private})
+
+# A run's time goes to building, pricing, scheduling and simulating graphs, which stay at -O2. Readers, studies and
+# reports lose little at -O1, which compiles in half the time.
+set(hot "^(core|hardware|graph|cost|engine|schedule|serving|frontends/model/(layers|parallel|training))/|^frontends/model/[a-z_]+\\.")
+set(cold_sources ${sources})
+list(FILTER sources INCLUDE REGEX ${hot})
+list(FILTER cold_sources EXCLUDE REGEX ${hot})
+add_library(streamsim_cold OBJECT ${cold_sources})
+if(NOT STREAMSIM_SANITIZE)
+  target_compile_options(streamsim_cold PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+target_compile_options(streamsim_cold PRIVATE -Wno-overlength-strings)  # the page's script is one literal
 target_include_directories(streamsim_cold PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(streamsim_cold PRIVATE fmt::fmt Threads::Threads ${build_only} ${private})
 target_compile_definitions(streamsim_cold PRIVATE STREAMSIM_VERSION="${PROJECT_VERSION}")
-build_quickly(streamsim_library)
 build_quickly(streamsim_cold config/fields.h config/values.h frontends/summary.h)
+
+add_library(streamsim_library STATIC ${sources} $<TARGET_OBJECTS:streamsim_cold>)
+target_include_directories(streamsim_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>)
+target_link_libraries(streamsim_library
+  PUBLIC fmt::fmt Threads::Threads PRIVATE "$<BUILD_INTERFACE:${build_only}>" ${private})
+build_quickly(streamsim_library)
 
 # What other projects link. It shows them the one public header, and none of the others.
 add_library(streamsim_api INTERFACE)

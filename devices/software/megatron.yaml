@@ -7,7 +7,9 @@ keeps_activation: false
 all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: fp32
+cuda_graphs: none
+kernel_launch_time: 14 us
 host_time: 0 ms
 collective_speed: 0.71
 attention_speed: 1.22
-pointwise_passes: 1.8
+pointwise_passes: 1.6

@@ -6,7 +6,9 @@ fusion: none
 all_reduce: nccl
 overlap: [gradient_buckets, prefetch]
 gradients: bf16
+cuda_graphs: none
+kernel_launch_time: 14 us
 host_time: 0 ms
 collective_speed: 0.71
 attention_speed: 0.68
-pointwise_passes: 3.3
+pointwise_passes: 2.9

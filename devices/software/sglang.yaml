@@ -5,9 +5,10 @@ attention: fused
 fusion: basic
 all_reduce: custom
 overlap: none
+cuda_graphs: decode
+kernel_launch_time: 20 us
 host_time: 0.1 ms
 sequence_time: 5 us
-launch_time: 500 us
 collective_speed: 0.9
 max_batch: 2048
 max_batch_tokens: 8192

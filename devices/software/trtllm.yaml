@@ -5,9 +5,10 @@ attention: fused
 fusion: basic
 all_reduce: custom
 overlap: none
+cuda_graphs: decode
+kernel_launch_time: 20 us
 host_time: 0.18 ms
 sequence_time: 7 us
-launch_time: 850 us
 collective_speed: 0.8
 pointwise_passes: 1.25
 max_batch: 2048

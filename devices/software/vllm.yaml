@@ -5,11 +5,12 @@ attention: fused
 fusion: basic
 all_reduce: custom
 overlap: none
-host_time: 0.7 ms
-sequence_time: 2 us
-launch_time: 500 us
-collective_speed: 0.8
-pointwise_passes: 2.5
+cuda_graphs: piecewise
+kernel_launch_time: 20 us
+host_time: 1.4 ms
+sequence_time: 8 us
+collective_speed: 0.9
+pointwise_passes: 1.2
 max_batch: 1024
 max_batch_tokens: 8192
 memory_fraction: 0.9

@@ -20,6 +20,7 @@ constexpr auto all_flags = std::to_array<Flag>({
     {"model", "MODEL", "A preset, a Hugging Face config.json or its folder, or a model file."},
     {"device", "DEVICE", "A preset or a device file."},
     {"json", "", "Print one JSON document."},
+    {"verbose", "", "Print every section of a comparison. A run always has them all."},
     {"ops", "", "Add every operator and the stream program."},
     {"trace", "FILE", "Also write a trace for Perfetto."},
     {"html", "FILE", "Also write a report page: one file that works offline."},

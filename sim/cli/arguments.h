@@ -1,5 +1,6 @@
-// The table of flags, and the parser of the command line. commands.h says which command takes which flags.
 #pragma once
+
+// The table of flags, and the parser of the command line. commands.h says which command takes which flags.
 
 #include <functional>
 #include <map>

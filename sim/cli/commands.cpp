@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/flag_values.h"
+#include "cli/progress.h"
 #include "config/presets.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/model/spec/read_model.h"
@@ -17,6 +18,7 @@
 #include "report/html/study_pages.h"
 #include "report/json/json.h"
 #include "report/serving.h"
+#include "report/studies/compared_sweep.h"
 #include "report/text/catalog.h"
 #include "report/text/text.h"
 #include "scenario/document.h"
@@ -49,11 +51,32 @@ void check_flags(const Scenario& scenario, const Arguments& arguments) {
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
 
+std::string text_of(const Scenario& scenario, const Result& result, Detail detail, const Arguments& /*arguments*/) {
+  return text_report(scenario, result, detail);
+}
+
+std::string text_of(const Scenario& scenario, const Comparison& comparison, Detail detail, const Arguments& arguments) {
+  return arguments.has("verbose") || arguments.has("ops") ? text_report(scenario, comparison, detail)
+                                                          : short_report(scenario, comparison);
+}
+
+Answer compare_each_point(const Document& document, const RunOptions& options, const Arguments& arguments) {
+  const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
+  const ComparedSweep sweep = compare_sweep(
+      document, options, arguments.has("json") ? describe_comparison(detail) : nullptr, ProgressBar().monitor());
+  Answer answer{arguments.has("json") ? compared_sweep_json(sweep) : compared_sweep_text(sweep)};
+  answer.passes = std::ranges::any_of(sweep.points, &ComparedPoint::fits);
+  answer.add(Severity::warning, warnings_of(sweep));
+  write_page(arguments, document, [&] { return compared_sweep_page(sweep); });
+  return answer;
+}
+
 // `found` is a Result or a Comparison.
 Answer report_steps(const auto& found, const Scenario& scenario, const Document& document, const Arguments& arguments) {
   const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
   const Sides sides = sides_of(found);
-  Answer answer{arguments.has("json") ? json_report(scenario, found, detail) : text_report(scenario, found, detail)};
+  Answer answer{arguments.has("json") ? json_report(scenario, found, detail)
+                                      : text_of(scenario, found, detail, arguments)};
   answer.passes = sides.back().result->memory.fits();
   if (arguments.has("json")) answer.add(Severity::note, shortfalls_of(sides));  // the text starts with these
   answer.add(Severity::warning, warnings_of(sides));
@@ -80,14 +103,20 @@ template <bool compares>
 Answer study_scenario(const Arguments& arguments) {
   const RunOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
   const Document document = document_of(arguments);
+  // A trace or a picture is of one step.
+  if (compares && document.find("sweep") && !arguments.has("trace") && !arguments.has("svg"))
+    return compare_each_point(document, options, arguments);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
     Answer reported = compares               ? report_steps(compare(scenario, options), scenario, document, arguments)
                       : is_serving(scenario) ? report_serving(answer(scenario), scenario, document, arguments)
                                              : report_steps(simulate(scenario, options), scenario, document, arguments);
+    if (compares && document.find("sweep"))
+      reported.note("--trace and --svg show one step, so 'sweep' is ignored; --html plots it");
     for (const std::string_view key : {"sweep", "plan"})
-      if (document.find(key)) reported.note(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
+      if (document.find(key) && !(compares && key == "sweep"))
+        reported.note(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));
     return reported;
   } catch (const UnsafeProgram& unsafe) {
     Answer answer = answer_with(unsafe.verdict, arguments);
@@ -149,10 +178,10 @@ Answer show_named(const Arguments& arguments) {
 
 Answer schema(const Arguments& /*arguments*/) { return {scenario_schema(keys::plan)}; }
 
-constexpr std::string_view study_flags = "set model device json ops trace html svg no-fold jobs";
+constexpr std::string_view study_flags = "set model device json verbose ops trace html svg no-fold jobs";
 
 constexpr auto table = std::to_array<Command>({
-    {"run", "[SCENARIO]", "set model device json ops trace html svg csv no-fold jobs", study_scenario<false>,
+    {"run", "[SCENARIO]", "set model device json verbose ops trace html svg csv no-fold jobs", study_scenario<false>,
      "How long does a step take, why, and does it fit?",
      "SCENARIO is a YAML or JSON file, or - for standard input. With --model, --device and --set no file is needed.",
      "streamsim run scenarios/llama-decode.yaml --set workload.batch=128\n"
@@ -160,7 +189,8 @@ constexpr auto table = std::to_array<Command>({
      "  --set 'workload={phase: prefill, batch: 4, tokens: 4096}'"},
     {"compare", "[SCENARIO]", study_flags, study_scenario<true>, "What do more streams buy?",
      "Sets one stream beside the best schedule found, with every rewrite allowed unless schedule.overlap says "
-     "otherwise. SCENARIO is given as for run.",
+     "otherwise. With a 'sweep', it compares at each point and says where overlap starts to pay. SCENARIO is given as "
+     "for run.",
      "streamsim compare scenarios/qwen3-32b-prefill.yaml\n"
      "streamsim compare scenarios/qwen3-32b-prefill.yaml --device l40s --trace trace.json"},
     {"verify", "SCENARIO", "set model device json jobs", verify_scenario, "Is this stream program safe?",

@@ -1,5 +1,6 @@
-// The axes of a sweep or of `plan.vary`, and the combinations of their values.
 #pragma once
+
+// The axes of a sweep or of `plan.vary`, and the combinations of their values.
 
 #include <cstddef>
 #include <string>

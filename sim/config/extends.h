@@ -1,5 +1,6 @@
-// Follows `extends`, preset names and paths, and merges what they hold, so that a reader sees one map.
 #pragma once
+
+// Follows `extends`, preset names and paths, and merges what they hold, so that a reader sees one map.
 
 #include <map>
 #include <mutex>

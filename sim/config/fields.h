@@ -1,5 +1,6 @@
-// Reads one map against its table of keys (keys.h): it refuses unknown keys, and fills a spec from the known ones.
 #pragma once
+
+// Reads one map against its table of keys (keys.h): it refuses unknown keys, and fills a spec from the known ones.
 
 #include <string_view>
 

@@ -1,5 +1,6 @@
-// The number formats of tensors, and their sizes.
 #pragma once
+
+// The number formats of tensors, and their sizes.
 
 #include <array>
 #include <cstddef>

@@ -1,5 +1,6 @@
-// Numbers as people read them.
 #pragma once
+
+// Numbers as people read them.
 
 #include <string>
 #include <vector>

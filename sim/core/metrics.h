@@ -1,8 +1,9 @@
+#pragma once
+
 // The figures of a result, as one list. The JSON report nests it by its dotted keys, the text and the page show it by
 // its labels, and `validate` looks figures up in it. For example:
 //
 //   {"memory.peak_bytes", peak, "Peak memory"}   is   "memory": {"peak_bytes": 1073741824}   and   Peak memory  1 GiB
-#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/range.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -34,9 +36,11 @@ struct Metric {
   std::string label;  // empty for a figure that only programs read
   Unit unit = plain;
   Shown shown = always;
+  std::optional<Range> range;  // in the units of number()
 
   std::optional<double> number() const;  // in seconds or bytes
-  std::string text() const;
+  std::string text() const;              // with no more digits than its range supports
+  std::string range_text() const;        // "300 to 390 ms", or "" where it has no width
 };
 
 class Metrics {

@@ -1,6 +1,7 @@
+#pragma once
+
 // What a report says, with nothing of how it looks: report/html draws it, and report/text prints its sections. Every
 // string is text, never markup.
-#pragma once
 
 #include <cstdint>
 #include <optional>

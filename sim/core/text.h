@@ -1,5 +1,6 @@
-// Helpers for strings: lists of words, suggestions for misspelt names, and making a user's text safe to print.
 #pragma once
+
+// Helpers for strings: lists of words, suggestions for misspelt names, and making a user's text safe to print.
 
 #include <array>
 #include <cstddef>

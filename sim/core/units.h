@@ -1,6 +1,7 @@
+#pragma once
+
 // Times, sizes and rates as distinct types. A time is a count of picoseconds, and sums and products are checked for
 // overflow.
-#pragma once
 
 #include <compare>
 #include <cstdint>

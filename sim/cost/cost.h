@@ -1,5 +1,6 @@
-// What an operator costs when it runs alone: its duration, what bounds that, and the resources that it uses.
 #pragma once
+
+// What an operator costs when it runs alone: its duration, what bounds that, and the resources that it uses.
 
 #include <array>
 #include <cstdint>
@@ -22,14 +23,25 @@ struct Demand {
   double sms = 0;
   double memory = 0;
   std::array<double, limits::tiers> links{};
-  double held_sms = 0;  // communication keeps its SMs however slowly it goes
-  double blocks = 0;    // for each SM, where work comes in whole waves of blocks; else 0
+  double held_sms = 0;     // communication keeps its SMs however slowly it goes
+  double blocks = 0;       // for each SM, where work comes in whole waves of blocks; else 0
+  double disturbance = 0;  // of communication: how much it slows a kernel that hardly uses the memory
 };
+
+// How many times slower a kernel runs beside communication, on top of the SMs and the bandwidth that it gives up. The
+// traffic evicts its data from L2 and delays its loads, so a kernel suffers more the more it loads.
+inline double disturbed_by(double disturbance, const Demand& kernel) {
+  constexpr double at_full_bandwidth = 3.4;
+  return 1 + disturbance * (1 + at_full_bandwidth * kernel.memory);
+}
 
 struct CostOptions {
   int comm_sms = 0;  // that a collective may hold; 0 for the device's own number
   // In place of contention for resources: all compute beside communication is this many times slower.
   std::optional<double> uniform_slowdown;
+
+  std::optional<Backend> backend;  // for the collectives of tensor parallelism that it can carry
+  double collective_speed = 1;     // of the software, for a collective that is fused with a matmul
 };
 
 struct Cost {
@@ -38,6 +50,8 @@ struct Cost {
   std::string estimator;
   Work work;
   Demand demand;
+  Time launch;       // of the host
+  double error = 0;  // the mean absolute one to expect, as a share of the duration
 };
 
 }  // namespace streamsim

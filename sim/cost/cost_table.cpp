@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "cost/collectives/backends.h"
 #include "cost/kernel_model.h"
 #include "cost/registry.h"
 #include "cost/work.h"
@@ -22,6 +23,15 @@ class Pricer {
       : timing_(timing), device_(timing.device()), spec_(timing.spec()), options_(options) {}
 
   Cost price(const Operator& op, const Graph& block, const Footprint& group) {
+    const std::optional<Operator> moved =
+        options_.backend ? moved_to(*options_.backend, op, group, device_) : std::nullopt;
+    any_moved_ = any_moved_ || moved;
+    Cost cost = by_precedence(moved ? *moved : op, block, group);
+    cost.launch = timing_.launch_time(moved ? *moved : op);
+    return cost;
+  }
+
+  Cost by_precedence(const Operator& op, const Graph& block, const Footprint& group) {
     const auto listed = spec_.operators.find(op.kind_name());
     const OperatorTiming written = listed == spec_.operators.end() ? OperatorTiming{} : listed->second;
     const Estimator* registered = spec_.registry ? spec_.registry->find(op.kind_name(), device_.name) : nullptr;
@@ -36,8 +46,7 @@ class Pricer {
       cost.estimator = op.kind == OpKind::recv ? "recv" : "view";
     } else if (const std::optional<Work> work = work_of(op, group.ranks)) {
       cost = timing_.operator_cost(op, *work, group, options_);
-      if (!time && timing_.lacks_calibration(op) && &model_for(op) != &streaming_model)
-        unfitted_.emplace(model_for(op).name);
+      if (!time) note_doubts(op, group);
     } else if (!time) {
       cost = by_operands(op, group, "has no work given");
     }
@@ -54,6 +63,10 @@ class Pricer {
   }
 
   Words warnings() && {
+    if (options_.backend && !any_moved_)
+      warnings_.push_back(
+          fmt::format("No collective of this step can use {}, so the rewriting's backend changes nothing.",
+                      name_of(*options_.backend)));
     if (!unfitted_.empty())
       warnings_.push_back(fmt::format(
           "{} is not calibrated for {}: those times use its data sheet with the efficiencies of a typical GPU.",
@@ -62,6 +75,22 @@ class Pricer {
   }
 
  private:
+  void warn(std::string warning) {
+    if (warned_.insert(warning).second) warnings_.push_back(std::move(warning));
+  }
+
+  // A custom all-reduce hands over to NCCL by itself, as it does in a server.
+  void note_doubts(const Operator& op, const Footprint& group) {
+    const std::optional<Exchange> exchange = exchange_of(op);
+    const Backend backend = exchange && group.ranks > 1 ? exchange->transfer.backend : Backend::nccl;
+    const std::string_view obstacle = exchange ? obstacle_to(backend, exchange->kind, group, device_) : "";
+    if (!obstacle.empty() && backend != Backend::custom)
+      warn(fmt::format("NCCL takes an {} in place of {}, as {}.", info(exchange->kind).name, name_of(backend),
+                       obstacle));
+    else if (timing_.lacks_calibration(op) && &model_for(op) != &streaming_model)
+      unfitted_.emplace(model_for(op).name);
+  }
+
   Cost by_work(const Operator& op, const Work& work, const Footprint& group, std::string name) const {
     Cost cost = timing_.kernel_cost({.name = op.name, .kind = OpKind::custom, .sizes = work}, work, group, options_);
     cost.estimator = std::move(name);
@@ -72,9 +101,7 @@ class Pricer {
     const Bytes bytes = op.operand_traffic.traffic();
     if (bytes == Bytes{})
       throw ScenarioError("", fmt::format("it {}, and no input with a shape; give it its work keys or a time", why));
-    std::string warning =
-        fmt::format("'{}' {}, so it is timed by the {} that its operands move.", op.name, why, to_text(bytes));
-    if (warned_.insert(warning).second) warnings_.push_back(std::move(warning));
+    warn(fmt::format("'{}' {}, so it is timed by the {} that its operands move.", op.name, why, to_text(bytes)));
     return by_work(op, op.operand_traffic, group, "fallback");
   }
 
@@ -94,6 +121,7 @@ class Pricer {
   const Device& device_;
   const TimingSpec& spec_;
   const CostOptions& options_;
+  bool any_moved_ = false;
   Words warnings_;
   std::set<std::string> warned_;
   std::set<std::string> unfitted_;

@@ -1,6 +1,7 @@
+#pragma once
+
 // The cost of every task of a graph. It applies given times, overrides and registered estimators, and asks the timing
 // model for the rest.
-#pragma once
 
 #include <string>
 #include <vector>

@@ -1,5 +1,6 @@
-// The two estimators, ideal and calibrated, and the question that they answer.
 #pragma once
+
+// The two estimators, ideal and calibrated, and the question that they answer.
 
 #include "cost/cost.h"
 #include "graph/graph.h"
@@ -36,7 +37,7 @@ Estimate ideal_estimate(const Query& query);
 
 Estimate calibrated_estimate(const Query& query);
 
-// Composes the estimates of a matmul and its all-reduce.
+// Composes the estimates of a matmul and its collective.
 Estimate fused_estimate(const Query& query, const FusedMatmul& sizes, Estimate (*estimate)(const Query&),
                         double slowdown);
 

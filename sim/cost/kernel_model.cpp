@@ -6,17 +6,19 @@
 #include <cmath>
 
 #include "core/overloaded.h"
+#include "cost/collectives/backends.h"
 
 namespace streamsim {
 namespace {
 
-enum OverlapParameter : std::uint8_t { comm_sms, slowdown };
+enum OverlapParameter : std::uint8_t { comm_sms, slowdown, interference };
 
 constexpr auto overlap_parameters = std::to_array<Parameter>({
     {"comm_sms", Parameter::number, 16, 1, 256,
      "SMs that a large collective holds, and needs to fill the fastest link"},
-    {"slowdown", Parameter::number, 1.05, 1, 4,
-     "of compute and communication side by side, beyond the resources that they share"},
+    {"slowdown", Parameter::number, 1, 1, 4, "of compute and communication side by side, whatever they demand"},
+    {"interference", Parameter::number, 0.9, 0.001, 20,
+     "how much NCCL slows a matmul beside it, for each share of the memory bandwidth that NCCL uses"},
 });
 
 }  // namespace
@@ -58,38 +60,51 @@ Fit KernelModel::fit_on(const Device& device) const {
 std::span<const KernelModel* const> kernel_models() {
   static constexpr std::array models{
       &streaming_model,     &matmul_model,  &prefill_attention_model, &decode_attention_model,  &prefill_latent_model,
-      &decode_latent_model, &experts_model, &collective_model,        &custom_all_reduce_model, &overlap_model};
+      &decode_latent_model, &experts_model, &collective_model,        &custom_all_reduce_model, &multimem_model,
+      &copy_engine_model,   &deepep_model,  &low_latency_model,       &hybrid_ep_model,         &overlap_model};
   return models;
 }
 
 const KernelModel& model_for(const Operator& op) {
   using Model = const KernelModel*;
-  return *std::visit(
-      Overloaded{[](const Matmul&) -> Model { return &matmul_model; },
-                 [](const FusedMatmul&) -> Model { return &matmul_model; },
-                 [](const Attention& sizes) -> Model {
-                   return is_decode(sizes.sequences) ? &decode_attention_model : &prefill_attention_model;
-                 },
-                 [](const LatentAttention& sizes) -> Model {
-                   return sizes.absorbed ? &decode_latent_model : &prefill_latent_model;
-                 },
-                 [](const Experts&) -> Model { return &experts_model; },
-                 [](const Transfer& sizes) -> Model {
-                   return sizes.backend == Backend::custom ? &custom_all_reduce_model : &collective_model;
-                 },
-                 [](const auto&) -> Model { return &streaming_model; }},
-      op.sizes);
+  return *std::visit(Overloaded{[](const Matmul&) -> Model { return &matmul_model; },
+                                [](const FusedMatmul&) -> Model { return &matmul_model; },
+                                [](const Attention& sizes) -> Model {
+                                  return is_decode(sizes.sequences) ? &decode_attention_model
+                                                                    : &prefill_attention_model;
+                                },
+                                [](const LatentAttention& sizes) -> Model {
+                                  return sizes.absorbed ? &decode_latent_model : &prefill_latent_model;
+                                },
+                                [](const Experts&) -> Model { return &experts_model; },
+                                [](const Transfer& sizes) -> Model {
+                                  static constexpr std::array by_backend{
+                                      &collective_model, &custom_all_reduce_model, &multimem_model, &copy_engine_model,
+                                      &deepep_model,     &low_latency_model,       &hybrid_ep_model};
+                                  return by_backend.at(static_cast<std::size_t>(sizes.backend));
+                                },
+                                [](const auto&) -> Model { return &streaming_model; }},
+                     op.sizes);
 }
 
 double usual_comm_sms(const Device& device) { return overlap_model.fit_on(device)[comm_sms]; }
 
 double overlap_slowdown(const Device& device) { return overlap_model.fit_on(device)[slowdown]; }
 
+double nccl_interference(const Device& device) { return overlap_model.fit_on(device)[interference]; }
+
 Estimate calibrated_estimate(const Query& query) {
   if (const auto* fused = std::get_if<FusedMatmul>(&query.op.sizes))
     return fused_estimate(query, *fused, calibrated_estimate, overlap_slowdown(query.device));
-  const KernelModel& model = model_for(query.op);
-  return model.estimate(query, model.fit_on(query.device));
+  const auto* transfer = std::get_if<Transfer>(&query.op.sizes);
+  if (transfer && query.group.ranks == 1) return {};
+  const bool falls_back = transfer && !obstacle_to(transfer->backend, query.op.kind, query.group, query.device).empty();
+  const KernelModel& model = falls_back ? collective_model : model_for(query.op);
+  Estimate estimate = model.estimate(query, model.fit_on(query.device));
+  // It reads and writes the residual of its own rows.
+  if (transfer && transfer->norms)
+    estimate.seconds += 2 * transfer->bytes.real() / query.group.ranks / query.device.memory_bandwidth.per_second;
+  return estimate;
 }
 
 }  // namespace streamsim

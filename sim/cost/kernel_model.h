@@ -1,6 +1,7 @@
+#pragma once
+
 // The calibrated estimator: an analytic model for each family of kernels. One table of parameters for each serves
 // device files, `show` and `calibrate`.
-#pragma once
 
 #include <span>
 #include <string_view>
@@ -64,6 +65,11 @@ extern const KernelModel decode_latent_model;
 extern const KernelModel experts_model;
 extern const KernelModel collective_model;
 extern const KernelModel custom_all_reduce_model;
+extern const KernelModel multimem_model;
+extern const KernelModel copy_engine_model;
+extern const KernelModel deepep_model;
+extern const KernelModel low_latency_model;
+extern const KernelModel hybrid_ep_model;
 extern const KernelModel overlap_model;  // has no estimate of its own
 
 std::span<const KernelModel* const> kernel_models();
@@ -72,5 +78,6 @@ const KernelModel& model_for(const Operator& op);
 // The SMs that a collective holds unless told otherwise, and how much compute and communication slow each other.
 double usual_comm_sms(const Device& device);
 double overlap_slowdown(const Device& device);
+double nccl_interference(const Device& device);
 
 }  // namespace streamsim

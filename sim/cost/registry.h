@@ -1,6 +1,7 @@
+#pragma once
+
 // The estimators that a C++ program adds through the installed header. The cost table asks them before the built-in
 // ones.
-#pragma once
 
 #include <functional>
 #include <map>

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include <algorithm>
 #include "cost/kernel_model.h"
 #include "cost/registry.h"
+#include "cost/work.h"
 
 namespace streamsim {
 
@@ -15,44 +17,59 @@ Cost TimingModel::kernel_cost(const Operator& op, const Work& work, const Footpr
                               const CostOptions& options) const {
   const Estimate estimate = (is_ideal() ? ideal_estimate : calibrated_estimate)({op, work, device_, group, options});
   const char* name = is_ideal() ? "ideal" : lacks_calibration(op) ? "typical" : "calibrated";
-  return {from_seconds(estimate.seconds), estimate.bound, name, work, estimate.demand};
+  return {from_seconds(estimate.seconds), estimate.bound, name, work, estimate.demand, {}, error_of(op, group)};
 }
 
 Cost TimingModel::operator_cost(const Operator& op, const Work& work, const Footprint& group,
                                 const CostOptions& options) const {
-  Cost cost = kernel_cost(op, work, group, options);
-  cost.duration = cost.duration.scaled(op.passes / speed_of(op));
+  // The power limit divides a fused kernel's whole time below, but slows only its matmul.
+  CostOptions as_run = options;
+  const auto* fused = std::get_if<FusedMatmul>(&op.sizes);
+  const double speed = speed_of(op, fused ? work_of(fused->matmul) : work);
+  as_run.collective_speed = software_.collective_speed / speed;
+  Cost cost = kernel_cost(op, work, group, as_run);
+  cost.duration = cost.duration.scaled(op.passes / speed);
   cost.work = cost.work.scaled(op.passes);
   return cost;
 }
 
-// The share of a burst's matrix speed that is left at the power limit.
-double TimingModel::sustained_share(bool narrow) const {
-  if (is_ideal()) return 1;
-  return narrow ? device_.sustained_fp8 : device_.sustained;
+// The share of a burst's speed that is left at the power limit. It is the tensor cores that draw the power, so a
+// kernel is slowed as far as its arithmetic then takes longer than its traffic.
+double TimingModel::clock_of(const Work& work) const {
+  if (!software_.runs_steps || work.total_mma_ops() == 0) return 1;
+  const Roofline peak = Roofline::at_peak(work, device_);
+  const auto is_in_narrow = [&](DType dtype) { return is_narrow(dtype) && work.mma_ops[dtype] > 0; };
+  const double sustained = std::ranges::any_of(all_dtypes, is_in_narrow) ? device_.sustained_fp8 : device_.sustained;
+  return std::min(1.0, sustained * peak.longest() / peak.matrix);
 }
 
-// Against the estimate. In training, the power limit slows every kernel that runs on the tensor cores.
-double TimingModel::speed_of(const Operator& op) const {
+// Against the estimate.
+double TimingModel::speed_of(const Operator& op, const Work& work) const {
   if (op.about().role == Role::comm) return software_.collective_speed;
   if (op.tags.has(Tag::staging)) return 1;
-  const double clock = software_.trains ? sustained_share(op.tags.has(Tag::narrow_input)) : 1;
   switch (op.about().family) {
     case Family::attention:
-    case Family::latent_attention: return clock * software_.attention_speed;
+    case Family::latent_attention: return clock_of(work) * software_.attention_speed;
     case Family::matmul:
     case Family::experts:
-    case Family::fused: return clock;
+    case Family::fused: return clock_of(work);
     default: return 1 / software_.pointwise_passes;
   }
 }
 
-// In a server, it slows only the kernels that are bound by real arithmetic, and not by the padding of their tiles.
-double TimingModel::served_seconds(const Cost& cost) const {
-  const bool draws_power =
-      cost.bound == Bound::matrix && Roofline::at_peak(cost.work, device_).bound() == Bound::matrix;
-  return seconds(cost.duration) / (draws_power ? sustained_share(software_.narrow_activations) : 1);
+Time TimingModel::launch_time(const Operator& op) const {
+  const HostModel& cpu = software_.host;
+  if (cpu.eager == HostModel::Eager::none || op.about().family == Family::view) return {};
+  // Attention breaks a piecewise graph, so the host launches it, and then the piece that follows it.
+  if (cpu.eager == HostModel::Eager::attention) return op.tags.has(Tag::attention) ? cpu.per_launch.times(2) : Time{};
+  // A peer copy is one call. To reduce, it is followed by a barrier and a kernel that sums.
+  const auto* transfer = std::get_if<Transfer>(&op.sizes);
+  const bool sums = op.kind == OpKind::all_reduce || op.kind == OpKind::reduce_scatter;
+  return cpu.per_launch.times(transfer && transfer->backend == Backend::copy_engine && sums ? 3 : 1);
 }
+
+// A software profile leaves out some of what its stack does.
+double TimingModel::run_error() const { return software_.runs_steps ? 0.06 : 0; }
 
 bool TimingModel::lacks_calibration(const Operator& op) const {
   return !is_ideal() && !device_.calibration.contains(model_for(op).name);
@@ -71,7 +88,15 @@ bool TimingModel::is_timed_apart(const Operator& op) const {
 
 EngineRules TimingModel::rules(std::optional<Time> sync_overhead) const {
   const double slowdown = is_ideal() ? 1 : overlap_slowdown(device_);
-  return {sync_overhead.value_or(device_.sync_overhead), spec_.contention, slowdown, slowdown};
+  const HostModel& cpu = software_.host;
+  const bool has_host = cpu.eager != HostModel::Eager::none && cpu.per_launch + cpu.per_eager_layer > Time{};
+  return {sync_overhead.value_or(device_.sync_overhead),
+          spec_.contention,
+          slowdown,
+          slowdown,
+          has_host,
+          cpu.per_event(),
+          cpu.per_eager_layer};
 }
 
 // Lanes signal each other inside a kernel, and their handoffs are priced as tasks.

@@ -1,13 +1,14 @@
+#pragma once
+
 // Every rule that turns work into time, resolved once from the device, the estimator and the software.
 //
 // Builders state work: sizes, passes and tags. The cost table, the engine's rules, the search, dataflow lanes and
 // serving all ask this class how long that takes, so nothing else depends on the estimator, the software's speeds or
-// the power limit. For example, attention in a training step takes
+// the power limit. For example, attention in a model's prefill takes
 //
 //     the kernel model's estimate * passes / (the device's sustained share * the software's attention_speed)
 //
 // and under the ideal estimator its roofline * passes.
-#pragma once
 
 #include <optional>
 
@@ -24,8 +25,7 @@ struct SoftwareTiming {
   double attention_speed = 1;   // against the measured kernels
   double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
   HostModel host;
-  bool trains = false;              // so every step runs at the power limit
-  bool narrow_activations = false;  // which picks the power limit of a server
+  bool runs_steps = false;  // one after another, and so at the power limit; a graph is timed as a burst
 };
 
 // How operators delay each other in the engine.
@@ -35,6 +35,11 @@ struct EngineRules {
   // While compute and communication run together, beyond the resources that they take from each other.
   double compute_slowdown = 1;
   double comm_slowdown = 1;
+
+  // The host, where it launches kernels one by one. Each launch is in its Cost.
+  bool has_host = false;
+  Time event_time;
+  Time layer_time;
 };
 
 class TimingModel {
@@ -51,8 +56,12 @@ class TimingModel {
   // All of the operator's passes, as the software runs them.
   Cost operator_cost(const Operator& op, const Work& work, const Footprint& group, const CostOptions& options) const;
 
-  // The seconds of an inference kernel in a server, which runs for long enough to reach the power limit.
-  double served_seconds(const Cost& cost) const;
+  // The host's time to launch it.
+  Time launch_time(const Operator& op) const;
+
+  // Mean absolute errors, as shares: of one estimate, and of what a whole run adds to its kernels' errors.
+  double error_of(const Operator& op, const Footprint& group) const;
+  double run_error() const;
 
   // Whether the operator's kernel model falls back on the parameters of a typical GPU.
   bool lacks_calibration(const Operator& op) const;
@@ -67,12 +76,14 @@ class TimingModel {
   // The SMs that a collective usually holds. Empty where holding fewer could not speed anything up.
   std::optional<double> contended_comm_sms() const;
 
+  bool tells_backends_apart() const { return !is_ideal(); }
+
   LaneModel lanes() const;  // refers to this model's device
 
  private:
   bool is_ideal() const { return spec_.estimator == CostModel::ideal; }
-  double sustained_share(bool narrow) const;
-  double speed_of(const Operator& op) const;
+  double clock_of(const Work& work) const;
+  double speed_of(const Operator& op, const Work& work) const;
 
   Device device_;
   TimingSpec spec_;

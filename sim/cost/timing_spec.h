@@ -1,5 +1,6 @@
-// The `timing` section of a scenario: the estimator, contention, and overrides by kind of operator.
 #pragma once
+
+// The `timing` section of a scenario: the estimator, contention, and overrides by kind of operator.
 
 #include <array>
 #include <cstdint>

@@ -69,9 +69,12 @@ std::optional<Work> work_of(const Operator& op, int ranks) {
   return std::visit(
       Overloaded{[](std::monostate) -> Known { return {}; }, [](const Work& work) -> Known { return work; },
                  [&](const Transfer& transfer) -> Known { return work_of(op.kind, transfer, ranks); },
-                 [](const FusedMatmul& fused) -> Known {
+                 [&](const FusedMatmul& fused) -> Known {
                    Work work = work_of(fused.matmul);
-                   work.update = fused.transfer.bytes;
+                   if (op.kind == OpKind::matmul_all_reduce)
+                     work.update = fused.transfer.bytes;
+                   else
+                     (op.kind == OpKind::all_gather_matmul ? work.write : work.read) += fused.transfer.bytes;
                    return work;
                  },
                  [](const auto& sizes) -> Known { return work_of(sizes); }},

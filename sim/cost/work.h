@@ -1,5 +1,6 @@
-// The bytes and operations that follow from the sizes of an operator, on any device.
 #pragma once
+
+// The bytes and operations that follow from the sizes of an operator, on any device.
 
 #include "graph/graph.h"
 

@@ -38,9 +38,11 @@ void ContentionModel::solve(std::span<const Demand* const> running) {
 
 void ContentionModel::solve_anew(std::span<const Demand* const> running) {
   double free_sms = 1;
+  double disturbance = 0;
   int transfers = 0;
   for (const Demand* demand : running) {
     free_sms -= demand->held_sms;
+    disturbance += demand->disturbance;
     transfers += communicates(*demand) ? 1 : 0;
   }
   free_sms = std::max(free_sms, least_free_sms);
@@ -57,7 +59,8 @@ void ContentionModel::solve_anew(std::span<const Demand* const> running) {
 
   if (transfers == 0 || transfers == std::ssize(running)) return;
   for (std::size_t i = 0; i < running.size(); ++i)
-    claims_[i].rate /= communicates(*running[i]) ? rules_.comm_slowdown : rules_.compute_slowdown;
+    claims_[i].rate /= communicates(*running[i]) ? rules_.comm_slowdown
+                                                 : rules_.compute_slowdown * disturbed_by(disturbance, *running[i]);
 }
 
 }  // namespace streamsim

@@ -52,7 +52,7 @@ class Engine {
         folding_(*job.folding),
         program_(program),
         contention_(job.rules),
-        code_(lower(graph_, program)),
+        code_(lower(job, program)),
         signals_(folding_, code_),
         waiters_(large_array(folding_.instances(), none)),
         devices_(folding_.ranks().size()),
@@ -139,6 +139,10 @@ class Engine {
     Stream& stream = streams_[index];
     for (; stream.at->kind != Instruction::run; ++stream.at) {
       if (stream.at->kind == Instruction::stop) return false;
+      if (stream.at->kind == Instruction::launched) {
+        await_launch(stream);
+        continue;
+      }
       Signal& signal = stream.signals[stream.at->target];
       if (stream.at->kind == Instruction::signal) {
         if (stream.ready >= signal.time) std::tie(signal.time, signal.cause) = std::tie(stream.ready, stream.cause);
@@ -155,6 +159,14 @@ class Engine {
       }
     }
     return true;
+  }
+
+  void await_launch(Stream& stream) {
+    const Time launched = code_[folding_.ranks()[stream.rank].part].launches[stream.at->target];
+    if (launched <= stream.ready) return;
+    timeline_.host_waits.push_back({stream.rank, stream.ready, launched});
+    stream.ready = launched;
+    stream.cause = no_instance;
   }
 
   // The short way through arrive, start and finish, for an operator that involves no other stream. False for the rest.

@@ -1,5 +1,6 @@
-// The engine's queue of future events. Each owner is a stream.
 #pragma once
+
+// The engine's queue of future events. Each owner is a stream.
 
 #include <algorithm>
 #include <bit>

@@ -31,10 +31,12 @@ struct Job {
   const Cost& cost(TaskId task, const Participant& participant) const {
     return costs->of((*graph)[task], participant.footprint);
   }
-  // With nothing running beside it, and with its Call::lead. A straggler's kernels are slow, and its links are not.
+  // With nothing running beside it, and with its Call::lead. A straggler's kernels are slow, but not its links or its
+  // host.
   Time solo_duration(TaskId task, const Participant& participant) const {
     const Time usual = cost(task, participant).duration;
-    const bool keeps_pace = participant.slowdown == 1 || graph->op(task).about().role == Role::comm;
+    const bool keeps_pace = participant.slowdown == 1 || graph->op(task).about().role == Role::comm ||
+                            graph->op(task).about().role == Role::host;
     return graph->call(task).lead + (keeps_pace ? usual : usual.scaled(participant.slowdown));
   }
 };

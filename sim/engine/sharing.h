@@ -1,5 +1,6 @@
-// Max-min fair sharing of several resources, by progressive filling. It knows nothing of GPUs; contention.h applies it.
 #pragma once
+
+// Max-min fair sharing of several resources, by progressive filling. It knows nothing of GPUs; contention.h applies it.
 
 #include <algorithm>
 #include <array>

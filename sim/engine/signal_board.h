@@ -1,5 +1,6 @@
-// The state of every event and barrier while the engine runs: how many streams have signalled it, and which wait.
 #pragma once
+
+// The state of every event and barrier while the engine runs: how many streams have signalled it, and which wait.
 
 #include <algorithm>
 #include <span>

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <utility>
+#include "engine/launches.h"
 
 namespace streamsim {
 namespace {
@@ -11,14 +12,16 @@ constexpr int unassigned = -1;
 
 class Lowering {
  public:
-  Lowering(const TaskGraph& graph, const Program& program)
-      : graph_(graph), index_of_(program.streams.size(), unassigned), recorded_(program.events) {
-    for (const Operator* op : graph.operators())
+  Lowering(const Job& job, const Program& program)
+      : job_(job), graph_(*job.graph), index_of_(program.streams.size(), unassigned), recorded_(program.events) {
+    for (const Operator* op : graph_.operators())
       if (op->about().family == Family::fused) channels_.try_emplace(op->channel);
   }
 
   StreamCode run(const RankProgram& part) {
+    host_ = {};
     for (const Step& step : part.steps) {
+      if (job_.rules.has_host) host_ += host_cost(job_, step);
       switch (step.kind) {
         case Step::run: launch(step); break;
         case Step::record: record(step); break;
@@ -77,12 +80,19 @@ class Lowering {
     instructions.push_back(instruction);
   }
 
+  void emit_run(const Step& step) {
+    if (host_ > (code_.launches.empty() ? Time{} : code_.launches.back())) code_.launches.push_back(host_);
+    if (!code_.launches.empty())
+      emit(step.stream, {Instruction::launched, static_cast<std::uint32_t>(code_.launches.size() - 1)});
+    emit(step.stream, {Instruction::run, step.target});
+  }
+
   void launch(const Step& step) {
-    if (channels_.empty()) return emit(step.stream, {Instruction::run, step.target});
+    if (channels_.empty()) return emit_run(step);
     const Operator& op = graph_.op(step.target);
     const auto found = channels_.find(op.channel);
     if (found == channels_.end() || !op.about().communicates() || op.kind == OpKind::recv)
-      return emit(step.stream, {Instruction::run, step.target});
+      return emit_run(step);
     ChannelUse& channel = found->second;
     const std::uint32_t done = new_signal({1});
     if (channel.holder) emit(step.stream, {Instruction::follow, *channel.holder});
@@ -92,7 +102,7 @@ class Lowering {
     } else {
       channel.transfers[step.stream] = done;
     }
-    emit(step.stream, {Instruction::run, step.target});
+    emit_run(step);
     emit(step.stream, {Instruction::signal, done});
   }
 
@@ -121,7 +131,9 @@ class Lowering {
     active_.clear();
   }
 
+  const Job& job_;
   const TaskGraph& graph_;
+  Time host_;  // when the host has issued the steps so far
   StreamCode code_;
   std::map<Channel, ChannelUse> channels_;  // only those that have fused collectives
   std::vector<int> index_of_;
@@ -133,8 +145,8 @@ class Lowering {
 
 }  // namespace
 
-std::vector<StreamCode> lower(const TaskGraph& graph, const Program& program) {
-  Lowering lowering(graph, program);
+std::vector<StreamCode> lower(const Job& job, const Program& program) {
+  Lowering lowering(job, program);
   std::vector<StreamCode> code;
   code.reserve(program.parts.size());
   for (const RankProgram& part : program.parts) code.push_back(lowering.run(part));

@@ -5,16 +5,16 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/job.h"
 #include "graph/program.h"
-#include "graph/task_graph.h"
 
 namespace streamsim {
 
 struct Instruction {
-  // `wait` pays the sync overhead, and `follow` does not.
-  enum Kind : std::uint8_t { run, signal, wait, follow, stop };
+  // `wait` pays the sync overhead, and `follow` does not. `launched` waits for the host to issue the next operator.
+  enum Kind : std::uint8_t { run, signal, wait, follow, launched, stop };
   Kind kind;
-  std::uint32_t target = 0;  // the task or the signal
+  std::uint32_t target = 0;  // the task, the signal or the launch
 };
 
 // A rank's program as one list for each stream. Events and barriers both become signals, which fire once all the
@@ -34,8 +34,9 @@ struct StreamCode {
 
   std::vector<Stream> streams;
   std::vector<Signal> signals;
+  std::vector<Time> launches;
 };
 
-std::vector<StreamCode> lower(const TaskGraph& graph, const Program& program);  // by part
+std::vector<StreamCode> lower(const Job& job, const Program& program);  // by part
 
 }  // namespace streamsim

@@ -18,10 +18,18 @@ struct Span {
   StreamId stream = 0;
 };
 
+// A stream had nothing left to wait for but the launch of its next operator.
+struct LaunchWait {
+  int rank;
+  Time start;
+  Time end;
+};
+
 struct Timeline {
   std::vector<Span> spans;  // by instance
   Time makespan;
   int last_rank = 0;  // the first simulated rank that ends at the makespan
+  std::vector<LaunchWait> host_waits;
 };
 
 // One task as it ran on one rank.

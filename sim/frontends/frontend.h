@@ -1,7 +1,8 @@
+#pragma once
+
 // A frontend is a source of work: a model, a hand-written graph, a dataflow program or a replayed trace. Each has a
 // folder with its spec, its keys, its builder, its search space and its Summary, and a row in
 // scenario/read_scenario.cpp. The layers below see only graphs and jobs.
-#pragma once
 
 #include <optional>
 #include <string>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/engine.h"
+#include "frontends/ranges.h"
 #include "schedule/search/jobs.h"
 
 namespace streamsim {
@@ -29,6 +30,7 @@ Result result_of(const Setup& setup, Choice choice, const RunOptions& options) {
   result.memories = memory_of_each(job, timeline, setup.memory_cap());
   result.memory = fullest(result.memories);
   result.critical_path = critical_path(job, timeline);
+  result.range = Range::around(seconds(result.makespan()), error_of(result));
   if (cluster.device.price_per_hour) result.price_per_hour = *cluster.device.price_per_hour * cluster.devices;
 
   result.warnings = job.graph->workload().warnings;

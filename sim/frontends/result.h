@@ -1,10 +1,12 @@
-// What simulating one step gives, whatever its source. What only one source has is in its Summary.
 #pragma once
+
+// What simulating one step gives, whatever its source. What only one source has is in its Summary.
 
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "core/range.h"
 #include "core/text.h"
 #include "engine/analysis/breakdown.h"
 #include "engine/analysis/critical_path.h"
@@ -42,6 +44,8 @@ struct Result : Resources {
   std::vector<MemoryUse> memories;  // by simulated rank
   std::vector<PathStep> critical_path;
 
+  Range range;  // of the makespan, in seconds
+
   std::shared_ptr<const Summary> summary;
 
   Time makespan() const { return outcome.timeline.makespan; }
@@ -65,6 +69,8 @@ struct Comparison {
   // How many times slower compute would have to run beside communication for the gain to vanish. Empty where there is
   // no gain, or no such slowdown.
   std::optional<double> break_even_slowdown;
+
+  Range speedup_range;
 
   double speedup() const { return multi.makespan() == Time{} ? 1 : share(single.makespan(), multi.makespan()); }
 };

@@ -5,9 +5,21 @@
 #include <algorithm>
 
 #include "core/format.h"
+#include "frontends/common/explanation.h"
 #include "frontends/common/step_metrics.h"
 
 namespace streamsim {
+namespace {
+
+std::string time_text(const Result& result) { return Metric{.value = result.makespan(), .range = result.range}.text(); }
+
+std::string difference_text(const Comparison& comparison) {
+  const Time single = comparison.single.makespan();
+  const Time multi = comparison.multi.makespan();
+  return about(std::max(single, multi) - std::min(single, multi), comparison);
+}
+
+}  // namespace
 
 std::string Side::titled(std::string_view title) const {
   return label.empty() ? std::string(title) : fmt::format("{}: {}", title, label);
@@ -21,7 +33,7 @@ Sides sides_of(const Comparison& comparison) {
 }
 
 std::string Summary::answer(const Result& result) const {
-  const std::string time = "A step takes " + to_text(result.makespan());
+  const std::string time = "A step takes " + time_text(result);
   if (result.breakdown.exposed_comm == Time{}) return time;
   return fmt::format("{}, {} of it in communication that nothing hides", time,
                      percent(share(result.breakdown.exposed_comm, result.makespan())));
@@ -35,16 +47,21 @@ std::string Summary::verdict(const Comparison& comparison) const {
   const Time single = comparison.single.makespan();
   const Time multi = comparison.multi.makespan();
   if (multi == single) return "Speedup 1.000x: more streams gain nothing";
-  return fmt::format("Speedup {:.3f}x: more streams {} {} a step", comparison.speedup(),
-                     multi < single ? "save" : "lose", to_text(std::max(single, multi) - std::min(single, multi)));
+  if (multi < single && comparison.multi.syncs.streams == 1)
+    return fmt::format("Speedup {}: fused kernels save {} a step, on one stream",
+                       speedup_text(comparison.speedup(), comparison.speedup_range), difference_text(comparison));
+  return fmt::format("Speedup {}: more streams {} {} a step",
+                     speedup_text(comparison.speedup(), comparison.speedup_range), multi < single ? "save" : "lose",
+                     difference_text(comparison));
 }
 
 std::string Summary::against(const Comparison& comparison, std::string_view with, std::string_view without) {
   const Time single = comparison.single.makespan();
   const Time multi = comparison.multi.makespan();
-  if (multi == single) return fmt::format("{} takes {}, the same as {}", with, to_text(multi), without);
-  return fmt::format("{} takes {}, against {} {}: a speedup of {:.3f}x", with, to_text(multi), to_text(single), without,
-                     comparison.speedup());
+  if (multi == single) return fmt::format("{} takes {}, the same as {}", with, time_text(comparison.multi), without);
+  return fmt::format("{} takes {}, against {} {}: a speedup of {}", with, time_text(comparison.multi),
+                     time_text(comparison.single), without,
+                     speedup_text(comparison.speedup(), comparison.speedup_range));
 }
 
 Facts Summary::describe_setup(const Setup& setup, const Result& result, std::string_view layout) {

@@ -1,6 +1,7 @@
+#pragma once
+
 // What a frontend says of its result. Reports ask these questions and render the answers, so none of them needs to know
 // which source it shows. The defaults suit a step of kernels on streams.
-#pragma once
 
 #include <cstdint>
 #include <string>

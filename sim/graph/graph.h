@@ -1,6 +1,7 @@
+#pragma once
+
 // Operators, tensors and buffers: the work of one block, which every frontend builds and every pass rewrites.
 // An operator states its work and where it runs. How long that takes is for cost/timing_model.h to say.
-#pragma once
 
 #include <cstdint>
 #include <memory>

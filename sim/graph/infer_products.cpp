@@ -55,7 +55,7 @@ Inferred collective(const Operands& operands, int times, int over) {
   }
   result.outputs.resize(outputs);
   if (!sized_by_keys(operands)) result.sizes = Transfer{bytes};
-  std::get<Transfer>(result.sizes).backend = operands.attributes.backend;
+  std::get<Transfer>(result.sizes).backend = operands.attributes.backend.value_or(Backend::nccl);
   return result;
 }
 
@@ -163,6 +163,11 @@ Inferred fused_matmul(const Operands& operands) {
   Inferred product = matmul(operands);
   product.sizes = FusedMatmul{std::get<Matmul>(product.sizes), {product.outputs[0].bytes()}};
   return product;
+}
+
+Inferred made_by_a_rewrite(const Operands& /*operands*/) {
+  throw ShapeError(
+      "cannot be written by hand; write the matmul and its collective, and set schedule.rewrites.fused_collectives");
 }
 
 Inferred pack(const Operands& operands) {

@@ -1,5 +1,6 @@
-// Shape inference: from an operator's inputs to its outputs and its sizes.
 #pragma once
+
+// Shape inference: from an operator's inputs to its outputs and its sizes.
 
 #include <optional>
 #include <stdexcept>
@@ -19,7 +20,7 @@ struct Attributes {
   bool has_scalar = false;
   bool causal = true;
   std::int64_t window = 0;
-  Backend backend = Backend::nccl;
+  std::optional<Backend> backend;
   int group_size = 1;
 };
 
@@ -64,6 +65,7 @@ Inferred reduce_scatter(const Operands& operands);
 Inferred send(const Operands& operands);
 Inferred recv(const Operands& operands);
 Inferred fused_matmul(const Operands& operands);
+Inferred made_by_a_rewrite(const Operands& operands);
 Inferred pack(const Operands& operands);
 Inferred unpack(const Operands& operands);
 

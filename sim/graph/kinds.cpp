@@ -12,7 +12,7 @@ constexpr Role comm = Role::comm;
 constexpr std::string_view work_keys = "read_bytes write_bytes update_bytes mma_ops vector_ops dtype";
 
 // clang-format off
-constexpr auto table = std::to_array<KindInfo>({
+constexpr auto kind_table = std::to_array<KindInfo>({
   {K::compute, "compute", F::timed, compute, infer::like_first_input, 0, "", "any kernel, given by its time"},
   {K::comm, "comm", F::timed, comm, infer::like_first_input, 0, "", "a transfer given by its time; meets no other rank"},
   {K::custom, "custom", F::custom, compute, infer::like_first_input, 0, work_keys, "a kernel given by its work"},
@@ -38,6 +38,8 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::send, "send", F::send, comm, infer::send, 0, "bytes backend", "from one rank to another; does not wait for the receiver"},
   {K::recv, "recv", F::recv, comm, infer::recv, 0, "", "the receiving end of a send, which makes it"},
   {K::matmul_all_reduce, "matmul_all_reduce", F::fused, compute, infer::fused_matmul, 0, "m n k dtype weight_dtype", "a matmul that sums its result over the group as it goes"},
+  {K::matmul_reduce_scatter, "matmul_reduce_scatter", F::fused, compute, infer::made_by_a_rewrite, 0, "", "a matmul with its reduce-scatter, which fused_collectives makes"},
+  {K::all_gather_matmul, "all_gather_matmul", F::fused, compute, infer::made_by_a_rewrite, 0, "", "an all-gather with its matmul, which fused_collectives makes"},
   {K::pack, "pack", F::streaming, Role::pack, infer::pack, 0, "", "copies its inputs into one buffer"},
   {K::unpack, "unpack", F::streaming, Role::unpack, infer::unpack, 0, "", "copies a packed buffer back into its tensors"},
 
@@ -70,21 +72,21 @@ constexpr auto table = std::to_array<KindInfo>({
   {K::transpose, "transpose", F::view, compute, infer::transpose, 0, "dims", "a view; dims is a permutation"},
   {K::reshape, "reshape", F::view, compute, infer::reshape, 0, "shape", "a view"},
   {K::split, "split", F::view, compute, infer::split, 0, "sizes", "views of the last axis, one for each size"},
-  {K::host, "host", F::view, Role::host, infer::like_first_input, 0, "", "in a replay, the host's time between launches; no kernel"},
+  {K::host, "host", F::view, Role::host, infer::like_first_input, 0, "", "the host's time between launches or steps; no kernel"},
 });
 // clang-format on
 
 constexpr bool in_enum_order() {
-  for (std::size_t row = 0; row < table.size(); ++row)
-    if (static_cast<std::size_t>(table.at(row).kind) != row) return false;
+  for (std::size_t row = 0; row < kind_table.size(); ++row)
+    if (static_cast<std::size_t>(kind_table.at(row).kind) != row) return false;
   return true;
 }
 static_assert(in_enum_order());
 
 }  // namespace
 
-std::span<const KindInfo> operator_kinds() { return table; }
+std::span<const KindInfo> operator_kinds() { return kind_table; }
 
-const KindInfo& info(OpKind kind) { return table[static_cast<std::size_t>(kind)]; }
+const KindInfo& info(OpKind kind) { return kind_table[static_cast<std::size_t>(kind)]; }
 
 }  // namespace streamsim

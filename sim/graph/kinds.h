@@ -1,5 +1,6 @@
-// The table of operator kinds: each one's name, family, role and shape rule.
 #pragma once
+
+// The table of operator kinds: each one's name, family, role and shape rule.
 
 #include <cstdint>
 #include <optional>
@@ -14,7 +15,7 @@ namespace streamsim {
 // clang-format off
 enum class OpKind : std::uint8_t {
   compute, comm, custom, matmul, attention, mla_attention, moe, indexer, linear_attention, mamba_scan, causal_conv, cross_entropy, optimizer, dataflow,
-  all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, pack, unpack,
+  all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, matmul_reduce_scatter, all_gather_matmul, pack, unpack,
   neg, relu, atan, sin, silu, gelu, dropout, add, sub, mul, clamp, cast, copy, concat,
   rms_norm, layer_norm, softmax, rope, embedding, scatter_add, reshape_and_cache, sum, mean, max, fusion,
   transpose, reshape, split, host,
@@ -55,5 +56,11 @@ struct KindInfo {
 
 std::span<const KindInfo> operator_kinds();
 const KindInfo& info(OpKind kind);
+
+// The collective that a kind of Family::fused has in it.
+constexpr OpKind collective_in(OpKind fused) {
+  if (fused == OpKind::matmul_all_reduce) return OpKind::all_reduce;
+  return fused == OpKind::all_gather_matmul ? OpKind::all_gather : OpKind::reduce_scatter;
+}
 
 }  // namespace streamsim

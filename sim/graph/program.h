@@ -1,6 +1,7 @@
+#pragma once
+
 // A stream program: the launches, events and waits that each rank issues, in order. Policies write one, the verifier
 // checks it, and the engine runs it.
-#pragma once
 
 #include <array>
 #include <cstdint>

@@ -1,5 +1,6 @@
-// The sizes of each family of kernels, which are all that an estimator reads of an operator.
 #pragma once
+
+// The sizes of each family of kernels, which are all that an estimator reads of an operator.
 
 #include <array>
 #include <cstdint>
@@ -113,17 +114,21 @@ struct Experts {
   bool cold = false;
 };
 
-enum class Backend : std::uint8_t { nccl, custom };
-inline constexpr std::array<std::string_view, 2> backend_names{"nccl", "custom"};
+// The transport that carries a transfer. A scenario names the first four, and the rest come with a dispatcher.
+enum class Backend : std::uint8_t { nccl, custom, multimem, copy_engine, deepep, deepep_low_latency, hybrid_ep };
+inline constexpr std::array<std::string_view, 4> backend_names{"nccl", "custom", "multimem", "copy_engine"};
+constexpr std::string_view name_of(Backend backend) { return backend_names.at(static_cast<std::size_t>(backend)); }
 
 struct Transfer {
   Bytes bytes;  // as nccl-tests counts them
   Backend backend = Backend::nccl;
+  double copies = 1;   // that a dispatcher delivers of each byte, by passing it on inside a node
+  bool norms = false;  // an all-reduce also adds the residual to its rank's rows, and norms them
 };
 
 struct FusedMatmul {
   Matmul matmul;
-  Transfer transfer;  // the all-reduce of its result
+  Transfer transfer;  // of its result, or of its first input
 };
 
 // What an estimator needs to know of an operator. Empty where only its time is given.

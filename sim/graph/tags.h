@@ -1,18 +1,18 @@
+#pragma once
+
 // What a builder knows about an operator or a buffer beyond its kind and sizes. Behaviour depends on tags, and never on
 // names, which are only for people to read.
-#pragma once
 
 #include <cstdint>
 
 namespace streamsim {
 
 enum class Tag : std::uint8_t {
-  attention,     // attends to the context, or merges or gates the result; not the projections around that
-  indexer,       // picks the keys of sparse attention, and so gets no gradient
-  sampling,      // runs once for each sequence, to give its next token: the LM head, its logits and the host
-  narrow_input,  // in the forward pass, its first input has fewer than 16 bits
-  staging,       // a copy that a collective library makes for itself
-  launch,        // the start of a dataflow program's kernel
+  attention,  // attends to the context, or merges or gates the result; not the projections around that
+  indexer,    // picks the keys of sparse attention, and so gets no gradient
+  sampling,   // runs once for each sequence, to give its next token: the LM head, its logits and the host
+  staging,    // a copy that a collective library makes for itself
+  launch,     // the start of a dataflow program's kernel
 };
 
 // An operator's tags. Chunks, staging copies and backward kernels have those of the operator that they come from, and

@@ -147,7 +147,7 @@ class TaskGraph::Unroller {
     graph_.tasks_.push_back(task);
     for (const TaskId producer : needed_) link(producer, id);
     const KindInfo& kind = op.about();
-    if (kind.role == Role::compute) needed_.clear();
+    if (kind.role == Role::compute || kind.role == Role::host) needed_.clear();
     if (op.launch_order != LaunchOrder::free) keep_launch_order(id, op.launch_order);
     for (const TensorId input : op.inputs) {
       link(values[input].producer, id);

@@ -1,5 +1,6 @@
-// The type of a tensor: its shape, strides and format.
 #pragma once
+
+// The type of a tensor: its shape, strides and format.
 
 #include <cstdint>
 #include <string>

@@ -1,6 +1,7 @@
+#pragma once
+
 // What a frontend hands to the simulator: blocks, and the calls that run them. A model of 80 equal layers has each
 // block of a layer once, and 80 calls of it. graph/task_graph.h unrolls the calls into tasks.
-#pragma once
 
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ struct Call {
   std::vector<Binding> bindings;
   std::vector<Need> needs;
   Pass pass = Pass::forward;
+  bool starts_layer = false;
+  bool is_paired = false;  // it takes turns with another pass, so its collectives are launched as soon as they can be
   std::uint32_t recorded_stream = 0;  // in Workload::recorded_streams
   Time lead;                          // for which each of its operators holds its stream idle before it starts
 };

@@ -1,5 +1,6 @@
-// A device as its data sheet describes it, with its interconnect and its calibration, and a cluster of them.
 #pragma once
+
+// A device as its data sheet describes it, with its interconnect and its calibration, and a cluster of them.
 
 #include <array>
 #include <optional>
@@ -34,12 +35,14 @@ struct Device {
   Bytes l2;  // 0 where it is unknown
   int sms = 1;
   std::vector<Tier> tiers;  // innermost first
+  bool multicast = false;   // the first tier's switch can sum and copy (NVLS)
   Time sync_overhead = microseconds(2);
   std::optional<double> price_per_hour;
-  // The shares of a burst's matrix speed that last through a training run, at the power limit.
+  // The shares of a burst's matrix speed that last through step after step, at the power limit.
   double sustained = 0.85;
   double sustained_fp8 = 0.9;
   Calibration calibration;
+  std::map<std::string, double, std::less<>> errors;  // of each fitted kernel model, on shapes held apart
 
   bool multiplies(DType dtype) const;
   OpRate matrix_peak(DType dtype) const;  // throws ScenarioError for a format that the device lacks

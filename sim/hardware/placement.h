@@ -1,5 +1,6 @@
-// Which ranks run an operator, the groups that they form, and the tiers of the interconnect that each group crosses.
 #pragma once
+
+// Which ranks run an operator, the groups that they form, and the tiers of the interconnect that each group crosses.
 
 #include <array>
 #include <cstdint>

@@ -88,7 +88,10 @@ Window window_of(const Outcome& outcome, Rank rank, const Focus& focus) {
 
 Excerpt excerpt_of(const Sides& sides) {
   const Result& first = *sides.front().result;
-  const Focus focus = focus_of(first);
+  Focus focus = focus_of(first);
+  // Gradients are reduced beside the last backward pass, but that has no forward pass to pair with.
+  if (focus.micro_batch && sides.back().result->outcome.rewrites.paired_passes)
+    focus.micro_batch = *focus.micro_batch / 4;
   Excerpt excerpt{focus.title(first.summary->outline().repeat)};
   for (const Side& side : sides) {
     // In a pipeline, another rank may not have the layer.

@@ -48,6 +48,10 @@ std::string FigureTable::text(const Words& keys) const {
       cells.push_back(fmt::format("{:>{}}", figure, figure_width));
     }
     table.add(cells);
+    if (row.back()->key != "makespan_s" || row.back()->range_text().empty()) continue;
+    cells = {"  four times in five"};
+    for (const Metric* side : row) cells.push_back(side->range_text());
+    table.add(cells);
   }
   return table.text();
 }
@@ -57,7 +61,10 @@ std::vector<Page::Figure> FigureTable::for_page(const Words& keys) const {
   for (const Row& row : rows(keys)) {
     const std::string first = row.front()->text();
     const std::string value = row.back()->text();
-    figures.push_back({row.back()->label, value, first == value ? "" : fmt::format("{}: {}", labels_.front(), first)});
+    Words notes;
+    if (const std::string range = row.back()->range_text(); !range.empty()) notes.push_back(range);
+    if (first != value) notes.push_back(fmt::format("{}: {}", labels_.front(), first));
+    figures.push_back({row.back()->label, value, join(notes, "\n")});
   }
   return figures;
 }

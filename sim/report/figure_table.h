@@ -1,6 +1,7 @@
+#pragma once
+
 // The metrics of each side of a report, as people see them. A view names the keys that it shows, in its own order; a
 // key that ends in a dot stands for all below it. Metrics that some side lacks, or that have no label, are left out.
-#pragma once
 
 #include <string>
 #include <vector>

@@ -9,6 +9,7 @@
 #include "report/text/layout.h"
 #include "report/views.h"
 #include "serving/serving_summary.h"
+#include "core/metrics.h"
 
 namespace streamsim {
 namespace {
@@ -61,13 +62,18 @@ std::string memory_of(const MemoryUse& memory) {
 }  // namespace
 
 Page::Table latency_table(const ServingResult& serving) {
-  Page::Table table{{"", "Mean", "p50", "p90", "p99"}};
-  const auto add = [&](const char* name, const Percentiles& times) {
-    table.rows.push_back({{name}, cell_of(times.mean), cell_of(times.p50), cell_of(times.p90), cell_of(times.p99)});
+  Page::Table table{{"", "Mean", "p50", "p90", "p99", "The mean, four times in five"}};
+  const auto add = [&](const char* name, const Percentiles& times, std::optional<Range> range) {
+    table.rows.push_back({{name},
+                          cell_of(times.mean),
+                          cell_of(times.p50),
+                          cell_of(times.p90),
+                          cell_of(times.p99),
+                          {Metric{.value = times.mean, .range = range}.range_text()}});
   };
-  add("First token", serving.ttft);
-  if (serving.output_tokens > serving.completed) add("Each later token", serving.tpot);
-  add("Whole request", serving.latency);
+  add("First token", serving.ttft, serving.ttft_range);
+  if (serving.output_tokens > serving.completed) add("Each later token", serving.tpot, serving.tpot_range);
+  add("Whole request", serving.latency, {});
   return table;
 }
 

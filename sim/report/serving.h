@@ -1,5 +1,6 @@
-// The reports of a serving run, but for its JSON and its page.
 #pragma once
+
+// The reports of a serving run, but for its JSON and its page.
 
 #include <string>
 

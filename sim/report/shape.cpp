@@ -43,7 +43,7 @@ std::string shape_of(const TaskGraph& graph, TaskId task) {
                                experts.experts, experts.hidden, experts.intermediate, name_of(experts.dtype));
           },
           [](const Transfer& transfer) { return to_text(transfer.bytes); },
-          [](const FusedMatmul& fused) { return shape_of(fused.matmul) + ", then " + to_text(fused.transfer.bytes); },
+          [](const FusedMatmul& fused) { return shape_of(fused.matmul) + ", with " + to_text(fused.transfer.bytes); },
           of_output},
       op.sizes);
 }

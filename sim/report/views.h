@@ -1,5 +1,6 @@
-// What several reports ask of a result.
 #pragma once
+
+// What several reports ask of a result.
 
 #include <string>
 #include <string_view>

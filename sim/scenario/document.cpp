@@ -12,6 +12,7 @@
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
 #include "config/values.h"
+#include "frontends/common/read_cluster.h"
 #include "frontends/model/huggingface/config.h"
 #include "scenario/read_scenario.h"
 #include "scenario/references.h"
@@ -26,11 +27,12 @@ Node read_root(const Request& request) {
 
 // The readers then find maps with nothing left to load.
 Node with_bases(Node root, Bases& bases) {
-  if (root.find("software") && !root.find("model")) return root;  // a mistake, to be shown at its own key
+  if (root.find("software") && !root.find("model") && !root.find("graph"))
+    return root;  // a mistake, to be shown at its own key
   Node* cluster = root.find("cluster");
   for (Node* node : {cluster ? cluster->find("device") : nullptr, root.find("model"), root.find("software")}) {
     try {
-      if (node) *node = bases.expand(*node);
+      if (node && !is_built_in_device(*node)) *node = bases.expand(*node);
     } catch (const InputError&) {
       break;  // its reader reports this, after any mistake that comes first
     }

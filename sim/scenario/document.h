@@ -1,5 +1,6 @@
-// The way in for every command: from files and settings to a Scenario, and from an error back to its line.
 #pragma once
+
+// The way in for every command: from files and settings to a Scenario, and from an error back to its line.
 
 #include <memory>
 #include <optional>

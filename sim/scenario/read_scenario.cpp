@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include <fmt/core.h>
 #include "config/fields.h"
 #include "config/key_forms.h"
 #include "config/values.h"
@@ -24,15 +25,27 @@ namespace {
 
 struct FrontendRow {
   std::string_view key;  // a scenario that has this key is read by this frontend; the first such row wins
+  const Section* keys;   // all its top-level keys
   std::shared_ptr<const Frontend> (*read)(const Fields& scenario, Setup& setup);
+  std::string_view borrowed_keys;  // of other frontends, parted by spaces
 };
 
 constexpr auto frontends = std::to_array<FrontendRow>({
-    {"replay", ReplayFrontend::read},
-    {"dataflow", DataflowFrontend::read},
-    {"graph", GraphFrontend::read},
-    {"model", ModelFrontend::read},
+    {"replay", &keys::replay_scenario, ReplayFrontend::read},
+    {"dataflow", &keys::dataflow_scenario, DataflowFrontend::read},
+    {"graph", &keys::graph_scenario, GraphFrontend::read, "software"},
+    {"model", &keys::model_scenario, ModelFrontend::read},
 });
+
+void refuse_keys_of_others(const Node& root, const FrontendRow& own) {
+  for (const Node& child : root.children) {
+    for (const FrontendRow& other : frontends) {
+      if (&other == &own || other.keys->find(child.key) == nullptr || has_word(own.borrowed_keys, child.key)) continue;
+      throw InputError(child.key_where(),
+                       fmt::format("{} is for a {}, and cannot go with '{}'", quote(child.key), other.key, own.key));
+    }
+  }
+}
 
 }  // namespace
 
@@ -67,6 +80,7 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
     refuse(root,
            "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph', a 'dataflow' or a "
            "'replay'");
+  refuse_keys_of_others(root, *row);
   Scenario scenario;
   scenario.timing.registry = std::move(registry);
   scenario.frontend = row->read(fields, scenario);

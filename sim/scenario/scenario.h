@@ -1,5 +1,6 @@
-// A scenario as typed values: a source of work, and the setup that it runs under.
 #pragma once
+
+// A scenario as typed values: a source of work, and the setup that it runs under.
 
 #include <memory>
 #include <string>

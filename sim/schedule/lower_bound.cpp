@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include "engine/launches.h"
 
 namespace streamsim {
 namespace {
@@ -41,8 +42,34 @@ void level_members(const Job& job, TaskId task, std::vector<Window>& windows, Ti
   }
 }
 
+// The host launches a task after all that it depends on, on the same rank.
+void wait_for_launches(const Job& job, std::vector<Window>& windows) {
+  for (TaskId task = 0; task < job.graph->size(); ++task) {
+    InstanceId instance = job.folding->instance(task, 0);
+    for (const Participant& participant : job.participants(task)) {
+      Time before;
+      for (const TaskId earlier : job.predecessors_on(task, job.folding->ranks()[participant.rank].part))
+        if (const int there = job.participant_index(earlier, participant.rank); there >= 0)
+          before = std::max(before, windows[job.folding->instance(earlier, there)].head);
+      windows[instance++].head = before + launch_cost(job, task);
+    }
+  }
+}
+
+// A rank's last operator starts after all its launches.
+Time host_bound(const Job& job) {
+  Time longest;
+  for (int part = 0; part < std::ssize(job.folding->classes()); ++part) {
+    Time launches;
+    for (const TaskId task : job.folding->tasks_of(part)) launches += launch_cost(job, task);
+    longest = std::max(longest, launches);
+  }
+  return longest;
+}
+
 std::vector<Window> longest_paths(const Job& job) {
   std::vector<Window> windows(job.folding->instances());
+  if (job.rules.has_host) wait_for_launches(job, windows);
   const auto for_each_edge = [&](TaskId task, auto relax) {
     InstanceId instance = job.folding->instance(task, 0);
     for (const Participant& participant : job.participants(task)) {
@@ -153,6 +180,7 @@ Time lower_bound(const Problem& problem, bool within_pools) {
     if (end - first > 1) bound += std::max(Time{}, busiest_pool(problem, windows, first, end) - path);
     first = end;
   }
+  if (job.rules.has_host) bound = std::max(bound, host_bound(job));
   return job.rules.contention == Contention::shared ? std::max(bound, shared_resource_bound(job)) : bound;
 }
 

@@ -31,7 +31,8 @@ Problem::Problem(Job job_to_schedule, const std::optional<StreamCaps>& caps) : j
   std::map<Channel, std::size_t> channels;
   const auto pool_for = [&](Role role, Channel channel) {
     switch (role) {
-      case Role::compute: return compute;
+      case Role::compute:
+      case Role::host: return compute;
       case Role::pack: return Pool{stream_named("pack0")};
       case Role::unpack: return Pool{stream_named("unpack0")};
       default:

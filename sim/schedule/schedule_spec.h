@@ -11,6 +11,7 @@
 
 #include "core/units.h"
 #include "graph/program.h"
+#include "graph/sizes.h"
 
 namespace streamsim {
 
@@ -25,19 +26,19 @@ constexpr std::string_view name_of(Policy policy) {
 enum class Effort : std::uint8_t { quick, normal, thorough };
 constexpr std::array<std::string_view, 3> effort_names{"quick", "normal", "thorough"};
 
+// clang-format off
 enum class Rewrite : std::uint8_t {
-  split_batch,
-  chunks,
-  fused_collectives,
-  gradient_buckets,
-  weight_gradients,
-  prefetch
+  split_batch, chunks, fused_collectives, gradient_buckets, weight_gradients, prefetch, fused_norms, paired_passes, backend,
 };
-constexpr std::array<std::string_view, 6> rewrite_names{"split_batch",      "chunks",           "fused_collectives",
-                                                        "gradient_buckets", "weight_gradients", "prefetch"};
-inline constexpr std::array all_rewrites{Rewrite::split_batch,       Rewrite::chunks,
-                                         Rewrite::fused_collectives, Rewrite::gradient_buckets,
-                                         Rewrite::weight_gradients,  Rewrite::prefetch};
+constexpr std::array<std::string_view, 9> rewrite_names{
+  "split_batch", "chunks", "fused_collectives", "gradient_buckets", "weight_gradients", "prefetch", "fused_norms",
+  "paired_passes", "backend"};
+// clang-format on
+inline constexpr auto all_rewrites = [] {
+  std::array<Rewrite, rewrite_names.size()> all{};
+  for (std::size_t index = 0; index < all.size(); ++index) all.at(index) = static_cast<Rewrite>(index);
+  return all;
+}();
 constexpr std::string_view name_of(Rewrite rewrite) { return rewrite_names.at(static_cast<std::size_t>(rewrite)); }
 
 // One way to rewrite a graph.
@@ -49,13 +50,18 @@ struct Rewrites {
   Bytes gradient_buckets;  // the least in a bucket; 0 reduces the gradients after the backward pass
   bool weight_gradients = false;
   bool prefetch = false;
+  bool fused_norms = false;
+  bool paired_passes = false;
+  std::optional<Backend> backend;  // of the collectives of tensor parallelism
+  bool across_layers = false;      // a split batch in one layer starts beside the last collective of the layer before
 
   bool operator==(const Rewrites&) const = default;
-  bool need_training() const { return gradient_buckets > Bytes{} || weight_gradients || prefetch; }
+  bool need_training() const { return gradient_buckets > Bytes{} || weight_gradients || prefetch || paired_passes; }
 
   bool applies(Rewrite rewrite) const {
-    const std::array applied{split_batch > 1,  chunks > 1, fused_collectives, gradient_buckets > Bytes{},
-                             weight_gradients, prefetch};
+    const std::array applied{split_batch > 1,    chunks > 1, fused_collectives, gradient_buckets > Bytes{},
+                             weight_gradients,   prefetch,   fused_norms,       paired_passes,
+                             backend.has_value()};
     return applied.at(static_cast<std::size_t>(rewrite));
   }
 };

@@ -1,5 +1,6 @@
-// What every source of work runs under: the devices, how operators are timed, and how they are put on streams.
 #pragma once
+
+// What every source of work runs under: the devices, how operators are timed, and how they are put on streams.
 
 #include <algorithm>
 

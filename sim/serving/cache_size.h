@@ -1,5 +1,6 @@
-// How much KV cache a replica has, and how much a sequence of some length takes.
 #pragma once
+
+// How much KV cache a replica has, and how much a sequence of some length takes.
 
 #include <cstdint>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Equal replicas behind one router.
+
 #include <memory>
 #include <vector>
 
@@ -16,6 +18,7 @@ class ReplicaPool {
   int route();  // the replica for the next request
   Replica& replica(int index) { return replicas_[index]; }
 
+  double step_error(Phase phase) const { return times_->error(phase); }
   const HostModel& host() const { return times_->timing().host(); }
   const CacheSize& cache() const { return cache_; }
   std::int64_t longest_sequence() const { return longest_; }

@@ -1,5 +1,6 @@
-// One replica's scheduler: which sequences run in each step, and which wait or are preempted for want of KV cache.
 #pragma once
+
+// One replica's scheduler: which sequences run in each step, and which wait or are preempted for want of KV cache.
 
 #include <cstdint>
 #include <deque>

@@ -7,11 +7,12 @@
 #include <queue>
 #include <tuple>
 
+#include <cmath>
 #include "core/error.h"
 #include "core/text.h"
 #include "serving/pool.h"
 #include "serving/requests.h"
-#include "serving/summary.h"
+#include "serving/statistics.h"
 
 namespace streamsim {
 namespace {
@@ -182,6 +183,19 @@ std::optional<double> price_per_hour(const ServingSpec& spec) {
   return sum;
 }
 
+// On top of the steps' own errors. A first token also waits in a queue, which depends on how the clients start, and for
+// the HTTP server and the tokeniser, which no profile counts. Its range therefore lies mostly above it.
+void add_ranges(const std::vector<ReplicaPool>& pools, ServingResult& serving) {
+  constexpr double batching_error = 0.15;
+  constexpr double queueing_error = 0.58;
+  constexpr double usual_shortfall = 2;  // measured first-token times over predicted ones
+  const double decode = std::hypot(pools.back().step_error(Phase::decode), batching_error);
+  serving.makespan_range = Range::around(seconds(serving.makespan), decode);
+  serving.tpot_range = Range::around(seconds(serving.tpot.mean), decode);
+  serving.ttft_range = Range::around(usual_shortfall * seconds(serving.ttft.mean),
+                                     std::hypot(pools.front().step_error(Phase::prefill), queueing_error));
+}
+
 }  // namespace
 
 ServingResult serve(const Scenario& scenario) {
@@ -193,6 +207,7 @@ ServingResult serve(const Scenario& scenario) {
 
   ServingResult serving = std::move(service).run();
   serving.memory = fullest({pools.front().cache().memory, pools.back().cache().memory});
+  add_ranges(pools, serving);
   serving.model = facts_of(step.model, step.precision.kv_cache);
   serving.price_per_hour = price_per_hour(*step.serving);
   if (serving.price_per_hour && serving.completed > 0)

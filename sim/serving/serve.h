@@ -1,5 +1,6 @@
-// Serving: requests arrive, are routed to replicas, and are batched step by step until all are answered.
 #pragma once
+
+// Serving: requests arrive, are routed to replicas, and are batched step by step until all are answered.
 #include "scenario/scenario.h"
 #include "serving/serving_result.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a serving run gives: each request's times, and their statistics.
+
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -58,6 +60,9 @@ struct ServingResult : Resources {
   Percentiles ttft;
   Percentiles tpot;  // of requests with more than one output token
   Percentiles latency;
+  Range makespan_range;  // these three are in seconds, and the last two of the means
+  Range ttft_range;
+  Range tpot_range;
   std::vector<PoolUse> pools;
   std::vector<RequestRecord> requests;
 };

@@ -91,6 +91,9 @@ Metrics metrics_of(const Scenario& scenario, const ServingResult& serving) {
                  {"cache_tokens", use.cache_tokens},
                  {"peak_cache", use.peak_cache, "Peak use of the cache", Metric::in_percent}});
   }
+  metrics.at("makespan_s").range = serving.makespan_range;
+  metrics.at("serving.ttft_s.mean").range = serving.ttft_range;
+  metrics.at("serving.tpot_s.mean").range = serving.tpot_range;
   metrics.add("memory.", memory_metrics(serving.memory));
   metrics.at("memory.kv_cache_bytes").label = "Cache pool";
   metrics.add("model.", model_metrics(serving.model));

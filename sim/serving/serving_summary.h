@@ -1,5 +1,6 @@
-// What reports say of a serving run.
 #pragma once
+
+// What reports say of a serving run.
 
 #include <string>
 

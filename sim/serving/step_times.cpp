@@ -4,6 +4,7 @@
 #include <array>
 
 #include "frontends/model/software_timing.h"
+#include "frontends/ranges.h"
 
 namespace streamsim {
 namespace {
@@ -38,7 +39,7 @@ std::array<Neighbour, 2> neighbours(const auto& points, double value) {
 StepTimes::StepTimes(Setup replica, ModelStep step)
     : replica_(std::move(replica)),
       step_(std::move(step)),
-      timing_(replica_.cluster.device, replica_.timing, software_timing(step_)),
+      timing_(replica_.cluster.device, replica_.timing, software_timing(step_.software, Phase::serve)),
       decodes_(token_points.size() * key_points.size()),
       prompts_(decodes_.size()) {
   step_.serving.reset();
@@ -62,18 +63,27 @@ StepTimes::Parts StepTimes::measured(Phase phase, std::int64_t tokens, std::int6
   const Result result = phase == Phase::decode ? simulated(phase, tokens, 1, keys)
                                                : simulated(phase, prompts, length, (keys - length) / 2);
   const Job& job = result.outcome.job;
-  Parts parts;
-  double throttled = 0;
+  Parts parts{.launch_waits = seconds(result.breakdown.host_bound), .error = error_of(result)};
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const Operator& op = job.graph->op(task);
-    const Cost& cost = job.cost(task, job.participants(task).front());
-    const double time = timing_.served_seconds(cost);
-    throttled += time - seconds(cost.duration);
+    const double time = seconds(job.cost(task, job.participants(task).front()).duration);
     if (op.tags.has(Tag::attention)) parts.attention += time;
-    if (op.tags.has(Tag::sampling) && op.whole.empty()) parts.head += time;  // its chunks count with the rest
+    if (op.tags.has(Tag::sampling)) parts.head += time;
+    if (op.kind == OpKind::host) parts.launch_waits -= time;
   }
-  parts.rest = seconds(result.makespan()) + throttled - parts.attention - parts.head;
+  parts.launch_waits = std::max(0.0, parts.launch_waits);
+  parts.rest = seconds(result.makespan()) - parts.launch_waits - parts.attention - parts.head;
   return parts;
+}
+
+double StepTimes::error(Phase phase) const {
+  double sum = 0;
+  int count = 0;
+  for (const std::optional<Parts>& parts : phase == Phase::decode ? decodes_ : prompts_) {
+    sum += parts ? parts->error : 0;
+    count += parts ? 1 : 0;
+  }
+  return count > 0 ? sum / count : 0;
 }
 
 StepTimes::Parts StepTimes::interpolated(Phase phase, double tokens, double keys) {
@@ -86,8 +96,8 @@ StepTimes::Parts StepTimes::interpolated(Phase phase, double tokens, double keys
       if (weight == 0) continue;
       std::optional<Parts>& parts = table[row.index * key_points.size() + column.index];
       if (!parts) parts = measured(phase, token_points.at(row.index), key_points.at(column.index));
-      sum = {sum.attention + weight * parts->attention, sum.head + weight * parts->head,
-             sum.rest + weight * parts->rest};
+      for (double Parts::* const part : {&Parts::attention, &Parts::head, &Parts::launch_waits, &Parts::rest})
+        sum.*part += weight * (*parts).*part;
     }
   }
   return sum;
@@ -100,15 +110,15 @@ Time StepTimes::operator()(const StepShape& shape) {
   Parts parts;
   if (shape.decodes > 0)
     parts = interpolated(Phase::decode, decodes, static_cast<double>(shape.decode_keys) / shape.decodes);
-  if (shape.chunks == 0) return from_seconds(parts.attention + parts.head + parts.rest);
+  if (shape.chunks == 0) return from_seconds(parts.attention + parts.head + parts.launch_waits + parts.rest);
 
   const double tokens = static_cast<double>(shape.prompt_tokens) / std::min(shape.chunks, groups);
   const double length = 2 * shape.prompt_pairs / shape.prompt_tokens;
   const Parts prompts = interpolated(Phase::prefill, tokens, length);
-  const double rest = interpolated(Phase::prefill, tokens + decodes, length).rest;
-  const Time kernels = from_seconds(parts.attention + prompts.attention + std::max(parts.head, prompts.head) + rest);
-  // Decodes are replayed from a captured graph. With a prompt, the host launches each kernel, and may not keep up.
-  return timing_.host().eager_step(kernels, std::ssize(step().model.layers));
+  const Parts all = interpolated(Phase::prefill, tokens + decodes, length);
+  // The decodes' attention fills time in which the device would have waited for its launches.
+  return from_seconds(std::max(parts.attention, all.launch_waits) + prompts.attention +
+                      std::max(parts.head, prompts.head) + all.rest);
 }
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
-// Serving needs the times of thousands of steps, so it simulates a grid of them and interpolates.
 #pragma once
+
+// Serving needs the times of thousands of steps, so it simulates a grid of them and interpolates.
 
 #include <cstdint>
 #include <optional>
@@ -40,15 +41,20 @@ class StepTimes {
   // `sequences` are those of each dp group.
   Result simulated(Phase phase, std::int64_t sequences, std::int64_t tokens, std::int64_t context) const;
 
+  // The mean error to expect of the steps of a phase that have been simulated so far.
+  double error(Phase phase) const;
+
   const TimingModel& timing() const { return timing_; }
   const ModelStep& step() const { return step_; }
 
  private:
   // Seconds of a step, by what they grow with.
   struct Parts {
-    double attention = 0;  // the keys
-    double head = 0;       // the sequences
-    double rest = 0;       // the new tokens
+    double attention = 0;     // the keys
+    double head = 0;          // the sequences
+    double launch_waits = 0;  // nothing: the device waits for the host
+    double error = 0;         // as a share
+    double rest = 0;          // the new tokens
   };
   using Table = std::vector<std::optional<Parts>>;
 

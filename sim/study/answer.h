@@ -1,5 +1,6 @@
-// Runs any scenario: one step, or a workload of requests.
 #pragma once
+
+// Runs any scenario: one step, or a workload of requests.
 
 #include <variant>
 

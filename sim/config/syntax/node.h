@@ -1,5 +1,6 @@
-// The tree that YAML, JSON and CSV are all parsed into. Each value knows its place, so an error can point at it.
 #pragma once
+
+// The tree that YAML, JSON and CSV are all parsed into. Each value knows its place, so an error can point at it.
 
 #include <cstdint>
 #include <memory>

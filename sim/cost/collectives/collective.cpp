@@ -161,6 +161,12 @@ Estimate estimate(const Query& query, const Fit& fit) {
 
 const KernelModel collective_model{"collective", nccl::parameters, nccl::estimate};
 
+double rate_in_node(const Query& query) {
+  const Fit fit = collective_model.fit_on(query.device);
+  const double reached = fit[nccl::link] / host_crowding(query.group, fit);
+  return link_rate(query, 0) * std::min(1.0, reached / nccl::parameters.at(nccl::link).typical);
+}
+
 double host_crowding(const Footprint& group, const Fit& fit) {
   const double doublings = std::log2(std::clamp(group.fan[0], 2, ranks_in_a_host) / 2.0);
   return std::pow(fit[nccl::crowding], doublings);

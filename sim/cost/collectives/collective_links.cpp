@@ -1,4 +1,3 @@
-// What all collectives share: the links that a group can use, and what it takes of its device.
 #include "cost/collectives/collective_links.h"
 
 #include <algorithm>
@@ -7,13 +6,10 @@
 #include "cost/work.h"
 
 namespace streamsim {
-namespace {
 
-double allowed_sms(const Query& query) {
-  return query.options.comm_sms > 0 ? query.options.comm_sms : usual_comm_sms(query.device);
+double allowed_sms(const Query& query, double usual) {
+  return query.options.comm_sms > 0 ? query.options.comm_sms : usual;
 }
-
-}  // namespace
 
 double link_rate(const Query& query, std::size_t tier) {
   const std::vector<Tier>& tiers = query.device.tiers;
@@ -26,23 +22,30 @@ double link_rate(const Query& query, std::size_t tier) {
 
 double fed_by_sms(const Query& query, std::size_t tier, double busy) {
   const double fastest = std::ranges::max(query.device.tiers, {}, &Tier::bandwidth).bandwidth.per_second;
-  const double feed = fastest * allowed_sms(query) / usual_comm_sms(query.device);
+  const double feed = fastest * allowed_sms(query, usual_comm_sms(query.device)) / usual_comm_sms(query.device);
   return busy * std::max(1.0, link_rate(query, tier) / feed);
+}
+
+Estimate transfer_estimate(const Query& query, double total, const ByTier& busy, const TransportLoad& load) {
+  constexpr double bytes_that_fill_an_sm = 32 * 1024;
+  constexpr double most_sms = 0.5;
+  const double bytes = std::get<Transfer>(query.op.sizes).bytes.real();
+
+  Estimate estimate{total, 2 * std::ranges::max(busy) > total ? Bound::link : Bound::latency};
+  Demand& demand = estimate.demand;
+  for (std::size_t tier = 0; tier < limits::tiers; ++tier) demand.links.at(tier) = std::min(1.0, busy.at(tier) / total);
+  demand.memory = std::min(1.0, load.memory_bytes / query.device.memory_bandwidth.per_second / total);
+  demand.disturbance = demand.memory * load.interference * nccl_interference(query.device);
+  const double sms = std::min(load.sms, std::max(1.0, bytes / bytes_that_fill_an_sm));
+  demand.held_sms = std::min(most_sms, sms / query.device.sms);
+  return estimate;
 }
 
 Estimate transfer_estimate(const Query& query, double total, const ByTier& busy) {
   constexpr double memory_bytes_per_link_byte = 2.5;  // each is staged in a buffer on its way
-  constexpr double bytes_that_fill_an_sm = 32 * 1024;
-  constexpr double most_sms = 0.5;
-  const double bytes = std::get<Transfer>(query.op.sizes).bytes.real();
-  Estimate estimate{total, 2 * std::ranges::max(busy) > total ? Bound::link : Bound::latency};
-  for (std::size_t tier = 0; tier < limits::tiers; ++tier)
-    estimate.demand.links.at(tier) = std::min(1.0, busy.at(tier) / total);
-  const double moved = memory_bytes_per_link_byte * ring_share(query.op.kind, query.group.ranks) * bytes;
-  estimate.demand.memory = std::min(1.0, moved / query.device.memory_bandwidth.per_second / total);
-  const double sms = std::min(allowed_sms(query), std::max(1.0, bytes / bytes_that_fill_an_sm));
-  estimate.demand.held_sms = std::min(most_sms, sms / query.device.sms);
-  return estimate;
+  const double sent = ring_share(query.op.kind, query.group.ranks) * std::get<Transfer>(query.op.sizes).bytes.real();
+  return transfer_estimate(query, total, busy,
+                           {allowed_sms(query, usual_comm_sms(query.device)), memory_bytes_per_link_byte * sent});
 }
 
 }  // namespace streamsim

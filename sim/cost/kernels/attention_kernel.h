@@ -1,5 +1,6 @@
-// The tiled attention kernel that ordinary and latent attention (MLA) share, for prefill and for decode.
 #pragma once
+
+// The tiled attention kernel that ordinary and latent attention (MLA) share, for prefill and for decode.
 
 #include <vector>
 

@@ -1,5 +1,6 @@
-// The fitted parameters of the prefill and decode kernels of attention. Each enum indexes the table after it.
 #pragma once
+
+// The fitted parameters of the prefill and decode kernels of attention. Each enum indexes the table after it.
 
 #include <array>
 #include <span>

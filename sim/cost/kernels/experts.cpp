@@ -102,7 +102,9 @@ Estimate estimate(const Query& query, const Fit& fit) {
                        fit[first_tile] * (hidden + width) / 1000 * element_bytes(layer.dtype) / 2;
 
   const double total = fixed + busy;
-  const Bound bound = busy < fixed ? Bound::latency : multiplying > reading + moving ? Bound::matrix : Bound::memory;
+  const Bound bound = busy < fixed                              ? Bound::latency
+                      : multiplying > std::max(reading, moving) ? Bound::matrix
+                                                                : Bound::memory;
   return {total, bound, {.sms = busy / total, .memory = (reading + moving) / total}};
 }
 

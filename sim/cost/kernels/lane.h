@@ -1,5 +1,6 @@
-// The costs of a dataflow program. A lane is one SM of a persistent kernel.
 #pragma once
+
+// The costs of a dataflow program. A lane is one SM of a persistent kernel.
 
 #include <optional>
 #include <string>

@@ -9,8 +9,8 @@ struct Busy {
   Time start;
   Time end;
   Channel channel;
-  bool computes;
-  bool communicates;
+  bool computes = false;  // the host does neither
+  bool communicates = false;
 };
 
 std::vector<Busy> busy_by_start(const Job& job, const Timeline& timeline, int rank) {
@@ -20,9 +20,11 @@ std::vector<Busy> busy_by_start(const Job& job, const Timeline& timeline, int ra
   for (const Run& run : runs) {
     const Operator& op = job.graph->op(run.task);
     const KindInfo& kind = op.about();
-    if (op.kind != OpKind::host)
-      all.push_back({run.span->start, run.span->end, op.channel, kind.role != Role::comm, kind.communicates()});
+    all.push_back({run.span->start, run.span->end, op.channel, kind.role != Role::comm && kind.role != Role::host,
+                   kind.communicates()});
   }
+  for (const LaunchWait& wait : timeline.host_waits)
+    if (wait.rank == rank) all.push_back({wait.start, wait.end});
   if (!std::ranges::is_sorted(all, {}, &Busy::start)) std::ranges::stable_sort(all, {}, &Busy::start);
   return all;
 }
@@ -45,13 +47,18 @@ Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank) {
   const std::vector<Busy> all = busy_by_start(job, timeline, rank);
   const Time compute = busy_time(all, [](const Busy& each) { return each.computes; });
   const Time comm = busy_time(all, [](const Busy& each) { return each.communicates; });
-  const Time either = busy_time(all, [](const Busy&) { return true; });
+  const Time either = busy_time(all, [](const Busy& each) { return each.computes || each.communicates; });
   Breakdown breakdown{compute, comm, comm - (either - compute), either - compute, timeline.makespan - either};
   for (const Busy& each : all)
-    if (!each.computes) breakdown.exposed_by_channel[each.channel];
+    if (each.communicates && !each.computes) breakdown.exposed_by_channel[each.channel];
   for (auto& entry : breakdown.exposed_by_channel)
-    entry.second =
-        busy_time(all, [&](const Busy& each) { return each.computes || each.channel == entry.first; }) - compute;
+    entry.second = busy_time(all,
+                             [&](const Busy& each) {
+                               return each.computes || (each.communicates && each.channel == entry.first);
+                             }) -
+                   compute;
+  if (!std::ranges::all_of(all, [](const Busy& each) { return each.computes || each.communicates; }))
+    breakdown.host_bound = busy_time(all, [](const Busy&) { return true; }) - either;
   return breakdown;
 }
 

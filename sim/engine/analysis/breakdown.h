@@ -16,6 +16,7 @@ struct Breakdown {
   Time exposed_comm;
   Time idle;
   std::map<Channel, Time> exposed_by_channel;  // these may overlap each other
+  Time host_bound;                             // the part of `idle` in which the device waits for the host
 };
 
 struct Totals {

@@ -36,7 +36,8 @@ Blame blame(const Job& job, const Timeline& timeline, TaskId task, const Partici
       if (other.root == participant.root && theirs.ready == span.start) return {theirs.cause, Holdup::late_rank};
     }
   }
-  if (span.cause == no_instance) return {no_instance, Holdup::start};
+  if (span.cause == no_instance)
+    return {no_instance, job.rules.has_host && span.ready > Time{} ? Holdup::host : Holdup::start};
   return {span.cause, needs(*job.graph, task, task_of(*job.folding, span.cause, task)) ? Holdup::data : Holdup::stream};
 }
 

@@ -11,8 +11,8 @@
 namespace streamsim {
 
 // Why a step of the critical path started no sooner.
-enum class Holdup : std::uint8_t { start, data, stream, late_rank };
-constexpr std::array<std::string_view, 4> holdup_names{"start", "data", "stream", "late_rank"};
+enum class Holdup : std::uint8_t { start, data, stream, late_rank, host };
+constexpr std::array<std::string_view, 5> holdup_names{"start", "data", "stream", "late_rank", "host"};
 constexpr std::string_view name_of(Holdup holdup) { return holdup_names.at(static_cast<std::size_t>(holdup)); }
 
 struct PathStep {

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include "core/format.h"
+#include "engine/engine.h"
+#include "schedule/policies/policies.h"
+#include "schedule/synchronise.h"
 
 namespace streamsim {
 namespace {
@@ -33,22 +37,25 @@ std::string listed(Words words) {
 
 std::string cause_of_other_compute(const Comparison& comparison) {
   const Outcome& multi = comparison.multi.outcome;
+  if (multi.rewrites.fused_norms && multi.rewrites.split_batch > 1)
+    return "in compute, with the batch in parts and the norms in the all-reduces";
+  if (multi.rewrites.fused_norms) return "for the norms that the all-reduces take over";
   if (multi.rewrites.applies(Rewrite::split_batch)) return "for computing the batch in smaller parts";
-  if (multi.rewrites.applies(Rewrite::fused_collectives)) return "for matmuls that also carry an all-reduce";
+  if (multi.rewrites.applies(Rewrite::fused_collectives)) return "for matmuls that also carry a collective";
   if (multi.rewrites.applies(Rewrite::chunks)) return "for multiplying in smaller chunks";
   if (multi.last_rank() == comparison.single.last_rank()) return "in the kernels that the rewrites change";
   return fmt::format("because rank {}, with other work, now ends last", multi.last_rank());
 }
 
-std::string account_of_gain(const Comparison& comparison) {
-  std::string account = account_of_difference(comparison);
-  if (comparison.multi.makespan() >= comparison.single.makespan() || comparison.multi.breakdown.overlapped == Time{})
-    return account;
-  if (!comparison.break_even_slowdown)
-    return fmt::format("{} Some gain would remain even if compute ran {} times slower beside communication.", account,
-                       largest_slowdown_tried);
-  return fmt::format("{} The gain would vanish if compute ran {} times slower beside communication.", account,
-                     *comparison.break_even_slowdown);
+// A faster transport or a fused kernel gains on one stream too, and that is not what a second stream buys.
+std::string gain_without_streams(const Comparison& comparison) {
+  const Result& multi = comparison.multi;
+  if (multi.syncs.streams < 2 || (!multi.outcome.rewrites.backend && !multi.outcome.rewrites.fused_norms)) return "";
+  const Problem problem(multi.outcome.job, {});
+  const Time serial = makespan_of(problem.job, synchronise(problem.job, serial_schedule(problem)));
+  if (serial >= comparison.single.makespan()) return "";
+  return fmt::format(" The same kernels save {} on one stream, so the second stream itself buys {:.2f}x.",
+                     about(comparison.single.makespan() - serial, comparison), share(serial, multi.makespan()));
 }
 
 // Those that fit and were not chosen, the fastest first.
@@ -78,6 +85,12 @@ Words reasons_for_no_gain(const Result& multi, const Words& hints) {
 
 }  // namespace
 
+std::string about(Time time, const Comparison& comparison) {
+  if (comparison.speedup_range.high <= comparison.speedup_range.low || time == Time{}) return to_text(time);
+  const double step = std::pow(10, std::floor(std::log10(time.real())) - 1);
+  return to_text(Time{checked_round(std::round(time.real() / step) * step)});
+}
+
 // A makespan is compute, exposed communication and idle time, so these terms add up to the difference.
 std::string account_of_difference(const Comparison& comparison) {
   const Breakdown& before = comparison.single.breakdown;
@@ -89,11 +102,12 @@ std::string account_of_difference(const Comparison& comparison) {
   Words costs;
   const auto weigh = [&](Time growth, std::string_view as_saving, std::string_view as_cost) {
     const Time saving = Time{} - growth;
-    if (saving > negligible) savings.push_back(fmt::format("{} {}", to_text(saving), as_saving));
-    if (growth > negligible) costs.push_back(fmt::format("{} {}", to_text(growth), as_cost));
+    if (saving > negligible) savings.push_back(fmt::format("{} {}", about(saving, comparison), as_saving));
+    if (growth > negligible) costs.push_back(fmt::format("{} {}", about(growth, comparison), as_cost));
   };
   weigh(after.exposed_comm - before.exposed_comm,
-        fmt::format("by hiding communication ({} of what was exposed)",
+        fmt::format("by hiding{} communication ({} of what was exposed)",
+                    comparison.multi.outcome.rewrites.backend ? " and speeding up" : "",
                     percent(1 - share(after.exposed_comm, before.exposed_comm))),
         "in more exposed communication");
   weigh((after.compute - multi.as_run) - (before.compute - single.as_run), "by running compute kernels side by side",
@@ -102,7 +116,9 @@ std::string account_of_difference(const Comparison& comparison) {
   weigh(multi.alone - single.alone, cause, cause);
   weigh((multi.as_run - multi.alone) - (single.as_run - single.alone), "in less contention",
         "for compute slowed by sharing the device");
-  weigh(after.idle - before.idle, "in less idle time", "in more idle time");
+  const Time host = after.host_bound - before.host_bound;
+  weigh(host, "in waiting less for the host", "in waiting for the host's launches");
+  weigh(after.idle - before.idle - host, "in less idle time", "in more idle time");
 
   Words clauses;
   if (!savings.empty()) clauses.push_back("saves " + listed(savings));
@@ -128,9 +144,11 @@ Words reasons_against(const std::vector<Rewrite>& rewrites, const Result& multi)
 std::string explain(const ScheduleSpec& schedule, const Comparison& comparison, const Words& hints) {
   const Result& multi = comparison.multi;
   if (schedule.policy != Policy::search && schedule.policy != Policy::serial)
-    return fmt::format("The scenario asks for '{}'. {}", multi.outcome.name(), account_of_gain(comparison));
+    return fmt::format("The scenario asks for '{}'. {}{}", multi.outcome.name(), account_of_difference(comparison),
+                       gain_without_streams(comparison));
   if (multi.makespan() < comparison.single.makespan())
-    return fmt::format("The search chose '{}'. {}", multi.outcome.name(), account_of_gain(comparison));
+    return fmt::format("The search chose '{}'. {}{}", multi.outcome.name(), account_of_difference(comparison),
+                       gain_without_streams(comparison));
   if (multi.makespan() > comparison.single.makespan())
     return fmt::format(
         "The pins, the given rewrites or the memory rule out the plain stream, and the search chose '{}'. {}",

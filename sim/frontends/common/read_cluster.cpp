@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "config/extends.h"
 #include "config/key_forms.h"
 #include "frontends/common/read_timing.h"
@@ -112,6 +114,7 @@ constexpr Key device_keys[] = {
   {"sms", count, into<&Device::sms>, "Streaming multiprocessors", required},
   {"interconnect", list(map(tier)), into<&Device::tiers, read_tiers>,
    "Tiers, innermost first", "None, which suits one device"},
+  {"multicast", flag, into<&Device::multicast>, "The first tier's switch can sum and copy (NVLS), which `multimem` needs"},
   {"sync_overhead", time, into<&Device::sync_overhead>,
    "From an event to the start of what waits for it on another stream"},
   {"sustained", map(sustained), custom, "What is left of the matrix speed at the power limit", "See each"},
@@ -120,6 +123,9 @@ constexpr Key device_keys[] = {
   {"calibration", {.table = Form::Table::calibration}, into<&Device::calibration, read_calibration>,
    "Parameters of each [kernel model](timing.md#the-calibrated-estimator), which `streamsim show DEVICE` lists",
    "Typical values"},
+  {"errors", named(number), into<&Device::errors, read_errors>,
+   "The mean error of each kernel model on shapes held apart, which sets the [ranges](accuracy.md#ranges)",
+   "0.1 where it is calibrated, else 0.2"},
   {"timing", map(timing), custom, "As [in a scenario](scenarios.md#timing), which adds to it"}};
 constexpr Section device{"device", device_keys};
 
@@ -146,8 +152,9 @@ constexpr Section sustained{"sustained", sustained_keys};
 }  // namespace keys
 // clang-format on
 
-Device read_device(const Node& node) {
-  const Node map = expand(node);
+namespace {
+
+Device read_expanded(const Node& map) {
   const Fields fields(map, keys::device);
   const Fields memory(fields.need("memory"), keys::memory);
   Device device{.name = "device"};
@@ -163,6 +170,38 @@ Device read_device(const Node& node) {
   return device;
 }
 
+struct BuiltIn {
+  Node map;
+  Device device;
+};
+
+// Presets never change, so each is read once, however many points a study has.
+const BuiltIn* built_in(const Node& node) {
+  if (!is_built_in_device(node)) return nullptr;
+  static std::mutex mutex;
+  static std::map<std::string, BuiltIn> known;
+  const std::scoped_lock lock(mutex);
+  auto found = known.find(node.text);
+  if (found == known.end()) found = known.emplace(node.text, BuiltIn{expand(node), read_expanded(expand(node))}).first;
+  return &found->second;
+}
+
+}  // namespace
+
+bool is_built_in_device(const Node& node) {
+  return node.is_scalar() && node.key == "device" && names_preset(node, "device");
+}
+
+Device read_device(const Node& node) {
+  const BuiltIn* preset = built_in(node);
+  return preset ? preset->device : read_expanded(expand(node));
+}
+
+const Node* timing_of(const Node& device) {
+  const BuiltIn* preset = built_in(device);
+  return (preset ? preset->map : device).find("timing");
+}
+
 Device load_device(const std::string& name_or_path) { return read_device(reference_to("device", name_or_path)); }
 
 std::optional<int> stated_devices(const Node& cluster) {
@@ -176,7 +215,10 @@ int devices_for_stragglers(const Node& cluster) {
   return stragglers.empty() ? 1 : stragglers.rbegin()->first + 1;
 }
 
-Node expanded_device(const Node& cluster) { return expand(cluster_fields(cluster).need("device")); }
+Node expanded_device(const Node& cluster) {
+  const Node& device = cluster_fields(cluster).need("device");
+  return is_built_in_device(device) ? device : expand(device);
+}
 
 Cluster read_cluster(const Node& node, Device device, int devices) {
   const Fields fields = cluster_fields(node);

@@ -67,7 +67,7 @@ constexpr Key schedule_keys[] = {
   {"sync_overhead", time, into<&ScheduleSpec::sync_overhead>,
    "Replaces the device's", "The device's; 0 for a dataflow program or a replay"},
   {"overlap", list(choice(overlap_words)), into<&ScheduleSpec::overlap, read_overlap>,
-   "[Rewrites](scheduling.md#rewrites) that the search may use. `all` and `none` stand alone",
+   "[Rewrites](overlap.md#techniques) that the search may use. `all` and `none` stand alone",
    "The software's for `run`, `all` for `compare`"},
   {"rewrites", map(rewrites), into<&ScheduleSpec::rewrites>,
    "One rewriting, in place of the search's choice and under any policy"},
@@ -89,12 +89,20 @@ constexpr Section streams{"streams", streams_keys};
 constexpr Key rewrites_keys[] = {
   {"split_batch", count, into<&Rewrites::split_batch, as_parts>, "Parts of the batch that run side by side, up to 64"},
   {"chunks", count, into<&Rewrites::chunks, as_parts>, "Parts of a matmul and its collective, up to 64"},
-  {"fused_collectives", flag, into<&Rewrites::fused_collectives>, "A matmul and its all-reduce are one kernel"},
+  {"fused_collectives", flag, into<&Rewrites::fused_collectives>, 
+   "A matmul is one kernel with its all-reduce, its reduce-scatter or the all-gather before it"},
   {"comm_sms", count, into<&Rewrites::comm_sms, Count{.most = 4096}>,
    "SMs that a collective holds", "The device's usual number"},
   {"gradient_buckets", size, into<&Rewrites::gradient_buckets>, "The least of a bucket", "No buckets"},
   {"weight_gradients", flag, into<&Rewrites::weight_gradients>, "Weight gradients may run late"},
-  {"prefetch", flag, into<&Rewrites::prefetch>, "Sharded weights are gathered ahead of their use"}};
+  {"prefetch", flag, into<&Rewrites::prefetch>, "Sharded weights are gathered ahead of their use"},
+  {"fused_norms", flag, into<&Rewrites::fused_norms>, "An all-reduce also does the residual sum and the norm after it"},
+  {"paired_passes", flag, into<&Rewrites::paired_passes>,
+   "In training, one micro-batch's forward pass runs beside another's backward pass"},
+  {"backend", choice(backend_names), into<&Rewrites::backend>,
+   "The [transport](overlap.md#transports) of the tensor-parallel collectives", "Each collective's own"},
+  {"across_layers", flag, into<&Rewrites::across_layers>,
+   "With `split_batch` and `scope: layer`, the layer starts beside the last collective of the one before it"}};
 constexpr Section rewrites{"rewrites", rewrites_keys};
 
 constexpr Key step_ranks{"ranks", list(count), custom, "The ranks that take the step", "All"};

@@ -32,7 +32,7 @@ void SetupReader::finish(int devices, int joined) {
 }
 
 void read_timings(const Node& device, const Fields& scenario, TimingSpec& timing) {
-  for (const Node* section : {device.find("timing"), scenario.find("timing")})
+  for (const Node* section : {timing_of(device), scenario.find("timing")})
     if (section) read_timing(*section, timing);
 }
 

@@ -1,5 +1,6 @@
-// Reads a scenario's `cluster`, `timing` and `schedule`. It takes two steps, as the work may set the cluster's size.
 #pragma once
+
+// Reads a scenario's `cluster`, `timing` and `schedule`. It takes two steps, as the work may set the cluster's size.
 
 #include <optional>
 

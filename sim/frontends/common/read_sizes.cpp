@@ -158,7 +158,8 @@ constexpr Key sizes_keys[] = {
   {"ep", count, into<&Experts::ep>, "Ranks over which the experts are spread"},
   {"routing", routing, into<&Experts::routing, read_routing>, "How tokens spread over experts"},
   {"bytes", size, custom, "As nccl-tests counts them", "From the inputs"},
-  {"backend", choice(backend_names), into<&Attributes::backend>, "Only `all_reduce` has a custom one"},
+  {"backend", choice(backend_names), into<&Attributes::backend>, 
+   "Its [transport](overlap.md#transports). Only `all_reduce` has a custom one", "`nccl`, or the software's for `all_reduce`"},
   {"value", number, custom, "A scalar operand"},
   {"min", number, custom, "The lower bound"},
   {"max", number, custom, "The upper bound"},
@@ -238,7 +239,8 @@ Attributes read_attributes(const Fields& given, Family family) {
   if (family == Family::attention) attributes.sizes = read_attention_sizes(fields, attributes, dtype);
   if (family == Family::latent_attention) attributes.sizes = read_latent_attention(fields, dtype);
   if (family == Family::experts) attributes.sizes = read_expert_sizes(fields, dtype);
-  if (const Node* bytes = fields.find("bytes")) attributes.sizes = Transfer{as_bytes(*bytes), attributes.backend};
+  if (const Node* bytes = fields.find("bytes"))
+    attributes.sizes = Transfer{as_bytes(*bytes), attributes.backend.value_or(Backend::nccl)};
   return attributes;
 }
 

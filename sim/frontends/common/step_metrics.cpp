@@ -62,18 +62,20 @@ void add_schedule(const Result& result, Metrics& metrics) {
 
 Metrics step_metrics(const Result& result, Detail detail) {
   Metrics metrics;
-  metrics.add("", {{"makespan_s", result.makespan(), "Step time"},
+  metrics.add("", {{"makespan_s", result.makespan(), "Step time", Metric::plain, Metric::always, result.range},
                    {"serial_makespan_s", result.serial_makespan, "Step time on one stream", Metric::plain,
                     Metric::unless_compared},
                    {"lower_bound_s", result.lower_bound, "Lower bound"},
                    {"gap", result.gap(), "Gap to the bound", Metric::in_percent}});
   if (result.price_per_hour) metrics.add({"price_per_hour", *result.price_per_hour});
   const Breakdown& time = result.breakdown;
-  metrics.add("breakdown.", {{"compute_s", time.compute, "Compute", Metric::part_of_step},
-                             {"comm_s", time.comm},
-                             {"overlapped_s", time.overlapped, "Communication behind compute", Metric::part_of_step},
-                             {"exposed_comm_s", time.exposed_comm, "Exposed communication", Metric::part_of_step},
-                             {"idle_s", time.idle, "Idle", Metric::part_of_step}});
+  metrics.add("breakdown.",
+              {{"compute_s", time.compute, "Compute", Metric::part_of_step},
+               {"comm_s", time.comm},
+               {"overlapped_s", time.overlapped, "Communication behind compute", Metric::part_of_step},
+               {"exposed_comm_s", time.exposed_comm, "Exposed communication", Metric::part_of_step},
+               {"idle_s", time.idle, "Idle", Metric::part_of_step},
+               {"host_bound_s", time.host_bound, "  waiting for the host", Metric::part_of_step, Metric::unless_zero}});
   metrics.add("totals.", {{"kernels", result.totals.kernels, "Kernels"},
                           {"flops", result.totals.flops},
                           {"hbm_bytes", result.totals.hbm_bytes, "Memory traffic"},
@@ -115,6 +117,10 @@ std::vector<Metric> rewrite_metrics(const Rewrites& rewrites) {
   add(Rewrite::gradient_buckets, std::to_string(rewrites.gradient_buckets.count) + " B");
   add(Rewrite::weight_gradients, true);
   add(Rewrite::prefetch, true);
+  add(Rewrite::fused_norms, true);
+  add(Rewrite::paired_passes, true);
+  add(Rewrite::backend, std::string(name_of(rewrites.backend.value_or(Backend::nccl))));
+  if (rewrites.across_layers) metrics.push_back({"across_layers", true});
   if (rewrites.comm_sms > 0) metrics.push_back({"comm_sms", rewrites.comm_sms});
   return metrics;
 }

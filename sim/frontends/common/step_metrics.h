@@ -1,5 +1,6 @@
-// The metrics that every step has, in the order of the JSON report.
 #pragma once
+
+// The metrics that every step has, in the order of the JSON report.
 
 #include <string>
 #include <vector>

@@ -11,8 +11,6 @@ namespace streamsim {
 
 std::shared_ptr<const Frontend> DataflowFrontend::read(const Fields& scenario, Setup& setup) {
   SetupReader reader(scenario, setup);
-  if (const Node* extra = scenario.find_any("model workload parallel precision software graph"))
-    throw InputError(extra->key_where(), fmt::format("{} cannot go with 'dataflow'", quote(extra->key)));
   if (const Node* fusion = scenario.find("fusion"); fusion != nullptr && canonical(fusion->text) != "none")
     refuse(*fusion, "a dataflow program has no operators to fuse; 'compare' shows what one kernel buys");
   auto frontend = std::make_shared<DataflowFrontend>(read_dataflow(scenario.need("dataflow")));

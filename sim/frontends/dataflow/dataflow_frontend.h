@@ -1,5 +1,6 @@
-// The stages of one persistent kernel, under a scenario's `dataflow`.
 #pragma once
+
+// The stages of one persistent kernel, under a scenario's `dataflow`.
 
 #include <memory>
 #include <optional>

@@ -1,5 +1,6 @@
-// The `dataflow` section of a scenario, as typed values. dataflow_rules.h checks it and fills in its defaults.
 #pragma once
+
+// The `dataflow` section of a scenario, as typed values. dataflow_rules.h checks it and fills in its defaults.
 
 #include <array>
 #include <cstdint>

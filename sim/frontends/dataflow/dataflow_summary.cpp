@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/format.h"
+#include "frontends/common/explanation.h"
 
 namespace streamsim {
 namespace {
@@ -106,9 +107,10 @@ std::string DataflowSummary::verdict(const Comparison& comparison) const {
   const Time staged = comparison.single.makespan();
   const Time persistent = comparison.multi.makespan();
   if (persistent == staged) return "Speedup 1.000x: one persistent kernel gains nothing";
-  return fmt::format("Speedup {:.3f}x: one persistent kernel {} {}", comparison.speedup(),
+  return fmt::format("Speedup {}: one persistent kernel {} {}",
+                     speedup_text(comparison.speedup(), comparison.speedup_range),
                      persistent < staged ? "saves" : "loses",
-                     to_text(std::max(staged, persistent) - std::min(staged, persistent)));
+                     about(std::max(staged, persistent) - std::min(staged, persistent), comparison));
 }
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
-// What reports say of a dataflow program: its lanes and stages, in place of kernels and streams.
 #pragma once
+
+// What reports say of a dataflow program: its lanes and stages, in place of kernels and streams.
 
 #include <string>
 #include <vector>

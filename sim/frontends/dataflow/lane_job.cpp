@@ -149,6 +149,8 @@ class LaneJobBuilder {
           "around it keeps them in.",
           name));
     Job& job = built_.job = unpriced_job(std::move(workload), cluster_);
+    constexpr double lane_error = 0.25;  // no measurement of a persistent kernel is behind its tasks' times
+    for (Cost& cost : costs_) cost.error = cost.bound == Bound::given ? 0 : lane_error;
     job.costs = std::make_shared<const CostTable>(std::move(costs_));
     built_.schedule.order.resize(job.graph->size());
     std::iota(built_.schedule.order.begin(), built_.schedule.order.end(), 0);

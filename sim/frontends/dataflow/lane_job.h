@@ -1,5 +1,6 @@
-// Lowers a dataflow program to a priced job and its schedule, so that the same engine runs it.
 #pragma once
+
+// Lowers a dataflow program to a priced job and its schedule, so that the same engine runs it.
 
 #include <vector>
 

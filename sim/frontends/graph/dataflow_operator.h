@@ -1,5 +1,6 @@
-// A dataflow program may stand in a graph as one operator, whose time is that of its own simulation.
 #pragma once
+
+// A dataflow program may stand in a graph as one operator, whose time is that of its own simulation.
 
 #include "core/text.h"
 #include "frontends/graph/graph_spec.h"

@@ -12,6 +12,8 @@
 #include "frontends/graph/dataflow_operator.h"
 #include "frontends/graph/hand_written.h"
 #include "frontends/graph/read_graph.h"
+#include "frontends/model/software_timing.h"
+#include "frontends/model/spec/read_model_step.h"
 #include "frontends/summary.h"
 #include "schedule/search/jobs.h"
 
@@ -20,10 +22,12 @@ namespace {
 
 class GraphSummary : public Summary {
  public:
-  explicit GraphSummary(const GraphSpec& graph) : operators_(std::ssize(graph.ops)), repeats_(graph.repeats) {}
+  GraphSummary(const GraphSpec& graph, std::string software)
+      : operators_(std::ssize(graph.ops)), repeats_(graph.repeats), software_(std::move(software)) {}
 
   Facts describe(const Setup& setup, const Result& result) const override {
     Facts facts = describe_setup(setup, result);
+    if (!software_.empty()) facts.emplace(facts.begin(), "Software", software_);
     facts.emplace(facts.begin(), "Graph",
                   counted(operators_, "operator") + (repeats_ > 1 ? ", repeated " + counted(repeats_, "time") : ""));
     return facts;
@@ -39,42 +43,49 @@ class GraphSummary : public Summary {
  private:
   std::int64_t operators_;
   int repeats_;
+  std::string software_;
 };
 
-SearchSpace graph_space(const Setup& setup, const GraphSpec& graph) {
-  return {.timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing),
-          .fusion = graph.fusion,
-          .allowed = allowed_by(setup.schedule),
-          .build = [&](const Rewrites& rewrites) -> std::optional<Workload> {
-            if (rewrites.split_batch > 1 || rewrites.need_training()) return {};
-            return hand_written_workload(graph, setup.cluster);
-          }};
+SearchSpace graph_space(const Setup& setup, const GraphSpec& graph, const Software& software) {
+  return {
+      .timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing, software_timing(software, {})),
+      .fusion = graph.fusion,
+      .allowed = allowed_by(setup.schedule, software.overlap),
+      .build = [&](const Rewrites& rewrites) -> std::optional<Workload> {
+        if (rewrites.split_batch > 1 || rewrites.across_layers || rewrites.need_training()) return {};
+        return hand_written_workload(graph, setup.cluster);
+      }};
 }
 
 }  // namespace
 
 std::shared_ptr<const Frontend> GraphFrontend::read(const Fields& scenario, Setup& setup) {
   SetupReader reader(scenario, setup);
-  if (const Node* extra = scenario.find_any("model workload parallel precision software"))
-    throw InputError(extra->key_where(),
-                     fmt::format("{} is for a model, and cannot go with 'graph'", quote(extra->key)));
   GraphSpec graph = read_graph(scenario.need("graph"), reader.devices(), new_kinds(setup.timing));
+  const Node* stack = scenario.find("software");
+  Software software = stack ? read_software(*stack) : Software{};
+  for (OperatorSpec& op : graph.ops) {
+    if (op.kind != OpKind::all_reduce || op.attributes.backend) continue;
+    op.attributes.backend = software.all_reduce;
+    if (auto* transfer = std::get_if<Transfer>(&op.attributes.sizes)) transfer->backend = software.all_reduce;
+  }
+  graph.fusion = software.fusion;
   scenario.read("fusion", graph.fusion, one_of<Fusion>(fusion_names));
   reader.finish(reader.devices().value_or(std::max(devices_needed(graph), reader.devices_for_stragglers())));
-  return std::make_shared<GraphFrontend>(std::move(graph));
+  return std::make_shared<GraphFrontend>(std::move(graph), std::move(software));
 }
 
 Result GraphFrontend::simulate(const Setup& setup, const RunOptions& options) const {
   const PricedPrograms priced = price_programs(setup, spec_, options.jobs);
-  Result result = search_result(priced.setup, graph_space(priced.setup, spec_), options);
+  Result result = search_result(priced.setup, graph_space(priced.setup, spec_, software_), options);
   std::ranges::copy(priced.warnings, std::back_inserter(result.warnings));
-  result.summary = std::make_shared<GraphSummary>(spec_);
+  result.summary = std::make_shared<GraphSummary>(spec_, software_.name);
   return result;
 }
 
 std::optional<Job> GraphFrontend::job(const Setup& setup, const RunOptions& options) const {
   const PricedPrograms priced = price_programs(setup, spec_, options.jobs);
-  return written_job(priced.setup, graph_space(priced.setup, spec_));
+  return written_job(priced.setup, graph_space(priced.setup, spec_, software_));
 }
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
-// Operators written by hand, under a scenario's `graph`.
 #pragma once
+
+// Operators written by hand, under a scenario's `graph`.
 
 #include <memory>
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "frontends/frontend.h"
 #include "frontends/graph/graph_spec.h"
+#include "frontends/model/spec/software.h"
 
 namespace streamsim {
 
@@ -14,7 +16,7 @@ class Fields;
 
 class GraphFrontend : public Frontend {
  public:
-  explicit GraphFrontend(GraphSpec spec) : spec_(std::move(spec)) {}
+  GraphFrontend(GraphSpec spec, Software software) : spec_(std::move(spec)), software_(std::move(software)) {}
   static std::shared_ptr<const Frontend> read(const Fields& scenario, Setup& setup);
 
   const GraphSpec& spec() const { return spec_; }
@@ -25,6 +27,7 @@ class GraphFrontend : public Frontend {
 
  private:
   GraphSpec spec_;
+  Software software_;
 };
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
-// The `graph` section of a scenario, as typed values. hand_written.h builds its workload.
 #pragma once
+
+// The `graph` section of a scenario, as typed values. hand_written.h builds its workload.
 
 #include <optional>
 #include <string>

@@ -112,7 +112,7 @@ namespace keys {
 
 constexpr Key graph_scenario_keys[] = {
   {"graph", map(graph), custom,
-   "[Operators written by hand](scenarios.md#graph), in place of the five keys of a model"}};
+   "[Operators written by hand](scenarios.md#graph), in place of a model"}};
 constexpr Section graph_scenario{"graph_scenario", graph_scenario_keys};
 
 constexpr Key graph_keys[] = {

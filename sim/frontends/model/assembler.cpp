@@ -56,6 +56,8 @@ std::uint32_t Assembler::call(MicroBatch& micro_batch, const LayerBlock& layer_b
   if (micro_batch.last_call)
     for (const TensorId output : workload_.blocks[workload_.calls[*micro_batch.last_call].block].outputs)
       call.bindings.push_back({static_cast<TensorId>(call.bindings.size()), *micro_batch.last_call, output});
+  call.starts_layer = call.repeat != no_repeat &&
+                      (!micro_batch.last_call || workload_.calls[*micro_batch.last_call].repeat != call.repeat);
   micro_batch.last_call = workload_.calls.size();
   workload_.calls.push_back(std::move(call));
   return *micro_batch.last_call;
@@ -70,10 +72,10 @@ std::uint32_t Assembler::call(MicroBatch& micro_batch, const LayerBlock& layer_b
 void Assembler::interleave(std::span<MicroBatch> micro_batches, std::span<const LayerBlock> layer_blocks) {
   while (!layer_blocks.empty()) {
     std::size_t count = 0;
-    for (bool communicates = false; count < layer_blocks.size() && !communicates; ++count) {
+    for (bool has_communicated = false; count < layer_blocks.size() && !has_communicated; ++count) {
       call(micro_batches.front(), layer_blocks[count]);
-      communicates = std::ranges::any_of(workload_.blocks[workload_.calls.back().block].operators,
-                                         [](const Operator& op) { return op.about().communicates(); });
+      has_communicated = std::ranges::any_of(workload_.blocks[workload_.calls.back().block].operators,
+                                             [](const Operator& op) { return op.about().communicates(); });
     }
     for (MicroBatch& micro_batch : micro_batches.subspan(1))
       for (const LayerBlock& layer_block : layer_blocks.first(count)) call(micro_batch, layer_block);
@@ -130,7 +132,7 @@ void Assembler::call_host(const Submesh& submesh, std::vector<Need> after) {
   const Time time = host_.between_steps(samples ? submesh.sequences : 0);
   if (time == Time{}) return;
   call_alone(submesh, "host", {}, "", [&](BlockBuilder& block) {
-    return block.add({.name = "host", .kind = OpKind::compute, .time = time, .tags = samples ? Tag::sampling : Tags{}});
+    return block.add({.name = "host", .kind = OpKind::host, .time = time, .tags = samples ? Tag::sampling : Tags{}});
   });
   workload_.calls.back().needs = std::move(after);
 }

@@ -1,5 +1,6 @@
-// Turns blocks into a whole step: it passes each micro-batch from block to block and from stage to stage.
 #pragma once
+
+// Turns blocks into a whole step: it passes each micro-batch from block to block and from stage to stage.
 
 #include <functional>
 #include <map>

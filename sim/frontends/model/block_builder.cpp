@@ -58,8 +58,8 @@ TensorId BlockBuilder::weight(std::string name, Shape shape, WeightKind kind, Bu
 Tensors BlockBuilder::add(Operator op, Attributes attributes) {
   if (!op.about().communicates()) {
     op.placement = placements().on(submesh_);
-    if (!op.inputs.empty() && is_narrow(type(op.inputs[0]).dtype)) op.tags.add(Tag::narrow_input);
-    if (trains() && op.about().role == Role::compute) op.launch_order = LaunchOrder::holds;
+    if (trains() && (op.about().role == Role::compute || op.about().role == Role::host))
+      op.launch_order = LaunchOrder::holds;
   }
   return graph_.add(std::move(op), std::move(attributes));
 }

@@ -1,6 +1,7 @@
+#pragma once
+
 // The vocabulary that layers are written in: linear layers, norms, collectives and weights, each with the formats and
 // the placement that the step gives it. It states work, and never speed.
-#pragma once
 
 #include <functional>
 #include <map>

@@ -35,11 +35,10 @@ Words caveats_of(const ModelStep& step) {
     caveats.emplace_back(
         "In decode every cp rank runs the feed-forward blocks on all its replica's tokens, and sends the experts its "
         "own copies.");
-  if (parallel.pipeline == Pipeline::dualpipe)
+  if (parallel.pipeline >= Pipeline::zero_bubble && (parallel.sequence_parallel || work.recompute == Recompute::full))
     caveats.emplace_back(
-        "DualPipe's forward and backward pairs run one after the other here, so they hide none of each other's "
-        "communication.");
-
+        "Weight gradients that this pipeline holds back keep their operands whole, so sequence parallelism and "
+        "recomputation save less memory here than under 1f1b, or in a stack that makes the operands again.");
   if (model.has(Mixer::latent) &&
       (!step.software.fused_attention || (parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all)))
     caveats.emplace_back(

@@ -133,8 +133,14 @@ class Ascent {
     constexpr std::int64_t always_built = 48;
     const std::int64_t replicas = step_.parallel.dp;
     std::int64_t batch = fitting_ / replicas * replicas;
-    for (int probes = 0; probes < most_probes && (batch += replicas) <= fitting_ + teeth * replicas; ++probes)
-      if (batch <= limits::size && std::ranges::any_of(probe.at(batch, always_built), all_fit)) fitting_ = batch;
+    for (int probes = 0; probes < most_probes && (batch += replicas) <= fitting_ + teeth * replicas; ++probes) {
+      if (batch > limits::size) return;
+      const std::vector<Memories> schedules = probe.at(batch, always_built);
+      if (std::ranges::any_of(schedules, all_fit)) fitting_ = batch;
+      // With no pipeline a tooth is a sequence or two high, and cannot make up for more.
+      if (step_.parallel.pp == 1 && filling_batch(step_, batch, schedules) < static_cast<double>(batch - 2 * replicas))
+        return;
+    }
   }
 
   // Among first, first + stride and so on, below `end`. Returns the least of them that does not fit.

@@ -18,11 +18,22 @@ namespace {
 std::optional<Workload> model_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
                                        const Rewrites& rewrites) {
   if (step.workload.phase == Phase::train) {
-    if (rewrites.split_batch > 1) return {};
+    if (rewrites.split_batch > 1 || rewrites.fused_norms || rewrites.across_layers ||
+        (rewrites.paired_passes && !can_pair(step)))
+      return {};
     return training_workload(step, cluster, host, rewrites);
   }
   if (rewrites.need_training() || (rewrites.split_batch > 1 && !can_split(step, rewrites.split_batch))) return {};
-  return transformer_workload(step, cluster, host, rewrites.split_batch);
+  if (rewrites.across_layers && (rewrites.split_batch == 1 || step.workload.scope != Scope::layer)) return {};
+  return transformer_workload(step, cluster, host, rewrites.split_batch, rewrites.across_layers);
+}
+
+std::vector<Variant> layer_variants(const ScheduleSpec& schedule, const std::vector<Rewrite>& allowed,
+                                    std::int64_t trials) {
+  std::vector<Variant> variants = inference_variants(schedule, allowed, trials);
+  for (Variant& variant : std::span(variants).subspan(1))
+    variant.rewrites.across_layers = variant.rewrites.split_batch > 1;
+  return variants;
 }
 
 }  // namespace
@@ -61,17 +72,20 @@ Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions
 SearchSpace model_space(const Setup& setup, const ModelStep& step) {
   if (step.serving)
     throw ScenarioError("workload.phase", "this command is for one step; use the phase prefill, decode or train");
-  const auto timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing, software_timing(step));
+  const auto timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing,
+                                                          software_timing(step.software, step.workload.phase));
   SearchSpace space{.timing = timing,
                     .order = SearchSpace::Order::layered,
                     .fusion = step.software.fusion,
-                    .allowed = allowed_by(setup.schedule, step.software.overlap),
+                    .allowed = allowed_by(setup.schedule, usual_rewrites(step)),
                     .build = [&, timing](const Rewrites& rewrites) {
                       return model_workload(step, setup.cluster, timing->host(), rewrites);
                     }};
   if (step.workload.phase == Phase::train) {
     space.order = SearchSpace::Order::fixed;
     space.variants = std::bind_front(training_variants, std::cref(step));
+  } else if (step.workload.scope == Scope::layer) {
+    space.variants = layer_variants;
   }
   return space;
 }

@@ -1,6 +1,7 @@
+#pragma once
+
 // One step of a transformer, under a scenario's `model`, `workload` and `parallel`. A workload of requests is read here
 // too, but serving/ runs it, as many such steps.
-#pragma once
 
 #include <memory>
 #include <optional>

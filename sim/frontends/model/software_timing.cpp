@@ -1,18 +1,28 @@
 #include "frontends/model/software_timing.h"
 
 namespace streamsim {
+namespace {
 
-SoftwareTiming software_timing(const ModelStep& step) {
-  const Software& software = step.software;
+HostModel::Eager eager_under(CudaGraphs graphs, std::optional<Phase> phase) {
+  if (graphs == CudaGraphs::all || (graphs != CudaGraphs::none && phase == Phase::decode))
+    return HostModel::Eager::none;
+  return graphs == CudaGraphs::piecewise && phase == Phase::prefill ? HostModel::Eager::attention
+                                                                    : HostModel::Eager::all;
+}
+
+}  // namespace
+
+SoftwareTiming software_timing(const Software& software, std::optional<Phase> phase) {
   return {.collective_speed = software.collective_speed,
           .attention_speed = software.attention_speed,
           .pointwise_passes = software.pointwise_passes,
-          .host = {.per_step = software.host_time,
+          .host = {.eager = eager_under(software.cuda_graphs, phase),
+                   .per_launch = software.kernel_launch_time,
+                   .per_eager_layer = phase == Phase::train ? Time{} : software.launch_time,
+                   .per_step = software.host_time,
                    .per_sequence = software.sequence_time,
-                   .per_eager_layer = software.launch_time,
                    .per_request = software.request_time},
-          .trains = step.workload.phase == Phase::train,
-          .narrow_activations = is_narrow(step.precision.activations)};
+          .runs_steps = phase.has_value()};
 }
 
 }  // namespace streamsim

@@ -5,7 +5,7 @@
 
 namespace streamsim {
 
-// What the timing model needs to know of a step's software.
-SoftwareTiming software_timing(const ModelStep& step);
+// What the timing model needs to know of a software stack. A hand-written graph has no phase.
+SoftwareTiming software_timing(const Software& software, std::optional<Phase> phase);
 
 }  // namespace streamsim

@@ -92,6 +92,50 @@ void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<M
   draft(assembler, step, micro_batches);
 }
 
+bool communicates(const Graph& block) {
+  return std::ranges::any_of(block.operators, [](const Operator& op) { return op.about().communicates(); });
+}
+
+// In a whole model, a split batch's first part computes beside the last collective of the layer before. One layer shows
+// that by starting with the last part's final collective, which takes the place of the one that would end it.
+void run_across_layers(Assembler& assembler, std::span<MicroBatch> parts, std::span<const LayerBlock> layer) {
+  Workload& workload = assembler.workload();
+  const std::size_t first_call = workload.calls.size();
+  MicroBatch dry = parts.back();
+  for (const LayerBlock& layer_block : layer) assembler.call(dry, layer_block);
+  Call before = workload.calls.back();
+  workload.calls.resize(first_call);
+
+  Graph shortened = workload.blocks[before.block];
+  Operator last = shortened.operators.back();
+  if (last.about().family != Family::collective) {
+    if (std::ranges::any_of(workload.blocks, communicates))
+      workload.warnings.emplace_back(
+          "This layer does not end on a collective, so it may show less overlap than the whole model; try 'scope: "
+          "model'.");
+    return assembler.interleave(parts, layer);
+  }
+  Graph opening;
+  const TensorType result = shortened.type(last.outputs[0]);
+  shortened.operators.pop_back();
+  std::ranges::replace(shortened.outputs, last.outputs[0], last.inputs[0]);
+  last.inputs = {opening.declare("partial", shortened.type(last.inputs[0]), Storage::input)};
+  last.outputs.clear();
+  const Sizes sizes = last.sizes;
+  opening.outputs = opening.add(std::move(last), {.sizes = sizes, .outputs = {result}});
+  workload.blocks.push_back(std::move(opening));
+  workload.blocks.push_back(std::move(shortened));
+
+  workload.calls.push_back({workload.blocks.size() - 2, before.prefix, before.repeat, before.part});
+  const std::size_t shortened_block = workload.blocks.size() - 1;
+  assembler.interleave(parts, layer);
+  workload.calls.back().block = shortened_block;
+  const auto entry = std::find_if(workload.calls.begin() + first_call + 1, workload.calls.end(),
+                                  [&](const Call& call) { return call.part == before.part; });
+  entry->bindings.push_back(
+      {1, static_cast<std::uint32_t>(first_call), workload.blocks[shortened_block - 1].outputs[0]});
+}
+
 }  // namespace
 
 bool can_split(const ModelStep& step, int parts) {
@@ -100,7 +144,8 @@ bool can_split(const ModelStep& step, int parts) {
          (step.workload.phase != Phase::decode && step.workload.tokens >= std::int64_t{parts} * step.parallel.cp);
 }
 
-Workload transformer_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host, int parts) {
+Workload transformer_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host, int parts,
+                              bool across_layers) {
   check_layout(step, cluster.device);
   Assembler assembler(step, cluster.device, host);
   for (const Submesh& submesh : first_submeshes(step)) {
@@ -116,7 +161,9 @@ Workload transformer_workload(const ModelStep& step, const Cluster& cluster, con
         const int part = micro * parts + static_cast<int>(micro_batches.size());
         micro_batches.push_back({submesh, batch, part, count * parts > 1 ? fmt::format("b{}.", part) : ""});
       }
-      if (step.workload.scope == Scope::layer)
+      if (across_layers && micro_batches.size() > 1)
+        run_across_layers(assembler, micro_batches, blocks_of_layers(step, chosen_layer(step), chosen_layer(step) + 1));
+      else if (step.workload.scope == Scope::layer)
         assembler.interleave(micro_batches, blocks_of_layers(step, chosen_layer(step), chosen_layer(step) + 1));
       else
         run_through_stages(assembler, step, micro_batches);
@@ -128,7 +175,7 @@ Workload transformer_workload(const ModelStep& step, const Cluster& cluster, con
   }
   Workload& workload = assembler.workload();
   workload.workspace = workspace_of(workload);
-  workload.warnings = caveats_of(step);
+  std::ranges::copy(caveats_of(step), std::back_inserter(workload.warnings));
   return std::move(workload);
 }
 

@@ -1,5 +1,6 @@
-// The workload of one step of inference, prefill or decode.
 #pragma once
+
+// The workload of one step of inference, prefill or decode.
 
 #include "cost/host.h"
 #include "frontends/model/spec/model_step.h"
@@ -11,7 +12,8 @@ namespace streamsim {
 bool can_split(const ModelStep& step, int parts);
 
 // One step, with the batch in `parts` that alternate block by block. Throws ScenarioError for an impossible layout.
-Workload transformer_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host, int parts = 1);
+Workload transformer_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host, int parts = 1,
+                              bool across_layers = false);
 
 // The new tokens that a step yields for each sequence, on average.
 double tokens_yielded(const WorkloadSpec& workload);

@@ -79,8 +79,6 @@ constexpr Section replay{"replay", replay_keys};
 // clang-format on
 
 ReplaySpec read_replay(const Fields& fields, Setup& setup) {
-  if (const Node* extra = fields.find_any("model workload parallel precision software graph dataflow"))
-    throw InputError(extra->key_where(), fmt::format("{} cannot go with 'replay'", quote(extra->key)));
   if (const Node* fusion = fields.find("fusion"); fusion != nullptr && canonical(fusion->text) != "none")
     refuse(*fusion, "a trace has no shapes, so a replay cannot fuse its kernels");
   const Node* cluster = fields.find("cluster");

@@ -1,5 +1,6 @@
-// Matches the comm kernels of several ranks' traces into collectives, and aligns the traces' clocks by them.
 #pragma once
+
+// Matches the comm kernels of several ranks' traces into collectives, and aligns the traces' clocks by them.
 
 #include <vector>
 

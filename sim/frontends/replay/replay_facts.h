@@ -1,5 +1,6 @@
-// What a replay reports besides its timeline: what the trace measured, and how its dependencies were found.
 #pragma once
+
+// What a replay reports besides its timeline: what the trace measured, and how its dependencies were found.
 
 #include <cstdint>
 #include <string>

@@ -1,5 +1,6 @@
-// A PyTorch profiler trace, run again under a scenario's `replay`.
 #pragma once
+
+// A PyTorch profiler trace, run again under a scenario's `replay`.
 
 #include <memory>
 #include <optional>

@@ -1,5 +1,6 @@
-// What reports say of a replay: how it compares with what the trace measured, and where its dependencies came from.
 #pragma once
+
+// What reports say of a replay: how it compares with what the trace measured, and where its dependencies came from.
 
 #include <string>
 #include <vector>

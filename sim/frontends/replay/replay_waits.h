@@ -1,5 +1,6 @@
-// Recovers the waits of a trace, from its sync events where it has them, and else from its times.
 #pragma once
+
+// Recovers the waits of a trace, from its sync events where it has them, and else from its times.
 
 #include <map>
 #include <optional>

@@ -1,5 +1,6 @@
-// An operator as loops and strided accesses, which is the form in which fusion compares two operators.
 #pragma once
+
+// An operator as loops and strided accesses, which is the form in which fusion compares two operators.
 
 #include <cstdint>
 #include <vector>

@@ -91,26 +91,52 @@ bool cut_into_chunks(Graph& graph, const Workload& workload, int count) {
   return changed;
 }
 
-bool fuse_collectives(Graph& graph, const Workload& workload) {
+// Whether `first` can move down to `second`. It must not pass anything that could overwrite its inputs, or that reads
+// what it makes.
+bool can_move_down(const Operator& first, const Operator& second) {
+  return std::none_of(&first, &second, [&](const Operator& op) {
+    return op.in_place ||
+           std::ranges::count(op.inputs, first.outputs[0]) + std::ranges::count(op.after, first.outputs[0]) > 0;
+  });
+}
+
+// `second` becomes the fused kernel, and `first` is left with no outputs.
+void join(Operator& first, Operator& second, OpKind kind, bool is_private) {
+  const bool gathers = kind == OpKind::all_gather_matmul;
+  const Operator& matmul = gathers ? second : first;
+  const Operator& collective = gathers ? first : second;
+  Operator fused = matmul;
+  fused.name = fmt::format("{}+{}", first.name, second.name);
+  fused.kind = kind;
+  fused.sizes = FusedMatmul{std::get<Matmul>(matmul.sizes), std::get<Transfer>(collective.sizes)};
+  fused.placement = collective.placement;
+  fused.channel = collective.channel;
+  if (gathers) {  // the gather may state its bytes, and have no input
+    fused.inputs.erase(fused.inputs.begin());
+    fused.inputs.insert(fused.inputs.begin(), first.inputs.begin(), first.inputs.end());
+  }
+  fused.outputs = second.outputs;
+  if (!is_private) fused.outputs.push_back(first.outputs[0]);
+  std::ranges::copy(collective.after, std::back_inserter(fused.after));
+  second = std::move(fused);
+  first.outputs.clear();
+}
+
+bool fuse_collectives(Graph& graph, const Workload& workload, bool only_all_reduces) {
   std::vector<Operator>& operators = graph.operators;
   for (const auto [producer, consumer, is_private] : neighbours(graph, workload)) {
-    Operator& matmul = operators[producer];
-    Operator& reduce = operators[consumer];
-    if (!is_private || !is_plain_matmul(matmul) || !is_plain(reduce, OpKind::all_reduce, workload) ||
-        !reduce.stream.empty())
-      continue;
-    // The matmul moves down to the all-reduce, and must not pass anything that could overwrite its inputs.
-    if (std::any_of(&matmul, &reduce, [](const Operator& op) { return op.in_place.has_value(); })) continue;
-    reduce.name = fmt::format("{}+{}", matmul.name, reduce.name);
-    reduce.kind = OpKind::matmul_all_reduce;
-    reduce.sizes = FusedMatmul{std::get<Matmul>(matmul.sizes), std::get<Transfer>(reduce.sizes)};
-    reduce.inputs = matmul.inputs;
-    reduce.in_place.reset();
-    reduce.stream = matmul.stream;
-    reduce.launch_order = matmul.launch_order;
-    reduce.tags = matmul.tags;
-    std::ranges::copy(matmul.after, std::back_inserter(reduce.after));
-    matmul.outputs.clear();
+    Operator& first = operators[producer];
+    Operator& second = operators[consumer];
+    const auto is_free = [&](const Operator& op, OpKind kind) {
+      return is_plain(op, kind, workload) && op.stream.empty() && !std::get<Transfer>(op.sizes).norms &&
+             (kind == OpKind::all_reduce || !only_all_reduces);
+    };
+    std::optional<OpKind> kind;
+    if (is_private && is_plain_matmul(first) && is_free(second, OpKind::all_reduce)) kind = OpKind::matmul_all_reduce;
+    if (is_private && is_plain_matmul(first) && is_free(second, OpKind::reduce_scatter))
+      kind = OpKind::matmul_reduce_scatter;
+    if (is_free(first, OpKind::all_gather) && is_plain_matmul(second)) kind = OpKind::all_gather_matmul;
+    if (kind && can_move_down(first, second)) join(first, second, *kind, is_private);
   }
   return std::erase_if(operators, [](const Operator& op) { return op.outputs.empty(); }) > 0;
 }
@@ -123,9 +149,9 @@ bool cut_into_chunks(Workload& workload, int count) {
   return changed;
 }
 
-bool fuse_collectives(Workload& workload) {
+bool fuse_collectives(Workload& workload, bool only_all_reduces) {
   bool changed = false;
-  for (Graph& block : workload.blocks) changed = fuse_collectives(block, workload) || changed;
+  for (Graph& block : workload.blocks) changed = fuse_collectives(block, workload, only_all_reduces) || changed;
   return changed;
 }
 

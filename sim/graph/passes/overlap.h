@@ -9,7 +9,7 @@ namespace streamsim {
 // Cuts each matmul and the collective that it feeds, or that feeds it, into `count` pieces of rows.
 bool cut_into_chunks(Workload& workload, int count);
 
-// Makes one matmul_all_reduce of each matmul and the all-reduce that it feeds.
-bool fuse_collectives(Workload& workload);
+// Makes one kernel of each matmul and the all-reduce or reduce-scatter that it feeds, or the all-gather that feeds it.
+bool fuse_collectives(Workload& workload, bool only_all_reduces = false);
 
 }  // namespace streamsim

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include <utility>
+#include "engine/launches.h"
 #include "report/json/json_operators.h"
 
 namespace streamsim {
@@ -33,6 +35,7 @@ class TraceWriter {
     for (const Run& run : kernels) add_slice(*outcome.job.graph, run);
     add_arrows(*outcome.job.graph, outcome.program, outcome.program.parts[simulated.part], kernels);
     add_memory(memory);
+    if (outcome.job.rules.has_host) add_launches(outcome, outcome.program.parts[simulated.part]);
   }
 
  private:
@@ -69,6 +72,23 @@ class TraceWriter {
         if (span.start > span.ready) json_.key("waited_for_ranks_s").value(span.start - span.ready);
       });
     });
+  }
+
+  void add_launches(const Outcome& outcome, const RankProgram& part) {
+    const auto host = static_cast<StreamId>(outcome.program.streams.size());
+    add_name("thread", host, "host");
+    Time now;
+    for (const Step& step : part.steps) {
+      const Time start = std::exchange(now, now + host_cost(outcome.job, step));
+      if (now == start) continue;
+      add_event("X",
+                fmt::format("{} {}", step.kind == Step::run ? "launch" : verb_of(step.kind), target_of(step, outcome)),
+                host, [&] {
+                  json_.key("cat").value("host");
+                  json_.key("ts").literal(in_microseconds(nanoseconds(start)));
+                  json_.key("dur").literal(in_microseconds(nanoseconds(now) - nanoseconds(start)));
+                });
+    }
   }
 
   // Of several changes within one nanosecond, the last holds.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "frontends/common/techniques.h"
 #include "report/figure_table.h"
 #include "report/fusion.h"
 #include "report/html/operator_sections.h"
@@ -22,7 +23,8 @@ std::string name_of(const Side& side, std::string_view alone) {
 
 std::vector<Page::Figure> key_figures(const FigureTable& figures, const Summary::Outline& outline, const Result& last) {
   Words keys = outline.headline;
-  if (outline.shows_kernels) keys.insert(keys.end(), {"breakdown.exposed_comm_s", "lower_bound_s", "gap"});
+  if (outline.shows_kernels) keys.insert(keys.end(), {"breakdown.exposed_comm_s", "lower_bound_s"});
+  keys.emplace_back("gap");
   if (outline.shows_memory && last.memory.peak() > Bytes{}) keys.emplace_back("memory.peak_bytes");
   return figures.for_page(keys);
 }
@@ -32,22 +34,28 @@ Page::Section timeline_section(const Sides& sides) {
   return {.heading = "Timeline", .paragraph = std::move(data.left_out), .timeline = std::move(data.json)};
 }
 
+// assets/theme.js colours the parts by their names.
 Page::Section breakdown_section(const Sides& sides, const Metrics& metrics) {
-  Page::Section section{.heading = "Where the time goes",
-                        .bars = {.parts = {"Compute alone", "Exposed communication", "Both at once", "Idle"}}};
-  if (const std::optional<double> makespan = metrics.number("measured.makespan_s")) {
+  Page::Section section{
+      .heading = "Where the time goes",
+      .bars = {.parts = {"Compute alone", "Both at once", "Exposed communication", "Waiting for the host", "Idle"}}};
+  const std::optional<double> makespan = metrics.number("measured.makespan_s");
+  if (makespan) {
+    section.paragraph = "The recorded bar counts kernels alone, and the replay counts copies as compute too.";
     const double compute = *metrics.number("measured.compute_s");
     const double comm = *metrics.number("measured.comm_s");
     const double both = *metrics.number("measured.overlapped_s");
     section.bars.bars.push_back(
-        {"Recorded", {compute - both, comm - both, both, std::max(0.0, *makespan - compute - comm + both)}});
+        {"Recorded", {compute - both, both, comm - both, 0, std::max(0.0, *makespan - compute - comm + both)}});
   }
   for (const Side& side : sides) {
     const Breakdown& time = side.result->breakdown;
     const std::string rank = fmt::format("rank {}", side.result->last_rank());
+    // A recording does not say why the device was idle, and the bars beside it must mean the same.
+    const Time host = makespan ? Time{} : time.host_bound;
     section.bars.bars.push_back({fmt::format("{}, {}", name_of(side, "Simulated"), rank),
-                                 {seconds(time.compute - time.overlapped), seconds(time.exposed_comm),
-                                  seconds(time.overlapped), seconds(time.idle)}});
+                                 {seconds(time.compute - time.overlapped), seconds(time.overlapped),
+                                  seconds(time.exposed_comm), seconds(host), seconds(time.idle - host)}});
   }
   return section;
 }
@@ -91,12 +99,12 @@ Page::Section memory_section(const Sides& sides) {
   return section;
 }
 
-Page page_of(const Scenario& scenario, const Sides& sides, const std::string& answer, std::string explanation) {
+Page page_of(const Scenario& scenario, const Sides& sides, const std::string& answer, Page::Section why) {
   const Result& last = *sides.back().result;
   const Summary::Outline outline = last.summary->outline();
   const FigureTable figures(scenario, sides);
   std::vector<Page::Section> sections{{.figures = key_figures(figures, outline, last)}, timeline_section(sides)};
-  if (!explanation.empty()) sections.push_back({.heading = "Why", .paragraph = std::move(explanation)});
+  sections.push_back(std::move(why));
   std::ranges::move(last.summary->sections(scenario, sides), std::back_inserter(sections));
   if (outline.shows_kernels) {
     sections.push_back(breakdown_section(sides, figures.last()));
@@ -123,12 +131,17 @@ Page page_of(const Scenario& scenario, const Sides& sides, const std::string& an
 }  // namespace
 
 Page run_page(const Scenario& scenario, const Result& result) {
-  return page_of(scenario, sides_of(result), result.summary->answer(result), "");
+  return page_of(scenario, sides_of(result), result.summary->answer(result), {});
 }
 
 Page run_page(const Scenario& scenario, const Comparison& comparison) {
   const Summary& summary = *comparison.multi.summary;
-  return page_of(scenario, sides_of(comparison), summary.answer(comparison), summary.explanation(scenario, comparison));
+  Page::Section why{.heading = "Why", .paragraph = summary.explanation(scenario, comparison)};
+  if (why.paragraph.empty()) return page_of(scenario, sides_of(comparison), summary.answer(comparison), {});
+  for (const auto& [technique, where] : comparison.speedup() > 1 ? techniques_of(comparison.multi) : Facts{})
+    why.table.rows.push_back({{technique}, {where}});
+  if (!why.table.rows.empty()) why.table.columns = {"What to implement", "Who has it"};
+  return page_of(scenario, sides_of(comparison), summary.answer(comparison), std::move(why));
 }
 
 }  // namespace streamsim

@@ -6,44 +6,12 @@
 #include "config/values.h"
 #include "report/html/study_pages.h"
 #include "report/studies/sweep.h"
+#include "report/studies/sweep_lines.h"
 
 namespace streamsim {
 namespace {
 
 constexpr std::size_t most_lines = 8;
-
-// An axis whose values are all numbers, in one unit or none.
-struct Abscissa {
-  std::size_t axis = 0;
-  std::string unit;
-  std::map<std::string, double> numbers;  // by their text
-};
-
-std::optional<Abscissa> as_abscissa(const Axes& axes, std::size_t axis) {
-  Abscissa found{axis};
-  for (const Node& value : axes[axis].values) {
-    const std::size_t digits = std::min(value.text.find_first_not_of("0123456789._e+-"), value.text.size());
-    const std::optional<double> number = parse_number(value.text.substr(0, digits));
-    const std::string unit(trim(std::string_view(value.text).substr(digits)));
-    if (!value.is_scalar() || !number || (!found.numbers.empty() && unit != found.unit)) return {};
-    found.unit = unit;
-    found.numbers[value.text] = *number;
-  }
-  return found.numbers.size() > 1 ? std::optional(found) : std::nullopt;
-}
-
-// The load where that varies; else the numbers of which there are most.
-std::optional<Abscissa> abscissa_of(const Axes& axes) {
-  const auto merit = [&](const Abscissa& each) {
-    const std::string& key = axes[each.axis].key;
-    return std::pair(key.ends_with("rate") || key.ends_with("rate_scale") || key.ends_with("concurrency"),
-                     each.numbers.size());
-  };
-  std::optional<Abscissa> best;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    if (auto each = as_abscissa(axes, axis); each && (!best || merit(*each) >= merit(*best))) best = std::move(each);
-  return best;
-}
 
 std::size_t column_named(std::string_view name) {
   return std::ranges::find(sweep_columns(), name, &SweepColumn::name) - sweep_columns().begin();
@@ -77,14 +45,6 @@ class SweepPage {
   bool is_ok(std::size_t point) const { return points_[point].status == PointStatus::ok; }
   bool has(std::string_view name) const { return std::ranges::count(shown_, column_named(name)) > 0; }
 
-  std::string label(std::size_t point, std::optional<std::size_t> left_out = {}) const {
-    const Words values = settings_of(axes_, point);
-    Words parts;
-    for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-      if (axis != left_out) parts.push_back(split(axes_[axis].key, '.').back() + " " + values[axis]);
-    return join(parts);
-  }
-
   std::size_t leading_column() const { return column_named(has("tokens_per_s") ? "tokens_per_s" : "makespan_s"); }
 
   std::string answer() const {
@@ -100,36 +60,20 @@ class SweepPage {
     return fmt::format("{} of {} are feasible, and the {}, with {}.", with_commas(std::ssize(passing)),
                        counted(std::ssize(points_), "point"),
                        most_is_best ? "highest throughput is " + text + " tokens/s" : "shortest time is " + text,
-                       label(point));
+                       label_of(axes_, point));
   }
-
-  // The points of each combination of the other settings, along the axis.
-  std::vector<std::vector<std::size_t>> families(const Abscissa& x) const {
-    std::vector<std::vector<std::size_t>> families;
-    std::map<std::string, std::size_t> index;
-    for (std::size_t point = 0; point < points_.size(); ++point) {
-      const auto [entry, is_new] = index.try_emplace(label(point, x.axis), families.size());
-      (is_new ? families.emplace_back() : families[entry->second]).push_back(point);
-    }
-    for (std::vector<std::size_t>& family : families)
-      std::ranges::stable_sort(family, {}, [&](std::size_t point) { return place(x, point); });
-    return families;
-  }
-
-  double place(const Abscissa& x, std::size_t point) const { return x.numbers.at(settings_of(axes_, point)[x.axis]); }
 
   Page::Plot plot(const Abscissa& x, std::span<const std::vector<std::size_t>> families, std::size_t column) const {
     const std::string& key = axes_[x.axis].key;
     const SweepColumn& about = sweep_columns()[column];
-    Page::Plot plot{fmt::format("{} against {}", about.title, split(key, '.').back()),
-                    {x.unit.empty() ? key : fmt::format("{} ({})", key, x.unit)},
-                    axis_for(about)};
+    Page::Plot plot{
+        fmt::format("{} against {}", about.title, split(key, '.').back()), {x.title(axes_)}, axis_for(about)};
     Page::Series infeasible{"Does not fit, or is overloaded", Page::Mark::points};
     for (const std::vector<std::size_t>& family : families) {
-      Page::Series line{axes_.size() == 1 ? "Feasible" : label(family.front(), x.axis)};
+      Page::Series line{axes_.size() == 1 ? "Feasible" : label_of(axes_, family.front(), x.axis)};
       for (const std::size_t point : family)
         if (const std::optional<double> y = points_[point].figures[column])
-          (is_ok(point) ? line : infeasible).points.push_back({place(x, point), *y, label(point)});
+          (is_ok(point) ? line : infeasible).points.push_back({x.at(axes_, point), *y, label_of(axes_, point)});
       plot.series.push_back(std::move(line));
     }
     if (!infeasible.points.empty()) plot.series.push_back(std::move(infeasible));
@@ -139,7 +83,7 @@ class SweepPage {
   }
 
   Page::Section lines(const Abscissa& x) const {
-    const std::vector<std::vector<std::size_t>> all = families(x);
+    const std::vector<std::vector<std::size_t>> all = lines_along(x, axes_);
     std::vector<std::vector<std::size_t>> drawn;
     const std::size_t count = std::min(all.size(), most_lines);
     for (std::size_t line = 0; line < count; ++line)
@@ -164,7 +108,8 @@ class SweepPage {
     for (std::size_t point = 0; point < std::min(points_.size(), most_bars); ++point)
       if (const std::optional<double> amount = points_[point].figures[leading_column()])
         section.bars.bars.push_back(
-            {label(point) + (is_ok(point) ? "" : fmt::format(" ({})", name_of(points_[point].status))), {*amount}});
+            {label_of(axes_, point) + (is_ok(point) ? "" : fmt::format(" ({})", name_of(points_[point].status))),
+             {*amount}});
     return section;
   }
 

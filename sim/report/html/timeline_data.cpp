@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
+#include "report/html/track.h"
 #include "report/json/json_writer.h"
 #include "report/shape.h"
 #include "report/text/layout.h"
@@ -18,15 +20,6 @@ constexpr std::size_t longest_name = 240;
 
 // In the order of `categories` in assets/theme.js.
 enum class Category : std::uint8_t { product, attention, other, comm, fused, host };
-
-// The host's time in a replay is no kernel, but kernels wait for it.
-bool is_drawn(const Operator& op) { return op.about().family != Family::view || op.about().role == Role::host; }
-
-std::vector<Run> drawn_on(const Outcome& outcome, int rank) {
-  std::vector<Run> runs = runs_on(outcome.job, outcome.timeline, rank);
-  std::erase_if(runs, [&](const Run& run) { return !is_drawn(outcome.job.graph->op(run.task)); });
-  return runs;
-}
 
 Category category_of(const Operator& op) {
   if (op.about().role == Role::host || op.tags.has(Tag::launch)) return Category::host;
@@ -68,37 +61,33 @@ class TrackWriter {
 
   // A column for each property: a record for each operator would be several times the size.
   void write_track(const Result& result, int rank, std::size_t most) {
-    const Outcome& outcome = result.outcome;
-    const TaskGraph& graph = *outcome.job.graph;
-    std::vector<Run> runs = drawn_on(outcome, rank);
-    std::ranges::stable_sort(runs, {}, [](const Run& run) { return std::pair(run.span->start, run.span->end); });
-    runs.resize(std::min(runs.size(), most));
-    std::unordered_map<const Span*, std::int64_t> index;
-    for (const Run& run : runs) index.emplace(run.span, std::ssize(index));
-    std::vector<bool> critical(graph.size());
-    for (const PathStep& step : result.critical_path)
-      if (step.rank == outcome.job.folding->ranks()[rank].rank) critical[step.task] = true;
-
+    const TaskGraph& graph = *result.outcome.job.graph;
+    const Track track = track_of(result, rank, most);
     const auto column = [&](std::string_view key, auto value_of) {
       std::vector<std::int64_t> values;
-      values.reserve(runs.size());
-      for (const Run& run : runs) values.push_back(value_of(run));
-      json_.key(key).literal(fmt::format("[{}]", fmt::join(values, ",")));
+      values.reserve(track.slices.size());
+      for (const Slice& slice : track.slices) values.push_back(value_of(slice));
+      write_numbers(json_.key(key), values);
     };
     std::int64_t clock = 0;
-    column("prefix", [&](const Run& run) { return texts_(graph.call(run.task).prefix); });
-    column("name", [&](const Run& run) { return texts_(clipped(graph.op(run.task).name, longest_name)); });
-    column("kernel", [&](const Run& run) { return kernel_of(graph, run); });
-    column("stream", [](const Run& run) { return run.span->stream; });
+    column("prefix", [&](const Slice& slice) { return texts_(prefix_of(graph, slice)); });
+    column("name", [&](const Slice& slice) { return texts_(own_name_of(graph, slice)); });
+    column("kernel",
+           [&](const Slice& slice) { return slice.step ? kernel_of(*slice.step) : kernel_of(graph, slice.run); });
+    column("stream", [](const Slice& slice) { return slice.row; });
     column("advance",
-           [&](const Run& run) { return ticks(run.span->start) - std::exchange(clock, ticks(run.span->start)); });
-    column("length", [&](const Run& run) { return ticks(run.span->end) - ticks(run.span->start); });
-    column("extra", [&](const Run& run) { return ticks(duration_of(run) - run.cost->duration); });
-    column("late", [&](const Run& run) { return ticks(run.span->start - run.span->ready); });
-    column("critical", [&](const Run& run) { return critical[run.task] ? 1 : 0; });
-    column("cause", [&](const Run& run) -> std::int64_t {
-      const auto cause = index.find(drawn_before(*run.span, outcome));
-      return cause == index.end() ? 0 : index.at(run.span) - cause->second;
+           [&](const Slice& slice) { return ticks(slice.start) - std::exchange(clock, ticks(slice.start)); });
+    column("length", [&](const Slice& slice) { return ticks(slice.end) - ticks(slice.start); });
+    column("extra", [&](const Slice& slice) {
+      return slice.step ? 0 : ticks(duration_of(slice.run) - slice.run.cost->duration);
+    });
+    column("late", [&](const Slice& slice) { return slice.step ? 0 : ticks(slice.start - slice.run.span->ready); });
+    column("critical", [](const Slice& slice) { return slice.is_critical ? 1 : 0; });
+    column("cause", [&](const Slice& slice) { return slice.cause ? &slice - &track.slices[*slice.cause] : 0; });
+    write_host_waits(track.host_waits);
+    json_.key("layers").array(JsonWriter::one_line, [&] {
+      for (const auto& [layer, micro_batch, is_backward, time] : track.layers)
+        write_numbers(json_, {layer, micro_batch, is_backward ? 1 : 0, ticks(time.start), ticks(time.end)});
     });
   }
 
@@ -112,14 +101,35 @@ class TrackWriter {
  private:
   using Kernel = std::array<std::int64_t, 6>;
 
-  // Views take no time and are not drawn, so a wait for one is shown as a wait for its own cause.
-  static const Span* drawn_before(const Span& span, const Outcome& outcome) {
-    for (InstanceId cause = span.cause; cause != no_instance; cause = outcome.timeline.spans[cause].cause)
-      if (is_drawn(outcome.job.graph->op(outcome.job.folding->task_of(cause)))) return &outcome.timeline.spans[cause];
-    return nullptr;
+  static void write_numbers(JsonWriter& json, const std::vector<std::int64_t>& numbers) {
+    json.literal(fmt::format("[{}]", fmt::join(numbers, ",")));
+  }
+
+  static std::string prefix_of(const TaskGraph& graph, const Slice& slice) {
+    if (!slice.step) return graph.call(slice.run.task).prefix;
+    return slice.step->kind == Step::run ? "launch " + graph.call(slice.step->target).prefix : "";
+  }
+
+  static std::string own_name_of(const TaskGraph& graph, const Slice& slice) {
+    if (slice.step && slice.step->kind != Step::run) return std::string(verb_of(slice.step->kind));
+    return clipped(graph.op(slice.step ? slice.step->target : slice.run.task).name, longest_name);
+  }
+
+  void write_host_waits(const std::vector<Stretch>& waits) {
+    std::vector<std::int64_t> numbers;
+    std::int64_t clock = 0;
+    for (const auto& [start, end] : waits)
+      numbers.insert(numbers.end(), {ticks(start) - std::exchange(clock, ticks(start)), ticks(end) - ticks(start)});
+    write_numbers(json_.key("hostWaits"), numbers);
   }
 
   std::int64_t ticks(Time time) const { return time.count / tick_.count; }
+
+  std::int64_t kernel_of(const Step& step) {
+    const std::int64_t none = texts_("");
+    return kernels_({static_cast<std::int64_t>(Category::host), texts_(step.kind == Step::run ? "launch" : "event"),
+                     none, none, none, none});
+  }
 
   std::int64_t kernel_of(const TaskGraph& graph, const Run& run) {
     const Operator& op = graph.op(run.task);
@@ -154,7 +164,7 @@ std::vector<int> ranks_within(const Sides& sides, std::size_t most_operators) {
     std::size_t count = 0;
     for (const Side& side : sides) {
       const RankFolding& folding = *side.result->outcome.job.folding;
-      count += drawn_on(side.result->outcome, simulated_as(folding, outcome.job.folding->ranks()[rank].rank)).size();
+      count += count_slices(side.result->outcome, simulated_as(folding, outcome.job.folding->ranks()[rank].rank));
     }
     return count;
   };
@@ -185,12 +195,13 @@ TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
   json.object(JsonWriter::one_line, [&] {
     json.key("tick").value(tick);
     json.key("first").value(std::ranges::find(ranks, last.timeline.last_rank) - ranks.begin());
+    json.key("repeat").value(sides.back().result->summary->outline().repeat);
     json.key("sides").array(JsonWriter::one_line, [&] {
       for (const Side& side : sides)
         json.object(JsonWriter::one_line, [&] {
           json.key("label").value(side.label);
           json.key("makespan").value(side.result->makespan());
-          json.key("streams").value(side.result->outcome.program.streams);
+          json.key("streams").value(row_names(side.result->outcome));
         });
     });
     json.key("ranks").array(JsonWriter::one_line, [&] {
@@ -215,7 +226,7 @@ TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
         fmt::format("It holds {} of the {} that differ.", ranks.size(), counted(std::ssize(simulated), "rank")));
   if (std::ranges::any_of(sides, [&](const Side& side) {
         const Outcome& outcome = side.result->outcome;
-        return drawn_on(outcome, simulated_as(*outcome.job.folding, last.last_rank())).size() > most_in_a_track;
+        return count_slices(outcome, simulated_as(*outcome.job.folding, last.last_rank())) > most_in_a_track;
       }))
     left_out.push_back(
         fmt::format("Each timeline stops after {}.", counted(static_cast<std::int64_t>(most_in_a_track), "operator")));

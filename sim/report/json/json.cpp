@@ -7,10 +7,22 @@ namespace streamsim {
 namespace {
 
 constexpr int format_version = 1;
+using Ranges = std::vector<std::pair<std::string_view, Range>>;  // by dotted key
+
+void write_ranges(JsonWriter& json, const Ranges& ranges) {
+  json.key("ranges").object(lines, [&] {
+    for (const auto& [key, range] : ranges) json.key(key).value(std::vector{range.low, range.high});
+  });
+}
+
 void write_common_keys(JsonWriter& json, const Scenario& scenario, const Metrics& metrics, const Words& warnings) {
   json.key("version").value(format_version);
   json.key("name").value(scenario.name);
   write_members(json, metrics);
+  Ranges ranges;
+  for (const Metric& metric : metrics)
+    if (metric.range) ranges.emplace_back(metric.key, *metric.range);
+  write_ranges(json, ranges);
   json.key("warnings").value(warnings, lines);
 }
 
@@ -47,6 +59,7 @@ std::string json_report(const Scenario& scenario, const Comparison& comparison, 
     write_result(json.key("single"), scenario, comparison.single, detail);
     write_result(json.key("multi"), scenario, comparison.multi, detail);
     json.key("speedup").value(comparison.speedup());
+    write_ranges(json, {{"speedup", comparison.speedup_range}});
     if (comparison.break_even_slowdown) json.key("break_even_slowdown").value(*comparison.break_even_slowdown);
     json.key("candidates").array(lines, [&] {
       for (const Candidate& candidate : comparison.multi.candidates) {

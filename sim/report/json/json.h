@@ -1,5 +1,6 @@
-// The JSON of `run`, `compare` and `verify`. A result is its metrics, nested by their dotted keys.
 #pragma once
+
+// The JSON of `run`, `compare` and `verify`. A result is its metrics, nested by their dotted keys.
 
 #include <string>
 

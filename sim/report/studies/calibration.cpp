@@ -84,6 +84,7 @@ std::string device_file(const std::string& base, const std::vector<ModelFit>& fi
       "# Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.\nextends: "
       "{}\ncalibration:\n",
       trim(std::move(quoted).finish()));
+  Words errors;
   for (const ModelFit& fit : fits) {
     const std::optional<double> error = fit.errors().held_apart;
     text += fmt::format("  {}:  # {}{}\n", fit.model->name, counted(std::ssize(fit.predictions), "row"),
@@ -91,8 +92,9 @@ std::string device_file(const std::string& base, const std::vector<ModelFit>& fi
     const Fit values(fit.model->parameters, fit.values);
     for (std::size_t index = 0; const Parameter& parameter : fit.model->parameters)
       text += fmt::format("    {}: {}\n", parameter.name, text_of(parameter, values.knots(index++)));
+    if (error) errors.push_back(fmt::format("{}: {:.3f}", fit.model->name, *error));
   }
-  return text;
+  return errors.empty() ? text : text + fmt::format("errors: {{{}}}\n", join(errors));
 }
 
 std::string parameter_tables(const Device& device) {

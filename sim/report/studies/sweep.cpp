@@ -87,10 +87,11 @@ std::string sweep_table(const Sweep& sweep) {
          section("Errors", reasons.text());
 }
 
+std::string as_a_point(const std::string& json) { return join(split(trim(json), '\n'), "\n      "); }
+
 Describe describe_point(Detail detail) {
   return [detail](const Scenario& scenario, const RunResult& result) {
-    // Indented to the depth at which sweep_json puts it.
-    return join(split(trim(json_report(scenario, result, detail)), '\n'), "\n      ");
+    return as_a_point(json_report(scenario, result, detail));
   };
 }
 

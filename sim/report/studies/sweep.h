@@ -15,6 +15,7 @@ std::string sweep_table(const Sweep& sweep);
 // The sweep must have been run with describe_point.
 std::string sweep_json(const Sweep& sweep);
 Describe describe_point(Detail detail);
+std::string as_a_point(const std::string& json);  // indented to the depth at which sweep_json puts a result
 
 // The lines of the CSV. `id` tells this sweep's rows from those of any other.
 std::string sweep_header(const Axes& axes);

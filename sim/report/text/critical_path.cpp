@@ -14,20 +14,25 @@ constexpr std::size_t most_steps = 12;
 std::string summary(const Result& result) {
   Time compute;
   Time comm;
+  Time host;
   Time covered;  // a recv runs alongside its send
   for (const PathStep& step : result.critical_path) {
-    (result.outcome.job.graph->op(step.task).about().role == Role::comm ? comm : compute) +=
-        step.span.end - std::max(covered, step.span.start);
+    const Role role = result.outcome.job.graph->op(step.task).about().role;
+    if (step.holdup == Holdup::host) host += step.span.ready;
+    (role == Role::comm   ? comm
+     : role == Role::host ? host
+                          : compute) += step.span.end - std::max(covered, step.span.start);
     covered = step.span.end;
   }
   const auto steps = [&](Holdup holdup) {
     return with_commas(std::ranges::count(result.critical_path, holdup, &PathStep::holdup));
   };
   return paragraph(
-      fmt::format("{}: {} of compute, {} of communication and {} of sync overhead. Waits: {} for data, {} for a "
+      fmt::format("{}: {} of compute, {} of communication{} and {} of sync overhead. Waits: {} for data, {} for a "
                   "stream, {} for a late rank.",
                   counted(std::ssize(result.critical_path), "operator"), to_text(compute), to_text(comm),
-                  to_text(result.makespan() - compute - comm), steps(Holdup::data), steps(Holdup::stream),
+                  host > Time{} ? fmt::format(", {} of the host", to_text(host)) : "",
+                  to_text(result.makespan() - compute - comm - host), steps(Holdup::data), steps(Holdup::stream),
                   steps(Holdup::late_rank)));
 }
 
@@ -36,6 +41,7 @@ std::string wait_of(const Result& result, std::size_t index) {
   switch (step.holdup) {
     case Holdup::data: return "data";
     case Holdup::stream: return "stream";
+    case Holdup::host: return "its launch";
     case Holdup::late_rank:
       return fmt::format("late rank {}, by {}", result.critical_path[index - 1].rank,
                          to_text(step.span.start - step.span.ready));

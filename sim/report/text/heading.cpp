@@ -9,8 +9,7 @@ std::string heading(const std::string& name, const Facts& facts, const Words& sh
   for (const auto& [subject, fact] : facts) table.add({subject, fact});
   std::string text;
   for (const std::string& shortfall : shortfalls) text += paragraph(shortfall, "");
-  const std::string title = section(name.empty() ? "Scenario" : name, table.text());
-  return text.empty() ? title.substr(1) : text + title;
+  return text + (text.empty() ? "" : "\n") + paragraph(name.empty() ? "Scenario" : name, "") + table.text();
 }
 
 std::string heading(const Scenario& scenario, const Sides& sides) {

@@ -1,5 +1,6 @@
-// Tables, sections and paragraphs for the terminal.
 #pragma once
+
+// Tables, sections and paragraphs for the terminal.
 
 #include <cstddef>
 #include <string>

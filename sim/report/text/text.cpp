@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontends/common/techniques.h"
 #include "report/figure_table.h"
 #include "report/fusion.h"
 #include "report/tables.h"
@@ -37,7 +38,7 @@ std::string headline(const Scenario& scenario, const Sides& sides, const FigureT
 std::string breakdown(const Sides& sides, const FigureTable& figures) {
   return section("Where the time goes, on " + last_ranks(sides),
                  figures.text({"breakdown.compute_s", "breakdown.exposed_comm_s", "breakdown.exposed_by_group_s.",
-                               "breakdown.idle_s", "breakdown.overlapped_s"}));
+                               "breakdown.idle_s", "breakdown.host_bound_s", "breakdown.overlapped_s"}));
 }
 
 std::string memory(const Sides& sides, const FigureTable& figures) {
@@ -87,7 +88,47 @@ std::string closing(const Sides& sides, const FigureTable& figures, Detail detai
   return text;
 }
 
+std::string what_to_implement(const Comparison& comparison) {
+  constexpr double launch_bound = 0.1;
+  const Result& single = comparison.single;
+  if (!single.summary->outline().shows_kernels) return "";
+  Table table("lw");
+  if (const double waits = share(single.breakdown.host_bound, single.makespan());
+      single.outcome.job.rules.has_host && waits > launch_bound)
+    table.add({"CUDA graphs first",
+               fmt::format("The device waits for the host {} of the step; see software.cuda_graphs", percent(waits))});
+  for (const auto& [technique, where] : comparison.speedup() > 1 ? techniques_of(comparison.multi) : Facts{})
+    table.add({technique, where});
+  return section("What to implement, and who has it", table.text());
+}
+
+std::string verdict(const Scenario& scenario, const Comparison& comparison, const std::string& figures) {
+  const Summary& summary = *comparison.multi.summary;
+  const std::string why = summary.explanation(scenario, comparison);
+  return section(summary.verdict(comparison), figures + (why.empty() ? "" : "\n" + paragraph(why))) +
+         what_to_implement(comparison);
+}
+
 }  // namespace
+
+// Where all of it would not fit a screen, it gives up the rows of the heading first, and then the timelines.
+std::string short_report(const Scenario& scenario, const Comparison& comparison) {
+  constexpr std::ptrdiff_t lines_on_a_screen = 50;
+  const Sides sides = sides_of(comparison);
+  const FigureTable figures(scenario, sides);
+  const Summary::Outline outline = comparison.multi.summary->outline();
+  const std::string answer = verdict(
+      scenario, comparison,
+      figures.text(outline.shows_memory ? Words{"makespan_s", "tokens_per_s", "memory.peak_bytes"} : outline.headline));
+  const std::string timelines = text_timelines(sides);
+  const std::string rest = (outline.shows_kernels ? breakdown(sides, figures) : "") +
+                           "\n--verbose adds the candidates, the operators, the critical path and the memory.\n";
+  const std::string title = heading(scenario.name, {}, shortfalls_of(sides));
+  for (const std::string& text :
+       {heading(scenario, sides) + answer + timelines + rest, title + answer + timelines + rest})
+    if (std::ranges::count(text, '\n') <= lines_on_a_screen) return text;
+  return title + answer + rest;
+}
 
 std::string text_report(const Scenario& scenario, const Result& result, Detail detail) {
   const Sides sides = sides_of(result);
@@ -104,12 +145,8 @@ std::string text_report(const Scenario& scenario, const Result& result, Detail d
 std::string text_report(const Scenario& scenario, const Comparison& comparison, Detail detail) {
   const Sides sides = sides_of(comparison);
   const FigureTable figures(scenario, sides);
-  const Summary& summary = *comparison.multi.summary;
-  const bool shows_kernels = summary.outline().shows_kernels;
-  const std::string why = summary.explanation(scenario, comparison);
-  std::string text = heading(scenario, sides) +
-                     section(summary.verdict(comparison),
-                             headline(scenario, sides, figures) + (why.empty() ? "" : "\n" + paragraph(why))) +
+  const bool shows_kernels = comparison.multi.summary->outline().shows_kernels;
+  std::string text = heading(scenario, sides) + verdict(scenario, comparison, headline(scenario, sides, figures)) +
                      text_timelines(sides) + own_sections(scenario, sides);
   if (shows_kernels) text += breakdown(sides, figures);
   text += candidates(comparison.multi, comparison.single.makespan());

@@ -15,6 +15,9 @@ std::string describe(const Rewrites& rewrites) {
   if (rewrites.gradient_buckets > Bytes{}) words.push_back("gradient_buckets of " + to_text(rewrites.gradient_buckets));
   if (rewrites.weight_gradients) words.emplace_back("weight_gradients");
   if (rewrites.prefetch) words.emplace_back("prefetch");
+  if (rewrites.fused_norms) words.emplace_back("fused_norms");
+  if (rewrites.paired_passes) words.emplace_back("paired_passes");
+  if (rewrites.backend) words.push_back(fmt::format("{} backend", name_of(*rewrites.backend)));
   if (rewrites.comm_sms > 0) words.push_back(counted(rewrites.comm_sms, "comm SM"));
   return join(words);
 }

@@ -1,5 +1,6 @@
-// What the search returns: the schedule that it chose, and a line for each that it tried.
 #pragma once
+
+// What the search returns: the schedule that it chose, and a line for each that it tried.
 
 #include <string>
 

@@ -1,5 +1,6 @@
-// Improves a schedule by annealing its launch order (annealer.h), within a budget.
 #pragma once
+
+// Improves a schedule by annealing its launch order (annealer.h), within a budget.
 
 #include "schedule/search/trial.h"
 

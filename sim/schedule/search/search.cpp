@@ -84,10 +84,12 @@ class Search {
   std::vector<RewriteFamily> try_rewritings(Trial serial) const {
     const std::vector<Variant> variants = space_.variants(spec_, space_.allowed, budget() / written_.size());
     std::vector<RewriteFamily> rewritings(variants.size());
+    std::vector<std::vector<RewriteFamily>> on_other_backends(variants.size());
     if (!written_.has_pins) rewritings.front().board.enter(std::move(serial));
     parallel_for(variants.size(), jobs_, [&](std::size_t i) {
       std::optional<Problem> rewritten;
       if (i > 0) {
+        if (would_lose_an_override(variants[i].rewrites)) return;
         std::optional<Job> job = make_job(setup_, space_, variants[i].rewrites);
         if (!job) return;
         rewritten.emplace(std::move(*job), spec_.streams);
@@ -95,7 +97,11 @@ class Search {
       const Problem& problem = rewritten ? *rewritten : written_;
       rewritings[i].board.absorb(try_policies(problem, variants[i]));
       if (!has_fixed_order()) rewritings[i].members.emplace_back(variants[i].rewrites, problem.job);
+      if (variants[i].tries_transports && std::ranges::count(space_.allowed, Rewrite::backend) > 0)
+        on_other_backends[i] =
+            try_backends(problem.job, variants[i].rewrites, rewritings[i].board.best().outcome.policy);
     });
+    for (std::vector<RewriteFamily>& more : on_other_backends) std::ranges::move(more, std::back_inserter(rewritings));
 
     std::vector<RewriteFamily> families;
     for (RewriteFamily& rewriting : rewritings) {
@@ -112,6 +118,30 @@ class Search {
       family.board.absorb(std::move(rewriting.board));
     }
     return families;
+  }
+
+  // A fused kernel is priced anew, so what the scenario says of its parts would go, and look like a gain.
+  bool would_lose_an_override(const Rewrites& rewrites) const {
+    return std::ranges::any_of(written_.graph().operators(), [&](const Operator* op) {
+      const Family family = op->about().family;
+      const bool is_joined =
+          (rewrites.fused_collectives && (family == Family::matmul || family == Family::collective)) ||
+          (rewrites.fused_norms &&
+           (op->kind == OpKind::add || op->kind == OpKind::rms_norm || op->kind == OpKind::layer_norm));
+      return is_joined && space_.timing->is_timed_apart(*op);
+    });
+  }
+
+  // Only the costs change, so the graph is not built again, and the policy that suited it is kept.
+  std::vector<RewriteFamily> try_backends(const Job& job, Rewrites rewrites, Policy policy) const {
+    std::vector<RewriteFamily> tried;
+    for (const Backend backend : backends_to_try(job, rewrites)) {
+      rewrites.backend = backend;
+      const Problem problem(repriced(job, cost_options(rewrites)), spec_.streams);
+      tried.emplace_back().board.enter(
+          try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
+    }
+    return tried;
   }
 
   // The leader goes first, as a family whose bound is behind it needs no annealing.
@@ -183,8 +213,9 @@ class Search {
 
   // In tasks placed. Layers leave few orders to choose from, so they get less.
   std::int64_t budget() const {
-    constexpr std::array<std::int64_t, 3> placements{2'000'000, 12'000'000, 200'000'000};
-    return placements.at(static_cast<std::size_t>(spec_.effort)) / (is_layered() ? 25 : 1);
+    constexpr std::array<std::int64_t, 3> placements{2'000'000, 8'000'000, 150'000'000};
+    constexpr std::array<std::int64_t, 3> for_layers{80'000, 480'000, 8'000'000};
+    return (is_layered() ? for_layers : placements).at(static_cast<std::size_t>(spec_.effort));
   }
 
   bool fits_without_activations(const Outcome& outcome) const {
@@ -200,15 +231,18 @@ class Search {
     if (!is_layered() || spec_.effort == Effort::thorough)
       policies.insert(policies.end(), {Policy::wavefront, Policy::asap});
     if (has_fixed_order()) policies.resize(1);
+    // Fused kernels need no second stream, whose events would only cost time.
+    if ((rewrites.fused_norms || rewrites.fused_collectives) && rewrites.split_batch == 1 && !problem.has_pins)
+      policies.push_back(Policy::serial);
     for (const Policy policy : policies)
       board.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
-    if (!variant.tries_fewer_sms || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(board.best().outcome)))
+    if (!variant.tries_transports || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(board.best().outcome)))
       return board;
     const Policy policy = board.best().outcome.policy;
     for (const int sms : comm_sms_to_try(*space_.timing, spec_.effort)) {
       Rewrites thinner = rewrites;
       thinner.comm_sms = sms;
-      const Problem slower(repriced(problem.job, {sms}), spec_.streams);
+      const Problem slower(repriced(problem.job, cost_options(thinner)), spec_.streams);
       board.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
     }
     return board;

@@ -1,6 +1,7 @@
+#pragma once
+
 // Chooses rewrites, order and streams by simulated makespan. Every policy is tried on every rewriting, and the best of
 // each family of rewritings is then annealed.
-#pragma once
 
 #include <vector>
 

@@ -1,6 +1,7 @@
+#pragma once
+
 // What a frontend offers the search: its graph under any rewrites, the rewritings worth a try, and how much freedom
 // there is in the order of its operators.
-#pragma once
 
 #include <cstdint>
 #include <functional>

@@ -1,5 +1,6 @@
-// Runs one candidate of the search, and says how two candidates rank.
 #pragma once
+
+// Runs one candidate of the search, and says how two candidates rank.
 
 #include <limits>
 

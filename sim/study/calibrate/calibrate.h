@@ -1,5 +1,6 @@
-// Fits a device's kernel models to measurements, and scores each fit by cross-validation.
 #pragma once
+
+// Fits a device's kernel models to measurements, and scores each fit by cross-validation.
 
 #include <optional>
 #include <vector>

@@ -1,5 +1,6 @@
-// Fits the parameters of one kernel model, by least squares on the logarithms of the times.
 #pragma once
+
+// Fits the parameters of one kernel model, by least squares on the logarithms of the times.
 
 #include <span>
 #include <vector>

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/engine.h"
+#include "frontends/ranges.h"
 #include "schedule/search/jobs.h"
 
 namespace streamsim {
@@ -14,7 +15,8 @@ std::optional<double> break_even_slowdown(const Scenario& scenario, const Outcom
   const Job folded =
       multi.job.folding->is_guess() ? multi.job : refolded(multi.job, scenario.cluster, multi.program, true);
   const auto still_gains = [&](double slowdown) {
-    return makespan_of(repriced(folded, {multi.rewrites.comm_sms, slowdown}), multi.program) < single;
+    return makespan_of(repriced(folded, {multi.rewrites.comm_sms, slowdown, multi.rewrites.backend}), multi.program) <
+           single;
   };
   double low = 1;
   double high = largest_slowdown_tried;
@@ -35,12 +37,15 @@ Comparison compare(const Scenario& scenario, const RunOptions& options) {
   single.schedule.rewrites.reset();
   Scenario multi = scenario;
   if (multi.schedule.policy == Policy::serial) multi.schedule.policy = Policy::search;
-  if (!scenario.frontend->takes_rewrites()) return {simulate(single, options), simulate(multi, options)};
-  if (multi.schedule.policy == Policy::search && !multi.schedule.overlap && !multi.schedule.rewrites)
+  const bool takes_rewrites = scenario.frontend->takes_rewrites();
+  if (takes_rewrites && multi.schedule.policy == Policy::search && !multi.schedule.overlap && !multi.schedule.rewrites)
     multi.schedule.overlap.emplace(all_rewrites.begin(), all_rewrites.end());
+
   Comparison comparison{simulate(single, options), simulate(multi, options)};
-  comparison.break_even_slowdown =
-      break_even_slowdown(scenario, comparison.multi.outcome, comparison.single.makespan());
+  comparison.speedup_range = Range::around(comparison.speedup(), error_of_speedup(comparison.single, comparison.multi));
+  if (takes_rewrites)
+    comparison.break_even_slowdown =
+        break_even_slowdown(scenario, comparison.multi.outcome, comparison.single.makespan());
   return comparison;
 }
 

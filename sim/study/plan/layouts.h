@@ -1,5 +1,6 @@
-// The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
 #pragma once
+
+// The layouts that a plan tries. A key that the scenario writes keeps its value, and gets no setting.
 
 #include "frontends/model/spec/model_step.h"
 #include "study/plan/evaluator.h"

@@ -1,5 +1,6 @@
-// The `plan` section of a scenario: what to minimise, the limits, and what may vary.
 #pragma once
+
+// The `plan` section of a scenario: what to minimise, the limits, and what may vary.
 
 #include <array>
 #include <cstdint>

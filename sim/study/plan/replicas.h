@@ -1,5 +1,6 @@
-// What one replica of a server can do, from three simulated steps.
 #pragma once
+
+// What one replica of a server can do, from three simulated steps.
 
 #include <map>
 

@@ -1,6 +1,7 @@
+#pragma once
+
 // A training step's time and memory, scaled up from simulations of a few layers. It ranks layouts; it is never a
 // result.
-#pragma once
 
 #include <vector>
 

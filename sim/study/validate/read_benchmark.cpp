@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include <algorithm>
+#include <set>
 #include "config/axes.h"
 #include "config/fields.h"
 #include "config/syntax/parse.h"
@@ -99,6 +101,43 @@ void add_arrivals(const Node& result, double mean_output, Node& requests, Words&
     warnings.push_back(fmt::format("the benchmark's burstiness was {}; Poisson arrivals are simulated", shape->text));
 }
 
+// The counts of parameters in a name, such as 70 in Llama-3.1-70B.
+std::set<double> billions_in(std::string_view name) {
+  std::set<double> counts;
+  std::string words = canonical(name);
+  std::ranges::replace(words, '/', '_');
+  for (const std::string& word : split(words, '_'))
+    if (const auto count = word.ends_with('b') ? parse_number(word.substr(0, word.size() - 1)) : std::nullopt)
+      counts.insert(*count);
+  return counts;
+}
+
+// What the benchmark's server or load had, and the simulated one lacks.
+void add_differences(const Node& result, MeasuredRun& run) {
+  if (benchmark_number(result, "accept_length", 0) > 1 ||
+      benchmark_number(result, "spec_decode_acceptance_length", 0) > 1)
+    run.warnings.emplace_back("the benchmark's server used speculative decoding");
+  if (const Node* dataset = benchmark_value(result, "dataset_name");
+      dataset != nullptr && dataset->text.find("prefix") != std::string::npos &&
+      !run.document.find("workload.requests.shared_prefix"))
+    run.warnings.emplace_back(
+        "the benchmark's prompts share prefixes; give their length as workload.requests.shared_prefix");
+  const Node* theirs = benchmark_value(result, "model_id");
+  const Node* ours = run.document.find("model");
+  if (theirs && ours && !billions_in(theirs->text).empty() && !billions_in(ours->text).empty() &&
+      billions_in(theirs->text) != billions_in(ours->text))
+    run.warnings.push_back(
+        fmt::format("the benchmark is of {}, and the scenario of {}", quote(theirs->text), quote(ours->text)));
+
+  double listed = 0;
+  for (const ServedRequest& request : run.lengths) listed += static_cast<double>(request.input_tokens);
+  if (const double total = benchmark_number(result, "total_input_tokens", 0);
+      listed > 0 && std::abs(listed - total) > 0.1 * total)
+    run.warnings.push_back(fmt::format(
+        "the benchmark's input_lens add up to {:.0f}, and its total_input_tokens is {:.0f}; the lengths are simulated",
+        listed, total));
+}
+
 // The value of `workload.requests`. Its errors point into the benchmark's file.
 Node load_of_benchmark(const Node& result, MeasuredRun& run) {
   const Node& completed = needed_of_benchmark(result, "completed");
@@ -124,8 +163,7 @@ Node load_of_benchmark(const Node& result, MeasuredRun& run) {
   if (const double sent = benchmark_number(result, "num_prompts", 0); sent > static_cast<double>(count))
     run.warnings.push_back(
         fmt::format("only {} of the benchmark's {:.0f} requests completed; those are simulated", count, sent));
-  if (benchmark_number(result, "accept_length", 0) > 1)
-    run.warnings.emplace_back("the benchmark's server used speculative decoding");
+  add_differences(result, run);
   // The file says nothing of these two.
   for (const std::string key : {"shared_prefix", "seed"})
     if (const Node* kept = run.document.find("workload.requests." + key)) requests.put(key, *kept);

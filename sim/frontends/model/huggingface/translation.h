@@ -1,5 +1,6 @@
-// What a family's rules in families.cpp are written with: it reads the keys of a config.json, and sets our model keys.
 #pragma once
+
+// What a family's rules in families.cpp are written with: it reads the keys of a config.json, and sets our model keys.
 
 #include <cstdint>
 #include <functional>

@@ -76,6 +76,7 @@ std::vector<BuildBlock> blocks_of(const Layer& layer, const ModelStep& step) {
     blocks.push_back(local_experts_block);
   } else {
     blocks.insert(blocks.end(), {dispatch_block, combine_block});
+    if (step.software.dispatcher == Dispatcher::nccl) blocks.push_back(unpermute_block);
     if (step.parallel.tp > 1 && !step.parallel.sequence_parallel) blocks.push_back(regather_block);
   }
   if (step.model.post_norms) blocks.push_back([](BlockBuilder& block) { return norm_results(block, "mlp_post"); });

@@ -1,6 +1,7 @@
+#pragma once
+
 // The blocks that a model is made of. A block is a part of a layer that ends on a collective, such as attention or an
 // MLP, so that another micro-batch can compute beside that collective.
-#pragma once
 
 #include <vector>
 

@@ -92,40 +92,68 @@ double chance_of_missing(double items, double in_domain, std::int64_t draws) {
 
 struct Traffic {
   PlacementId placement;
+  Backend backend;
   double rows_sent;  // as an all-to-all counts them
   std::int64_t rows_received;
 };
 
-// A token crosses the slowest tier once for each domain that it is wanted in, and is passed on inside that.
+Backend backend_of(const BlockBuilder& block) {
+  const Dispatcher dispatcher = block.step().software.dispatcher.value_or(Dispatcher::nccl);
+  if (dispatcher == Dispatcher::deepep) return block.decodes() ? Backend::deepep_low_latency : Backend::deepep;
+  return dispatcher == Dispatcher::hybrid_ep ? Backend::hybrid_ep : Backend::nccl;
+}
+
+bool permutes_tokens(const BlockBuilder& block) { return block.step().software.dispatcher == Dispatcher::nccl; }
+
+// A token crosses the slowest tier once for each domain that it is wanted in, and is passed on inside that. Plain
+// all-to-alls and low-latency kernels pass nothing on, and send it once for each of its experts.
 Traffic traffic_of(const BlockBuilder& block) {
   const ParallelSpec& parallel = block.parallel();
   const PlacementId placement = block.placements().in_groups(block.submesh(), parallel.ep, parallel.moe_tp);
+  const Backend backend = backend_of(block);
   const auto& fan = block.placements()[placement].footprints().front().fan;
   int domains = 1;
   for (const int count : fan) domains = count > 1 ? count : domains;
+
   const Experts sizes = routed_sizes(block);
   const double mean_rows = static_cast<double>(sizes.tokens) * static_cast<double>(sizes.top_k) / parallel.ep;
   const double excess = sizes.routing.kind == Routing::balanced ? 0 : busiest_load(sizes).rows / mean_rows - 1;
   const auto own = static_cast<double>(rows_for_group(block, 1));
   const ExpertsSpec& experts = block.model().experts;
+  if (permutes_tokens(block) || backend == Backend::deepep_low_latency) {
+    const double rows = own * static_cast<double>(experts.top_k) * (1 + excess);
+    return {placement, backend, rows, checked_round(std::ceil(rows))};
+  }
   const double received = std::min(own * domains_reached(experts, parallel.ep) * (1 + excess), own * parallel.ep);
   const double sent = own * domains_reached(experts, domains) * (1 + excess * domains / parallel.ep);
-  return {placement, std::min(sent, own * domains), checked_round(std::ceil(received))};
+  return {placement, backend, std::min(sent, own * domains), checked_round(std::ceil(received))};
 }
 
 TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const Traffic& traffic, std::int64_t rows) {
   const DType dtype = block.type(inputs[0]).dtype;
   const std::int64_t hidden = block.model().hidden;
-
+  const double copies = std::max(1.0, static_cast<double>(traffic.rows_received) / traffic.rows_sent);
   return block
       .add({.name = std::move(name),
             .kind = OpKind::all_to_all,
             .inputs = std::move(inputs),
             .placement = traffic.placement,
             .channel = Channel::expert},
-           {.sizes = Transfer{bytes_of(hidden, dtype).scaled(traffic.rows_sent)},
+           {.sizes = Transfer{bytes_of(hidden, dtype).scaled(traffic.rows_sent), traffic.backend, copies},
             .outputs = {TensorType::dense({rows, hidden}, dtype)}})
       .front();
+}
+
+// A plain all-to-all needs its rows in the order of their experts, so a kernel copies them into that and another back.
+TensorId permuted(BlockBuilder& block, std::string name, TensorId input, std::int64_t rows) {
+  if (!permutes_tokens(block)) return input;
+  const TensorType result = TensorType::dense({rows, block.width(input)}, block.type(input).dtype);
+  return block.apply(std::move(name), OpKind::copy, {input},
+                     {.sizes = Work{block.type(input).bytes(), result.bytes()}, .outputs = {result}});
+}
+
+std::int64_t routed_rows(const BlockBuilder& block) {
+  return checked_product(rows_for_group(block, 1), block.model().experts.top_k);
 }
 
 }  // namespace
@@ -167,9 +195,10 @@ Tensors dispatch_block(BlockBuilder& block) {
   const TensorId own = gather_input(block, "moe", entry.normed, 1);
   const TensorId choices = router(block, own);
   const Traffic traffic = traffic_of(block);
-  const TensorId received =
-      exchange(block, "dispatch", {block.quantised("dispatch", own, WeightKind::experts), choices}, traffic,
-               traffic.rows_received);
+  const TensorId received = exchange(
+      block, "dispatch",
+      {permuted(block, "permute", block.quantised("dispatch", own, WeightKind::experts), routed_rows(block)), choices},
+      traffic, traffic.rows_received);
   const int ranks = block.parallel().moe_tp;
   Tensors outputs{entry.residual, block.collective("dispatch_gather", OpKind::all_gather, received,
                                                    {ranks, 1, Channel::expert}, traffic.rows_received * ranks)};
@@ -183,7 +212,14 @@ Tensors combine_block(BlockBuilder& block) {
   const TensorId results =
       block.collective("combine_reduce", OpKind::reduce_scatter, routed_experts(block, {outputs[1]}),
                        {block.parallel().moe_tp, 1, Channel::expert}, traffic.rows_received);
-  outputs[1] = exchange(block, "combine", {results}, traffic, rows_for_group(block, 1));
+  outputs[1] = exchange(block, "combine", {results}, traffic,
+                        permutes_tokens(block) ? routed_rows(block) : rows_for_group(block, 1));
+  return outputs;
+}
+
+Tensors unpermute_block(BlockBuilder& block) {
+  Tensors outputs = block.carried();
+  outputs[1] = permuted(block, "unpermute", outputs[1], rows_for_group(block, 1));
   return outputs;
 }
 

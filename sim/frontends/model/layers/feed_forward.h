@@ -14,6 +14,8 @@ Tensors local_experts_block(BlockBuilder& block);
 bool dispatches_tokens(const ParallelSpec& parallel);
 Tensors dispatch_block(BlockBuilder& block);
 Tensors combine_block(BlockBuilder& block);
+Tensors unpermute_block(
+    BlockBuilder& block);  // after a plain all-to-all, and apart from it so that other work can come between
 Tensors regather_block(BlockBuilder& block);
 
 // How many of `domains` equal shares of the experts a token's choices fall in, on average.

@@ -1,5 +1,6 @@
-// How a model is laid over the ranks: the rules that the degrees must keep, and which layers each stage has.
 #pragma once
+
+// How a model is laid over the ranks: the rules that the degrees must keep, and which layers each stage has.
 
 #include <vector>
 

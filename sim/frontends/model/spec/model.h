@@ -1,6 +1,7 @@
+#pragma once
+
 // A model's architecture: the kind of each layer, and the widths. Presets, inline models and Hugging Face configs all
 // become this. A mixer is the half of a layer that mixes tokens: attention or a recurrence.
-#pragma once
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,6 @@
-// All that a scenario says of a model and what it does: the input of the builders, of serving and of the planner.
 #pragma once
+
+// All that a scenario says of a model and what it does: the input of the builders, of serving and of the planner.
 
 #include <array>
 #include <cstdint>

@@ -1,5 +1,6 @@
-// The `parallel` section of a scenario: the degrees of parallelism, the pipeline schedule and the sharding.
 #pragma once
+
+// The `parallel` section of a scenario: the degrees of parallelism, the pipeline schedule and the sharding.
 
 #include <array>
 #include <cstdint>

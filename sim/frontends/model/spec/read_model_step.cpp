@@ -142,7 +142,7 @@ constexpr Key model_scenario_keys[] = {
    "[Formats](scenarios.md#precision) of the model's weights, activations and cache",
    "The checkpoint's; `bf16` in training"},
   {"software", either(preset, software), custom,
-   "The [stack](scenarios.md#software) that runs the model", "`trtllm`; `megatron` in training"}};
+   "The [stack](scenarios.md#software) that runs the model or the graph", "`trtllm`; `megatron` in training; none for a graph"}};
 constexpr Section model_scenario{"model_scenario", model_scenario_keys};
 
 constexpr Key workload_keys[] = {

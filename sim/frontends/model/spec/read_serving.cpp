@@ -17,7 +17,7 @@ PoolSpec read_pool(const Fields& fields, PoolSpec pool, Node cluster) {
   if (const Node* parallel = fields.find("parallel")) pool.parallel = read_parallel(*parallel, Phase::serve, {});
   fields.fill(pool);
   const Node device = expanded_device(cluster);
-  if (const Node* timing = device.find("timing"); timing != nullptr && fields.find("device"))
+  if (const Node* timing = timing_of(device); timing != nullptr && fields.find("device"))
     refuse(*timing, "a pool's own device cannot have 'timing'; the scenario's applies to both pools");
   pool.cluster = read_cluster(cluster, read_device(device), pool.parallel.devices());
   return pool;

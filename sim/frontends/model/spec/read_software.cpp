@@ -7,6 +7,7 @@ namespace streamsim {
 namespace {
 
 constexpr auto gradient_names = std::span(dtype_names).first<2>();
+constexpr auto all_reduce_names = std::span(backend_names).first<3>();
 constexpr auto attention_by_flag = std::to_array<std::string_view>({"unfused", "fused"});
 
 bool as_fused(const Node& node) { return as_choice(node, std::to_array<std::string_view>({"fused", "unfused"})) == 0; }
@@ -37,10 +38,15 @@ constexpr Key software_keys[] = {
    "Unfused scores go through memory"},
   {"fusion", choice(fusion_names), into<&Software::fusion>,
    "Which operators become one kernel. The scenario's own key overrides it"},
-  {"all_reduce", choice(backend_names), into<&Software::all_reduce>, "Its backend"},
+  {"all_reduce", choice(all_reduce_names), into<&Software::all_reduce>, "Its [transport](overlap.md#transports)"},
+  {"dispatcher", choice(dispatcher_names), into<&Software::dispatcher>,
+   "What [carries tokens to their experts](overlap.md#transports)", "An all-to-all at NCCL's speed that sends a token once to each node"},
   {"overlap", list(choice(overlap_words)), into<&Software::overlap, read_overlap>,
    "The rewrites that `run` allows where [`schedule.overlap`](scenarios.md#schedule) is left out"},
   {"gradients", choice(gradient_names), into<&Software::gradients>, "As they are accumulated and reduced"},
+  {"cuda_graphs", choice(cuda_graph_names), into<&Software::cuda_graphs>,
+   "Which kernels are replayed from a CUDA graph, and so cost [the host](overlap.md#the-host) nothing"},
+  {"kernel_launch_time", time, into<&Software::kernel_launch_time>, "The host's cost for each other kernel"},
   {"host_time", time, into<&Software::host_time>, "The host's cost for each step"},
   {"collective_speed", number, into<&Software::collective_speed, as_speed>,
    "Of its collectives against nccl-tests, whose ranks arrive together. Above 0, at most 2"},
@@ -50,7 +56,7 @@ constexpr Key software_keys[] = {
    "How many times the least traffic its pointwise kernels move, from 0.1 to 10"},
   {"sequence_time", time, into<&Software::sequence_time>, "The host's cost for each sequence of an inference step"},
   {"launch_time", time, into<&Software::launch_time>,
-   "In serving, a step with a prompt takes at least this for each layer, while the host launches its kernels"},
+   "The host's cost for each layer of an inference step that is not one CUDA graph, besides its launches"},
   {"request_time", time, into<&Software::request_time>, "In serving, from the client to the scheduler"},
   {"max_batch", count, into<&Software::max_batch, as_batch_limit>, for_serving},
   {"max_batch_tokens", count, into<&Software::max_batch_tokens, as_batch_limit>, for_serving},

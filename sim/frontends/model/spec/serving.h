@@ -1,5 +1,6 @@
-// What a scenario with `phase: serve` adds: requests, pools of replicas and latency goals. serving/ runs it.
 #pragma once
+
+// What a scenario with `phase: serve` adds: requests, pools of replicas and latency goals. serving/ runs it.
 
 #include <array>
 #include <cstdint>

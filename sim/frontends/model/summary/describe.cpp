@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/format.h"
+#include "frontends/model/layers/feed_forward.h"
 
 namespace streamsim {
 namespace {
@@ -19,6 +20,12 @@ std::string describe(const Software& software) {
   return fmt::format("{}, {} attention", software.name, software.fused_attention ? "fused" : "unfused");
 }
 
+std::string dispatcher_of(const ModelStep& step) {
+  if (step.model.experts.count == 0 || !dispatches_tokens(step.parallel)) return "";
+  if (!step.software.dispatcher) return ", no dispatcher named: tokens go once to each node, at NCCL's speed";
+  return fmt::format(", {} dispatcher", spelled(*step.software.dispatcher, dispatcher_names));
+}
+
 }  // namespace
 
 Facts describe_model(const ModelStep& step, const ModelFacts& facts, std::string workload) {
@@ -26,7 +33,7 @@ Facts describe_model(const ModelStep& step, const ModelFacts& facts, std::string
   Facts rows{{"Model", describe(step.model, facts)},
              {"Precision", trains ? std::string(name_of(step.precision.weights)) : describe(step.precision)},
              {"Workload", std::move(workload)}};
-  if (!step.software.name.empty()) rows.emplace_back("Software", describe(step.software));
+  if (!step.software.name.empty()) rows.emplace_back("Software", describe(step.software) + dispatcher_of(step));
   return rows;
 }
 

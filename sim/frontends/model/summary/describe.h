@@ -1,5 +1,6 @@
-// A model and its step in words, for the heading of a report.
 #pragma once
+
+// A model and its step in words, for the heading of a report.
 
 #include <string>
 

@@ -74,6 +74,8 @@ bool suits(Rewrite rewrite, Phase phase) {
   switch (rewrite) {
     case Rewrite::chunks:
     case Rewrite::fused_collectives: return true;
+    case Rewrite::backend: return false;  // it is only tried with another
+    case Rewrite::fused_norms:
     case Rewrite::split_batch: return phase != Phase::train;
     default: return phase == Phase::train;
   }
@@ -114,6 +116,9 @@ void ModelSummary::add_metrics(const Setup& setup, const Result& result, Metrics
     metrics.add_after(
         "gap", "",
         {{"tokens_per_s", throughput->tokens_per_s, "Tokens/s"}, {"mfu", throughput->mfu, "MFU", Metric::in_percent}});
+  for (const std::string_view key : {"tokens_per_s", "mfu"})
+    if (throughput && result.range.low > 0)
+      metrics.at(key).range = result.range.inverse(*metrics.number(key) * seconds(result.makespan()));
   if (largest_batch) metrics.add({"memory.largest_batch", *largest_batch, "Largest batch that fits"});
   if (training) add_training_metrics(step, *training, throughput->tokens_per_s / setup.cluster.devices, metrics);
   metrics.add("model.", model_metrics(model));

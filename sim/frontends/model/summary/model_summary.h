@@ -1,5 +1,6 @@
-// What reports say of a model's step: tokens a second, MFU, the largest batch, and in training the pipeline's stages.
 #pragma once
+
+// What reports say of a model's step: tokens a second, MFU, the largest batch, and in training the pipeline's stages.
 
 #include <cstdint>
 #include <optional>

@@ -1,5 +1,6 @@
-// The parts of a report that a training pipeline has.
 #pragma once
+
+// The parts of a report that a training pipeline has.
 
 #include <vector>
 

@@ -1,5 +1,6 @@
-// Automatic differentiation of a block, so that no layer needs a backward pass written for it.
 #pragma once
+
+// Automatic differentiation of a block, so that no layer needs a backward pass written for it.
 
 #include <utility>
 #include <vector>

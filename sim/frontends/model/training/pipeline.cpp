@@ -29,13 +29,15 @@ std::vector<Action> PipelinePlan::one_direction(int stage) const {
     return Action{kind, local * stages + stage, n / (stages * chunks_here) * stages + n % stages};
   };
   const int after = stages - 1 - stage;
-  const int warm_up = parallel_.pipeline == Pipeline::gpipe ? total
-                      : chunks_here == 1                    ? after
-                                                            : 2 * after + (chunks_here - 1) * stages;
+  // A pair starts only when both its passes can, so the forward passes keep further ahead, and hold more memory.
+  const int ahead = (chunks_here > 1 || pairs_ ? 2 * after : after) + (chunks_here - 1) * stages + (pairs_ ? 1 : 0);
+  const int warm_up = parallel_.pipeline == Pipeline::gpipe ? total : ahead;
+
   std::vector<Action> actions;
   for (int n = 0; n < total + std::min(warm_up, total) + stage; ++n) {
     const int returning = n - std::min(warm_up, total);
     if (n < total) actions.push_back(nth(Action::forward, n));
+    if (n < total && returning >= 0) actions.back().is_paired = pairs_;
     if (returning >= 0 && returning < total) actions.push_back(nth(Action::backward, returning));
     if (returning >= stage && splits_backward()) actions.push_back(nth(Action::weights, returning - stage));
   }
@@ -69,15 +71,19 @@ std::vector<Action> PipelinePlan::both_directions(int stage) const {
     actions.push_back(held.front());
     held.pop_front();
   };
+  const auto pair = [&](Direction& going, Direction& returning) {
+    forward(going);
+    actions.back().is_paired = pairs_;
+    backward(returning);
+  };
   const auto repeat = [](int count, const auto& body) {
     for (int i = 0; i < count; ++i) body();
   };
   repeat(2 * to_middle, [&] { forward(near); });
   repeat(from_end + 1, [&] { forward(near), forward(far); });
   repeat(to_middle, [&] { backward(far, true), weights(), forward(far); });
-  repeat(micro_batches_ / 2 - stages + from_end + 1,
-         [&] { forward(near), backward(far), forward(far), backward(near); });
-  repeat(to_middle, [&] { backward(far), forward(far), backward(near); });
+  repeat(micro_batches_ / 2 - stages + from_end + 1, [&] { pair(near, far), pair(far, near); });
+  repeat(to_middle, [&] { backward(far), pair(far, near); });
   for (int i = 0; i < 2 * (from_end + 1); ++i) backward(i % 2 == 0 ? far : near, i > from_end);
   repeat(to_middle, [&] { weights(), backward(near, true); });
   repeat(from_end + 1, weights);
@@ -92,16 +98,19 @@ std::vector<Action> PipelinePlan::all_actions() const {
   }
   std::vector<int> hops(micro_batches_);  // forwards and backwards done
   std::vector<Action> merged;
+  const auto is_ready = [&](const Action& action) {
+    return hops[action.micro_batch] >=
+           (action.kind == Action::forward ? action.chunk : 2 * chunks() - 1 - action.chunk);
+  };
   for (std::size_t before = 1; before != merged.size();) {
     before = merged.size();
     for (std::deque<Action>& queue : queues) {
-      if (queue.empty()) continue;
-      const Action next = queue.front();
-      const int needed = next.kind == Action::forward ? next.chunk : 2 * chunks() - 1 - next.chunk;
-      if (hops[next.micro_batch] < needed) continue;
-      if (next.kind != Action::weights) ++hops[next.micro_batch];
-      merged.push_back(next);
-      queue.pop_front();
+      if (queue.empty() || !is_ready(queue[0]) || (queue[0].is_paired && !is_ready(queue[1]))) continue;
+      for (bool has_more = true; has_more; queue.pop_front()) {
+        const Action& next = merged.emplace_back(queue.front());
+        if (next.kind != Action::weights) ++hops[next.micro_batch];
+        has_more = next.is_paired;
+      }
     }
   }
   if (!std::ranges::all_of(queues, &std::deque<Action>::empty))

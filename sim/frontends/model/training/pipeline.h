@@ -1,5 +1,7 @@
 #pragma once
 
+// Pipeline schedules: the order in which each stage runs the passes of its micro-batches.
+
 #include <vector>
 
 #include "frontends/model/spec/model_step.h"
@@ -12,12 +14,14 @@ struct Action {
   Kind kind;
   int chunk;
   int micro_batch;
+  bool is_paired = false;  // with the next action of its stage
 };
 
 // Who does what in a training step, and in which order.
 class PipelinePlan {
  public:
-  PipelinePlan(const ParallelSpec& parallel, int micro_batches) : parallel_(parallel), micro_batches_(micro_batches) {}
+  PipelinePlan(const ParallelSpec& parallel, int micro_batches, bool pairs = false)
+      : parallel_(parallel), micro_batches_(micro_batches), pairs_(pairs) {}
 
   int chunks() const { return parallel_.pp * parallel_.vpp; }
   int stage_of(int chunk, int micro_batch) const;
@@ -34,6 +38,7 @@ class PipelinePlan {
 
   const ParallelSpec& parallel_;
   int micro_batches_;
+  bool pairs_;  // a forward pass and a backward one run as one, where the schedule has them in turn
 };
 
 }  // namespace streamsim

@@ -1,5 +1,6 @@
-// Places the collectives of data parallelism in a training step. data_parallel.h writes their blocks.
 #pragma once
+
+// Places the collectives of data parallelism in a training step. data_parallel.h writes their blocks.
 
 #include <functional>
 #include <map>

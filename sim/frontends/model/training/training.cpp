@@ -9,6 +9,7 @@
 #include "frontends/model/caveats.h"
 #include "frontends/model/layers/residual.h"
 #include "frontends/model/training/backward.h"
+#include "frontends/model/training/paired_passes.h"
 #include "frontends/model/training/pipeline.h"
 #include "frontends/model/training/replica_sync.h"
 
@@ -36,12 +37,19 @@ std::vector<std::vector<Unit>> units_by_chunk(const ModelStep& step, int chunks)
   return units;
 }
 
+// A lone micro-batch has no other to pair with, so its halves go forward together and backward together.
+std::vector<Action> halves_side_by_side() {
+  return {
+      {Action::forward, 0, 0, true}, {Action::forward, 0, 1}, {Action::backward, 0, 0, true}, {Action::backward, 0, 1}};
+}
+
 class Trainer {
  public:
   Trainer(const ModelStep& step, const Device& device, const HostModel& host, const Rewrites& rewrites)
       : step_(step),
-        micro_batches_(micro_batch_count(step)),
-        plan_(step.parallel, micro_batches_),
+        halves_(rewrites.paired_passes && micro_batch_count(step) == 1),
+        micro_batches_(halves_ ? 2 : micro_batch_count(step)),
+        plan_(step.parallel, micro_batches_, rewrites.paired_passes),
         units_(units_by_chunk(step, plan_.chunks())),
         placing_(plan_.splits_backward()     ? WeightGradients::apart
                  : rewrites.weight_gradients ? WeightGradients::last
@@ -51,17 +59,24 @@ class Trainer {
         progress_(micro_batches_) {}
 
   Workload build() && {
-    const std::int64_t sequences = step_.workload.micro_batch.value_or(1);
+    const std::int64_t sequences = step_.workload.micro_batch.value_or(1) / (halves_ ? 2 : 1);
     for (int micro = 0; micro < micro_batches_; ++micro) {
       const Batch batch{{sequences, step_.workload.tokens, step_.workload.tokens}};
       progress_[micro].micro_batch = {submesh_of(0, micro), batch, micro, fmt::format("m{}.", micro)};
     }
-    for (const Action& action : plan_.all_actions()) {
+    std::vector<PassPair> pairs;
+    bool ends_pair = false;
+    for (const Action& action : halves_ ? halves_side_by_side() : plan_.all_actions()) {
+      const auto first = static_cast<std::uint32_t>(calls().size());
       if (action.kind == Action::forward) forward(action);
       if (action.kind == Action::backward) backward(action);
       if (action.kind == Action::weights) weight_gradients(action);
+      const auto end = static_cast<std::uint32_t>(calls().size());
+      if (std::exchange(ends_pair, action.is_paired)) pairs.back().end = end;
+      if (action.is_paired) pairs.push_back({first, end});
     }
     sync_.finish();
+    interleave_passes(assembler_.workload(), pairs);
     Workload& workload = assembler_.workload();
     if (step_.parallel.sharding == Sharding::fsdp)
       for (const auto& [block, derived] : derived_) shard_weights(workload.blocks[block], step_.parallel);
@@ -218,6 +233,7 @@ class Trainer {
   }
 
   const ModelStep& step_;
+  bool halves_;
   int micro_batches_;
   PipelinePlan plan_;
   std::vector<std::vector<Unit>> units_;
@@ -231,6 +247,13 @@ class Trainer {
 };
 
 }  // namespace
+
+bool can_pair(const ModelStep& step) {
+  const ParallelSpec& parallel = step.parallel;
+  if (parallel.pipeline != Pipeline::one_f_one_b) return parallel.pipeline == Pipeline::dualpipe;
+  return micro_batch_count(step) > 1 ||
+         (parallel.pp * parallel.vpp == 1 && step.workload.micro_batch.value_or(1) % 2 == 0);
+}
 
 Workload training_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
                            const Rewrites& rewrites) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include "frontends/model/training/training.h"
 
 namespace streamsim {
 namespace {
@@ -20,11 +21,14 @@ std::vector<Rewrites> rewritings_of(const ModelStep& step, const std::vector<Rew
   constexpr Bytes mebibyte{1 << 20};
   const auto may = [&](Rewrite rewrite, bool bears) { return bears && std::ranges::count(allowed, rewrite) > 0; };
   const bool has_replicas = parallel.dp * parallel.cp > 1;
-  const Rewrites all{.chunks = may(Rewrite::chunks, parallel.tp > 1) ? 4 : 1,
-                     .gradient_buckets = may(Rewrite::gradient_buckets, has_replicas) ? mebibyte.times(128) : Bytes{},
-                     .weight_gradients = may(Rewrite::weight_gradients, parallel.tp * parallel.cp * parallel.ep > 1 &&
-                                                                            parallel.pipeline <= Pipeline::gpipe),
-                     .prefetch = may(Rewrite::prefetch, has_replicas && parallel.sharding != Sharding::none)};
+  const Rewrites all{
+      .chunks = may(Rewrite::chunks, parallel.tp > 1) ? 4 : 1,
+      .gradient_buckets = may(Rewrite::gradient_buckets, has_replicas) ? mebibyte.times(128) : Bytes{},
+      .weight_gradients = may(Rewrite::weight_gradients,
+                              parallel.tp * parallel.cp * parallel.ep > 1 && parallel.pipeline <= Pipeline::gpipe),
+      .prefetch = may(Rewrite::prefetch, has_replicas && parallel.sharding != Sharding::none),
+      .paired_passes =
+          may(Rewrite::paired_passes, can_pair(step) && (parallel.ep > 1 || parallel.pipeline == Pipeline::dualpipe))};
   std::vector<Rewrites> variants;
   const auto vary = [&](const auto& change) {
     Rewrites variant = all;
@@ -32,8 +36,9 @@ std::vector<Rewrites> rewritings_of(const ModelStep& step, const std::vector<Rew
     if (variant != Rewrites{} && std::ranges::count(variants, variant) == 0) variants.push_back(variant);
   };
   for (const int chunks : {4, 2, 1}) vary([&](Rewrites& each) { each.chunks = std::min(each.chunks, chunks); });
+  vary([](Rewrites& each) { each.paired_passes = false; });
   vary([](Rewrites& each) { each.weight_gradients = false; });
-  if (may(Rewrite::fused_collectives, parallel.tp > 1 && !parallel.sequence_parallel))
+  if (may(Rewrite::fused_collectives, parallel.tp > 1))
     vary([](Rewrites& each) { std::tie(each.chunks, each.fused_collectives) = std::tuple(1, true); });
   // A bucket holds whole layers, so all the sizes up to one layer's gradients come to the same.
   const Bytes layer = least_gradients_of_a_layer(step);
@@ -51,21 +56,28 @@ std::vector<Variant> training_variants(const ModelStep& step, const ScheduleSpec
   const auto affordable = static_cast<std::size_t>(std::max<std::int64_t>(1, trials - 2));
   const auto add_those_of = [&](const std::vector<Rewrite>& kinds) {
     std::vector<Rewrites> wanted = rewritings_of(step, kinds);
-    const bool tries_fewer_sms = affordable >= 3 * wanted.size() + 3;
+    const bool tries_transports = affordable >= 3 * wanted.size() + 3;
     wanted.resize(std::min(wanted.size(), affordable));
     wanted.push_back(variants.front().rewrites);
     for (const Rewrites& rewrites : wanted) {
       const auto known = std::ranges::find(variants, rewrites, &Variant::rewrites);
-      (known == variants.end() ? variants.emplace_back(Variant{rewrites, false}) : *known).tries_fewer_sms |=
-          tries_fewer_sms;
+      (known == variants.end() ? variants.emplace_back(Variant{rewrites, false}) : *known).tries_transports |=
+          tries_transports;
     }
   };
   // All that a plain run tries is among them, so a comparison cannot lose to it.
-  std::vector<Rewrite> usual = step.software.overlap;
+  std::vector<Rewrite> usual = usual_rewrites(step);
   std::erase_if(usual, [&](Rewrite kind) { return std::ranges::count(allowed, kind) == 0; });
   add_those_of(usual);
   add_those_of(allowed);
   return variants;
+}
+
+std::vector<Rewrite> usual_rewrites(const ModelStep& step) {
+  std::vector<Rewrite> usual = step.software.overlap;
+  if (step.parallel.pipeline == Pipeline::dualpipe && std::ranges::count(usual, Rewrite::paired_passes) == 0)
+    usual.push_back(Rewrite::paired_passes);
+  return usual;
 }
 
 }  // namespace streamsim

@@ -13,4 +13,7 @@ namespace streamsim {
 std::vector<Variant> training_variants(const ModelStep& step, const ScheduleSpec& schedule,
                                        const std::vector<Rewrite>& allowed, std::int64_t trials);
 
+// Those that the step makes unless told otherwise: its software's, and the pairs that are the point of DualPipe.
+std::vector<Rewrite> usual_rewrites(const ModelStep& step);
+
 }  // namespace streamsim

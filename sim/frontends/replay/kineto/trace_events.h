@@ -1,5 +1,6 @@
-// Streams the events of a trace from Kineto, PyTorch's profiler, without holding the file in memory.
 #pragma once
+
+// Streams the events of a trace from Kineto, PyTorch's profiler, without holding the file in memory.
 
 #include <array>
 #include <cstdint>

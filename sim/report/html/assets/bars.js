@@ -1,5 +1,5 @@
 import { element, legendKey } from "./dom.js";
-import { palette } from "./theme.js";
+import { colourOfPart } from "./theme.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { amount } from "./units.js";
 
@@ -10,7 +10,7 @@ const totalOf = (amounts) => amounts.reduce((sum, each) => sum + each, 0);
 export function stackedBars({ unit, parts, bars }) {
   const longest = Math.max(...bars.map((bar) => totalOf(bar.amounts)));
   /** @param {number} part */
-  const colour = (part) => palette[part % palette.length];
+  const colour = (part) => colourOfPart(parts[part], part);
 
   /** @param {number} value @param {number} part @param {number} total */
   function piece(value, part, total) {

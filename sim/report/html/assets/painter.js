@@ -4,27 +4,28 @@ import { amount, moment, roundStep } from "./units.js";
 /** @typedef {import("./track.js").Track} Track */
 /** @typedef {import("./track.js").Intervals} Intervals */
 /** @typedef {{ from: number, to: number, length: number }} Stretch */
-/** @typedef {{ track: Track, top: number, rowHeight: number, height: number, bottom: number }} Band */
+/** @typedef {import("./layers.js").LayerPass} LayerPass */
+/** @typedef {{ track: Track, side: number, top: number, rowHeight: number, height: number, bottom: number }} Band */
 /** @typedef {{ band: Band, op: number }} Picked */
 
 export const gutter = 118;
-const axisHeight = 22;
-const titleHeight = 30;
+const headHeight = 52; // over a side's rows: its name and layers, its axis, and the strip
 const roomyRow = 14; // has names, arrows, and the critical path beneath it
 const stripHeight = 7;
 const mostArrows = 150;
+const mostLayerMarks = 24;
 
 /**
  * Where each side's rows lie. Many lanes get thin rows.
  * @param {Track[]} tracks @returns {Band[]}
  */
 export function bandsOf(tracks) {
-  let bottom = axisHeight - 14;
-  return tracks.map((track) => {
+  let bottom = -12;
+  return tracks.map((track, side) => {
     const rowHeight = Math.max(1, Math.min(34, Math.round(480 / tracks.length / track.rows.length)));
-    const top = bottom + 14 + titleHeight;
+    const top = bottom + 14 + headHeight;
     bottom = top + rowHeight * track.rows.length;
-    return { track, top, rowHeight, height: rowHeight >= roomyRow ? rowHeight - 8 : rowHeight, bottom };
+    return { track, side, top, rowHeight, height: rowHeight >= roomyRow ? rowHeight - 8 : rowHeight, bottom };
   });
 }
 
@@ -40,15 +41,15 @@ export class Painter {
     this.pen.scale(devicePixelRatio, devicePixelRatio);
     this.pen.font = "12px system-ui, sans-serif";
     this.pen.textBaseline = "middle";
-    this.height = height;
-    this.view = view;
+    this.view = view; // by the clock of the side that is being drawn
     this.width = Math.max(1, this.right - gutter);
-    this.fills = categories.map(({ colour }) => colourOf(colour));
+    this.fills = [...categories.map(({ colour }) => colour), "exposed"].map(colourOf);
     this.inks = categories.map(({ text }) => colourOf(text));
     this.ink = colourOf("ink");
     this.muted = colourOf("muted");
     this.rule = colourOf("rule");
-    this.red = colourOf("red");
+    this.exposed = colourOf("exposed");
+    this.grey = colourOf("grey");
   }
 
   /**
@@ -81,7 +82,7 @@ export class Painter {
    * more than the canvas is wide, and a dense stretch keeps its proportions.
    * @param {Intervals} intervals @param {number} top @param {number} height
    * @param {string[]} fills @param {(id: number) => number} fillOf
-   * @param {(id: number, left: number, width: number) => void} [decorate] for those that are wide
+   * @param {(id: number) => void} [decorate] for those that are wide
    */
   intervals(intervals, top, height, fills, fillOf = () => 0, decorate) {
     const shares = new Float32Array(fills.length);
@@ -100,7 +101,7 @@ export class Painter {
       const fill = fillOf(ids[at]);
       if (right - left >= 2) {
         this.box(fills[fill], left, top, right - left - (decorate && right - left > 4 ? 0.75 : 0), height);
-        if (decorate) decorate(ids[at], left, right - left);
+        if (decorate) decorate(ids[at]);
         continue;
       }
       for (let x = Math.floor(left); x < right; ++x) {
@@ -117,43 +118,88 @@ export class Painter {
     });
   }
 
-  axis() {
+  /** @param {Band} band */
+  axis({ top, bottom }) {
     const step = roundStep((this.view.length * 100) / this.width);
-    for (let tick = Math.ceil(this.view.from / step); tick * step <= this.view.to; ++tick) {
+    for (let tick = Math.max(0, Math.ceil(this.view.from / step)); tick * step <= this.view.to; ++tick) {
       const x = Math.round(this.xOf(tick * step));
       const label = moment(tick * step, step, this.view.to);
-      this.box(this.rule, x, 4, 1, this.height);
-      if (x + this.pen.measureText(label).width + 5 < this.right) this.text(label, this.muted, x + 5, 11);
+      this.box(this.rule, x, top - 31, 1, bottom - top + 31);
+      if (x + this.pen.measureText(label).width + 5 < this.right) this.text(label, this.muted, x + 5, top - 23);
+    }
+  }
+
+  /**
+   * The side's name, where its layers start, and where it ends.
+   * @param {Band} band @param {LayerPass[]} passes @param {LayerPass | undefined} chosen
+   */
+  head({ track, side, top, bottom }, passes, chosen) {
+    const { pen, view } = this;
+    const y = top - headHeight;
+    /** @type {number[][]} */ const taken = [];
+    /** @param {string} text @param {string} fill @param {number} left */
+    const write = (text, fill, left) => {
+      const right = left + pen.measureText(text).width + 4;
+      if (right > this.right || taken.some(([from, to]) => from < right && left < to)) return;
+      taken.push([left, right]);
+      this.text(text, fill, left, y + 9);
+    };
+    pen.save();
+    pen.font = "600 13px system-ui, sans-serif";
+    write(track.side.label, this.ink, 0);
+    pen.restore();
+    const end = track.side.makespan;
+    if (end >= view.from && end <= view.to) {
+      const label = `ends at ${amount(end, "seconds")}`;
+      this.box(this.ink, Math.min(this.xOf(end), this.right - 1), y, 1, bottom - y);
+      write(label, this.ink, this.xOf(end) - pen.measureText(label).width - 6);
+    }
+    const inView = passes.filter(({ starts }) => starts[side] >= view.from && starts[side] < view.to);
+    const others = inView.length > mostLayerMarks ? [] : inView.filter((pass) => pass !== chosen);
+    for (const pass of [...inView.filter((each) => each === chosen), ...others]) {
+      const [x, fill] = [Math.round(this.xOf(pass.starts[side])), pass === chosen ? this.ink : this.muted];
+      this.box(fill, x - 1, y, pass === chosen ? 2 : 1, 18);
+      this.box(fill, x - 1, top - 14, 1, bottom - top + 14);
+      write(pass.name, fill, x + 5);
     }
   }
 
   /** @param {Band} band */
-  band({ track, top, rowHeight, height, bottom }) {
+  band({ track, top, rowHeight, height }) {
     const isRoomy = rowHeight >= roomyRow;
     const labelEvery = isRoomy ? 1 : Math.ceil(32 / rowHeight);
-    this.pen.save();
-    this.pen.font = "600 13px system-ui, sans-serif";
-    this.text(track.side.label, this.ink, 0, top - titleHeight + 9);
-    this.pen.restore();
-    this.intervals(track.exposed, top - stripHeight - 5, stripHeight, [this.red]);
+    /** @param {number} piece */
+    const fillOf = (piece) => (piece < 0 ? categories.length : track.category[piece]);
+    this.stalls(track, top - stripHeight - 5, stripHeight);
     track.rows.forEach((row, index) => {
       const y = top + index * rowHeight;
       if (index % labelEvery === 0)
         this.text(track.side.streams[row.stream], this.muted, 0, y + Math.max(height / 2, 5), gutter - 8);
       this.pen.globalAlpha = isRoomy || index % 2 === 0 ? 1 : 0.7; // parts rows that touch
-      this.intervals(row.operators, y, height, this.fills, (op) => track.category[op], (op, left, width) => {
-        if (height < 12 || width < 34) return;
-        const name = width > 190 ? track.nameOf(op) : track.timeline.texts[track.columns.name[op]];
-        this.text(name, this.inks[track.category[op]], left + 4, y + height / 2 + 0.5, width - 8);
-      });
+      /** @type {Set<number>} */ const wide = new Set();
+      this.intervals(row.pieces, y, height, this.fills, fillOf, (piece) => wide.add(piece < 0 ? ~piece : piece));
+      if (height >= 12) for (const op of wide) this.name(track, op, y + height / 2 + 0.5);
       this.pen.globalAlpha = 1;
       this.intervals(row.critical, isRoomy ? y + height + 1 : y, Math.min(2.5, rowHeight), [this.ink]);
     });
-    const end = track.side.makespan;
-    if (end < this.view.from || end > this.view.to) return;
-    const label = `ends at ${amount(end, "seconds")}`;
-    this.box(this.ink, Math.min(this.xOf(end), this.right - 1), top - titleHeight, 1, bottom - top + titleHeight);
-    this.text(label, this.ink, this.xOf(end) - this.pen.measureText(label).width - 6, top - titleHeight + 7);
+  }
+
+  /** @param {Track} track @param {number} op @param {number} y */
+  name(track, op, y) {
+    const left = this.xOf(track.start[op]);
+    const width = this.xOf(track.end[op]) - left;
+    if (width < 34) return;
+    const name = width > 190 ? track.nameOf(op) : track.timeline.texts[track.columns.name[op]];
+    this.text(name, this.inks[track.category[op]], left + 4, y, width - 8);
+  }
+
+  /**
+   * Why no compute runs: communication is exposed, or the device waits for the host.
+   * @param {Track} track @param {number} top @param {number} height
+   */
+  stalls(track, top, height) {
+    this.intervals(track.hostBound, top, height, [this.grey]);
+    this.intervals(track.exposed, top, height, [this.exposed]);
   }
 
   /**
@@ -205,7 +251,7 @@ export class Painter {
   }
 
   /**
-   * The whole step of each side: its compute, over its exposed communication.
+   * The whole step of each side: its compute, over its stalls.
    * @param {Track[]} tracks
    */
   overview(tracks) {
@@ -214,7 +260,7 @@ export class Painter {
       this.text(track.side.label || "Whole step", this.muted, 0, top + 7, gutter - 8);
       this.box(this.rule, gutter, top, this.xOf(track.side.makespan) - gutter, 14);
       this.intervals(track.compute, top, 9, [this.fills[0]]);
-      this.intervals(track.exposed, top + 9, 5, [this.red]);
+      this.stalls(track, top + 9, 5);
     });
-    }
+  }
 }

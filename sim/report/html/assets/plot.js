@@ -5,7 +5,7 @@ import { amount } from "./units.js";
 // Series differ in shape as well as in colour.
 const shapes = ["circle", "rectRot", "triangle", "rect", "crossRot"];
 const guideDashes = [[7, 4], [2, 3], [10, 3, 2, 3]];
-const seriesColours = ["line-blue", "orange", "green", "pink", "red", "muted"];
+const seriesColours = ["line-blue", "orange", "green", "pink", "ink", "muted"];
 
 /** @param {Series} series @param {number} index among the guides, or among the others */
 function datasetOf({ name, mark, points }, index) {

@@ -8,8 +8,23 @@ export function colourOf(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-/** The colours of the parts of a bar. */
-export const palette = ["blue", "orange", "green", "grey", "pink", "sky", "red"];
+const palette = ["blue", "orange", "green", "grey", "pink", "sky"];
+
+// The parts of a step, as run_page.cpp names them, have the colours that they have on the timeline.
+const partColours = new Map([
+  ["Both at once", "orange"],
+  ["Exposed communication", "exposed"],
+  ["Waiting for the host", "grey"],
+  ["Idle", "idle"],
+]);
+
+/**
+ * The colour of a part of a bar.
+ * @param {string} name @param {number} index
+ */
+export function colourOfPart(name, index) {
+  return partColours.get(name) || palette[index % palette.length];
+}
 
 /**
  * In the order of Category in timeline_data.cpp.
@@ -19,7 +34,7 @@ export const categories = [
   { name: "Matrix product", colour: "blue", text: "on-blue", computes: true },
   { name: "Attention", colour: "green", text: "on-light", computes: true },
   { name: "Compute", colour: "sky", text: "on-light", computes: true },
-  { name: "Communication", colour: "orange", text: "on-light", communicates: true },
-  { name: "Product with its collective", colour: "pink", text: "on-light", computes: true },
+  { name: "Communication beside compute", colour: "orange", text: "on-light", communicates: true },
+  { name: "Product with its collective", colour: "pink", text: "on-light", computes: true, communicates: true },
   { name: "Launch or host", colour: "grey", text: "on-light" },
 ];

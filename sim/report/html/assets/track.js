@@ -75,7 +75,10 @@ export class Intervals {
   }
 }
 
-/** @typedef {{ stream: number, operators: Intervals, critical: Intervals }} Row */
+/**
+ * In `pieces`, the operators are cut where they become exposed, and an exposed piece of `op` has the id `~op`.
+ * @typedef {{ stream: number, operators: Intervals, pieces: Intervals, critical: Intervals }} Row
+ */
 
 /** The operators of one side on one rank, indexed for drawing. An operator is its position in the columns. */
 export class Track {
@@ -90,11 +93,13 @@ export class Track {
     this.category = Uint8Array.from(columns.kernel, (kernel) => timeline.kernels[kernel][0]);
     const streams = [...new Set(columns.stream)].sort((a, b) => a - b);
     /** @type {Row[]} */
-    this.rows = streams.map((stream) => ({ stream, operators: new Intervals(), critical: new Intervals() }));
+    this.rows = streams.map((stream) =>
+      ({ stream, operators: new Intervals(), pieces: new Intervals(), critical: new Intervals() }));
     this.rowOfStream = new Map(streams.map((stream, row) => [stream, row]));
     this.compute = new Intervals();
     this.waiters = new Intervals(); // the start of each operator that waited for another stream
-    const comm = new Intervals();
+    this.comm = new Intervals();
+    this.busy = new Intervals();
 
     for (let op = 0, ticks = 0; op < this.count; ++op) {
       ticks += columns.advance[op];
@@ -103,11 +108,45 @@ export class Track {
       const row = this.rows[this.rowOf(op)];
       row.operators.add(start, end, op);
       if (columns.critical[op]) row.critical.merge(start, end);
-      if (categories[this.category[op]].computes) this.compute.merge(start, end);
-      if (categories[this.category[op]].communicates) comm.merge(start, end);
+      const { computes, communicates } = categories[this.category[op]];
+      if (computes) this.compute.merge(start, end);
+      if (communicates) this.comm.merge(start, end);
+      if (computes || communicates) this.busy.merge(start, end);
       if (columns.stream[this.causeOf(op)] !== columns.stream[op]) this.waiters.add(start, start, op);
     }
-    this.exposed = comm.without(this.compute);
+    this.exposed = this.comm.without(this.compute);
+    for (let op = 0; op < this.count; ++op) this.addPieces(op);
+
+    const hostWaits = new Intervals();
+    for (let at = 0, ticks = 0; at < columns.hostWaits.length; at += 2) {
+      ticks += columns.hostWaits[at];
+      hostWaits.merge(ticks * timeline.tick, (ticks + columns.hostWaits[at + 1]) * timeline.tick);
+    }
+    this.hostBound = hostWaits.without(this.busy);
+  }
+
+  /** @param {number} op */
+  addPieces(op) {
+    const { pieces } = this.rows[this.rowOf(op)];
+    const { starts, ends } = this.exposed;
+    const end = this.end[op];
+    let from = this.start[op];
+    if (categories[this.category[op]].communicates)
+      for (let at = this.exposed.firstAt(from); at < starts.length && starts[at] < end; ++at) {
+        if (ends[at] === from) continue;
+        if (starts[at] > from) pieces.add(from, starts[at], op);
+        pieces.add(Math.max(from, starts[at]), Math.min(end, ends[at]), ~op);
+        from = ends[at];
+      }
+    if (from < end) pieces.add(from, end, op);
+  }
+
+  /**
+   * Whether anything has the colour of a category.
+   * @param {number} category
+   */
+  shows(category) {
+    return this.rows.some(({ pieces }) => pieces.ids.some((piece) => piece >= 0 && this.category[piece] === category));
   }
 
   /** @param {number} op */

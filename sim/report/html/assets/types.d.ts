@@ -27,7 +27,10 @@ interface Side { label: string; makespan: number; streams: string[] }
 // All but the category index Timeline.texts.
 type Kernel = [category: number, kind: number, shape: number, work: number, bound: number, estimator: number];
 
-// One side on one rank: an entry in each column for each operator, in the order of their starts.
+// In ticks. `backward` is 0 or 1.
+type LayerTimes = [layer: number, microBatch: number, backward: number, start: number, end: number];
+
+// One side on one rank: an entry in each column for each operator or launch, in the order of their starts.
 interface Columns {
   prefix: number[]; // these two index Timeline.texts
   name: number[];
@@ -39,11 +42,15 @@ interface Columns {
   late: number[]; // ticks spent waiting for other ranks
   critical: number[];
   cause: number[]; // how many entries back the operator is whose end released it; 0 for none
+  // These two are not columns.
+  hostWaits: number[]; // an advance and a length for each
+  layers: LayerTimes[];
 }
 
 interface Timeline {
   tick: number;
   first: number; // the rank to show at first
+  repeat: string; // what a layer is called
   sides: Side[];
   ranks: { name: string; tracks: Columns[] }[];
   texts: string[];

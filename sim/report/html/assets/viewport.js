@@ -1,23 +1,47 @@
-/** The stretch of time in view, and the ways to move it. */
+/**
+ * The stretch of time in view, and the ways to move it. Its times are those of the first side. Another side may be
+ * shifted against it, but all have one scale.
+ */
 export class Viewport {
-  /** @param {number} whole @param {number} shortest @param {() => void} changed */
-  constructor(whole, shortest, changed) {
-    this.whole = whole;
+  /** @param {number[]} ends of the sides @param {number} shortest @param {(isPan: boolean) => void} changed */
+  constructor(ends, shortest, changed) {
+    this.ends = ends;
+    this.shifts = ends.map(() => 0);
+    this.whole = Math.max(...ends) || 1e-6;
     this.shortest = shortest;
     this.changed = changed;
     this.from = 0;
-    this.length = whole;
+    this.length = this.whole;
   }
 
-  get to() {
-    return this.from + this.length;
+  /**
+   * What is in view, by a side's own clock.
+   * @param {number} side
+   */
+  on(side) {
+    const from = this.from + this.shifts[side];
+    return { from, to: from + this.length, length: this.length };
   }
 
-  /** @param {number} from @param {number} length */
-  show(from, length) {
+  /**
+   * Puts these times, one for each side, at the same place.
+   * @param {number[]} times
+   */
+  lineUp(times) {
+    this.shifts = times.map((time) => time - times[0]);
+  }
+
+  /**
+   * The whole step is shown with no shift.
+   * @param {number} from @param {number} length
+   */
+  show(from, length, isPan = false) {
     this.length = Math.min(this.whole, Math.max(this.shortest, length));
-    this.from = Math.min(this.whole - this.length, Math.max(0, from));
-    this.changed();
+    if (this.length === this.whole) this.shifts.fill(0);
+    const earliest = -Math.max(...this.shifts);
+    const latest = Math.max(...this.ends.map((end, side) => end - this.shifts[side]));
+    this.from = Math.max(earliest, Math.min(latest - this.length, from)) || 0;
+    this.changed(isPan);
   }
 
   /**
@@ -31,7 +55,7 @@ export class Viewport {
 
   /** @param {number} widths */
   pan(widths) {
-    this.show(this.from + widths * this.length, this.length);
+    this.show(this.from + widths * this.length, this.length, true);
   }
 
   /** @param {string} key @returns {boolean} whether it is one of ours */
@@ -53,7 +77,8 @@ export class Viewport {
       if (event.button === 0) surface.setPointerCapture(event.pointerId);
     });
     surface.addEventListener("pointermove", (event) => {
-      if (surface.hasPointerCapture(event.pointerId)) this.show(grabbed - shareAt(event) * this.length, this.length);
+      if (surface.hasPointerCapture(event.pointerId))
+        this.show(grabbed - shareAt(event) * this.length, this.length, true);
     });
     surface.addEventListener("keydown", (event) => {
       if (!event.ctrlKey && !event.metaKey && !event.altKey && this.press(event.key)) event.preventDefault();

@@ -1,5 +1,6 @@
-// The statistics of a serving run, from its requests' records. serving_summary.h turns them into metrics.
 #pragma once
+
+// The statistics of a serving run, from its requests' records. serving_summary.h turns them into metrics.
 
 #include <vector>
 

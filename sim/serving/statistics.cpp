@@ -1,4 +1,4 @@
-#include "serving/summary.h"
+#include "serving/statistics.h"
 
 #include <algorithm>
 
