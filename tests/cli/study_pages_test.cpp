@@ -103,8 +103,8 @@ TEST(Svg, DrawsBothSidesOnOneScaleAndKeepsTextAsText) {
   const std::string svg = svg_report(scenario, sides_of(compare(scenario, {})));
   EXPECT_THAT(svg, AllOf(HasSubstr("&lt;script&gt;&amp;"), Not(HasSubstr("<script>")), HasSubstr("speedup of 1.33x")));
   // 40 us span 740 units, less one between bars. The transfer follows the kernel, and then runs beside it.
-  EXPECT_THAT(svg, ::testing::ContainsRegex(R"(class="comm" x="685.0" y="[0-9.]+" width="184.0")"));
-  EXPECT_THAT(svg, ::testing::ContainsRegex(R"(class="comm" x="130.0" y="[0-9.]+" width="184.0")"));
+  EXPECT_THAT(svg, ::testing::ContainsRegex(R"(class="exposed" x="685.0" y="[0-9.]+" width="184.0")"));
+  EXPECT_THAT(svg, ::testing::ContainsRegex(R"(class="both" x="130.0" y="[0-9.]+" width="184.0")"));
 }
 
 TEST(Svg, TheReadmesPictureIsCurrent) {

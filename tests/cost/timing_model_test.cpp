@@ -11,7 +11,11 @@ namespace {
 constexpr SoftwareTiming slow_software{.collective_speed = 0.5,
                                        .attention_speed = 0.25,
                                        .pointwise_passes = 3,
-                                       .host = {microseconds(100), microseconds(2), microseconds(50), microseconds(7)}};
+                                       .host = {.eager = HostModel::Eager::all,
+                                                .per_launch = microseconds(8),
+                                                .per_step = microseconds(100),
+                                                .per_sequence = microseconds(2),
+                                                .per_request = microseconds(7)}};
 
 TimingModel throttled_h100(SoftwareTiming software, CostModel estimator = CostModel::calibrated) {
   Device device = qwen_scenario().cluster.device;
@@ -20,8 +24,8 @@ TimingModel throttled_h100(SoftwareTiming software, CostModel estimator = CostMo
   return {device, {estimator}, software};
 }
 
-SoftwareTiming in_training(SoftwareTiming software) {
-  software.trains = true;
+SoftwareTiming step_after_step(SoftwareTiming software) {
+  software.runs_steps = true;
   return software;
 }
 
@@ -35,8 +39,8 @@ double slowdown_under(const TimingModel& timing, const Operator& op) {
   return share(cost_under(timing, op).duration, cost_under(TimingModel(timing.device(), timing.spec()), op).duration);
 }
 
-Operator large_gemm(Tags tags = {}) {
-  return {.kind = OpKind::matmul, .tags = tags, .sizes = Matmul{1, 8192, 8192, 8192}};
+Operator large_gemm(DType dtype = DType::bf16) {
+  return {.kind = OpKind::matmul, .sizes = Matmul{1, 8192, 8192, 8192, dtype, dtype, dtype}};
 }
 
 Operator prefill_attention() { return {.kind = OpKind::attention, .sizes = Attention{{{1, 4096, 4096}}, 32, 8, 128}}; }
@@ -51,33 +55,25 @@ TEST(TimingModel, AppliesEachSpeedOfTheSoftwareToItsOwnKernels) {
   EXPECT_NEAR(slowdown_under(timing, {.kind = OpKind::pack, .tags = Tag::staging, .sizes = copied}), 1, 1e-6);
 }
 
-TEST(TimingModel, RunsTrainingAtThePowerLimit) {
-  const TimingModel timing = throttled_h100(in_training(slow_software));
+TEST(TimingModel, RunsArithmeticAtThePowerLimit) {
+  const TimingModel timing = throttled_h100(step_after_step(slow_software));
   EXPECT_NEAR(slowdown_under(timing, large_gemm()), 2, 1e-6);
-  EXPECT_NEAR(slowdown_under(timing, large_gemm(Tag::narrow_input)), 1.25, 1e-6);
+  EXPECT_NEAR(slowdown_under(timing, large_gemm(DType::fp8)), 1.25, 1e-6);
   EXPECT_NEAR(slowdown_under(timing, prefill_attention()), 8, 1e-6);
-}
-
-TEST(TimingModel, ThrottlesOnlyTheArithmeticOfAServer) {
-  const TimingModel timing = throttled_h100({});
-  const Cost large_cost = cost_under(timing, large_gemm());
-  const Cost thin_cost = cost_under(timing, {.kind = OpKind::matmul, .sizes = Matmul{1, 1, 8192, 8192}});
-  EXPECT_EQ(timing.served_seconds(large_cost), 2 * seconds(large_cost.duration));
-  EXPECT_EQ(timing.served_seconds(thin_cost), seconds(thin_cost.duration));
+  EXPECT_NEAR(slowdown_under(timing, {.kind = OpKind::matmul, .sizes = Matmul{1, 1, 8192, 8192}}), 1, 1e-6);
 }
 
 TEST(TimingModel, HasOneHostForStepsAndRequests) {
   const HostModel host = throttled_h100(slow_software).host();
   EXPECT_EQ(host.between_steps(10), microseconds(120));
-  EXPECT_EQ(host.eager_step(microseconds(400), 10), microseconds(500));
-  EXPECT_EQ(host.eager_step(microseconds(600), 10), microseconds(600));
+  EXPECT_EQ(host.per_event(), microseconds(2));
 }
 
 TEST(TimingModel, LeavesOutTheSoftwareAndThePowerLimitWhenIdeal) {
-  const TimingModel timing = throttled_h100(in_training(slow_software), CostModel::ideal);
-  const Cost large_cost = cost_under(timing, large_gemm());
+  const TimingModel timing = throttled_h100(step_after_step(slow_software), CostModel::ideal);
   EXPECT_EQ(slowdown_under(timing, prefill_attention()), 1);
-  EXPECT_EQ(timing.served_seconds(large_cost), seconds(large_cost.duration));
+  EXPECT_EQ(slowdown_under(timing, large_gemm()), 1);
+  EXPECT_FALSE(timing.rules().has_host);
   EXPECT_EQ(timing.host().between_steps(10), Time{});
   EXPECT_EQ(timing.host().per_request, Time{});
   EXPECT_EQ(timing.rules().compute_slowdown, 1);

@@ -178,10 +178,17 @@ Draw random_draw(unsigned seed) {
   draw_stages(dice, draw);
   draw.trains() ? draw_training(dice, draw) : draw_inference(dice, draw);
   if (draw.layout.tp > 1 && draw.model.layers.front().mixer != "none") {
-    draw.rewrites.fused_collectives = !draw.layout.sequence_parallel && dice.one_in(3);
+    draw.rewrites.fused_collectives = dice.one_in(3);
     if (!draw.rewrites.fused_collectives) draw.rewrites.chunks = dice.among({1, 2, draw.decodes() ? 1 : 5});
   }
   draw.rewrites.comm_sms = dice.among({0, 0, 8});
+  draw.rewrites.backend = dice.word({"", "", "nccl", "custom", "multimem", "copy_engine"});
+  const Layout& layout = draw.layout;
+  if (draw.trains() && (layout.pipeline == "1f1b" || layout.pipeline == "dualpipe") &&
+      draw.batch > layout.dp * draw.micro_batch)
+    draw.rewrites.paired_passes = dice.one_in(2);
+  if (!draw.trains() && layout.tp > 1 && !layout.sequence_parallel && !draw.rewrites.fused_collectives)
+    draw.rewrites.fused_norms = dice.one_in(2);
   return draw;
 }
 

@@ -51,7 +51,9 @@ struct Formats {
 
 struct Rewriting {
   int split_batch = 1, chunks = 1, comm_sms = 0, gradient_buckets = 0;
-  bool fused_collectives = false, weight_gradients = false, prefetch = false;
+  bool fused_collectives = false, weight_gradients = false, prefetch = false, fused_norms = false,
+       paired_passes = false;
+  std::string backend;
 };
 
 struct Draw {

@@ -97,6 +97,9 @@ Written rewrite_keys(const Rewriting& it) {
   keys.key("fused_collectives", true, it.fused_collectives);
   keys.key("weight_gradients", true, it.weight_gradients);
   keys.key("prefetch", true, it.prefetch);
+  keys.key("fused_norms", true, it.fused_norms);
+  keys.key("paired_passes", true, it.paired_passes);
+  keys.word("backend", it.backend, !it.backend.empty());
   return keys;
 }
 

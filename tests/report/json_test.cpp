@@ -36,8 +36,9 @@ TEST(JsonReport, HasTheDocumentedKeys) {
   EXPECT_EQ(
       keys_of(result),
       "version name makespan_s serial_makespan_s lower_bound_s gap tokens_per_s mfu price_per_hour breakdown totals "
-      "fusion schedule memory model warnings ops program critical_path");
-  EXPECT_EQ(keys_of(result["breakdown"]), "compute_s comm_s overlapped_s exposed_comm_s exposed_by_group_s idle_s");
+      "fusion schedule memory model ranges warnings ops program critical_path");
+  EXPECT_EQ(keys_of(result["breakdown"]),
+            "compute_s comm_s overlapped_s exposed_comm_s exposed_by_group_s idle_s host_bound_s");
   EXPECT_EQ(keys_of(result["totals"]), "kernels flops hbm_bytes loop_reorders");
   EXPECT_EQ(keys_of(result["schedule"]),
             "policy allowed_rewrites rewrites rewrite_settings streams records waits barriers");
@@ -79,7 +80,7 @@ TEST(JsonReport, StepsNameTheirRanksOnlyWhereRanksDiffer) {
 TEST(JsonReport, AComparisonHoldsBothResults) {
   const Scenario scenario = fork_and_join({"schedule.policy=search"});
   const Json json = Json::parse(json_report(scenario, compare(scenario), Detail::summary));
-  EXPECT_EQ(keys_of(json), "single multi speedup candidates");
+  EXPECT_EQ(keys_of(json), "single multi speedup ranges candidates");
   EXPECT_EQ(json["single"]["makespan_s"], 0.020);
   EXPECT_DOUBLE_EQ(json["speedup"].get<double>(), 20.0 / 18);
   EXPECT_EQ(json["candidates"][0].dump(), R"({"name":"serial","makespan_s":0.02,"fits":true})");
@@ -132,13 +133,14 @@ TEST(Trace, EachSideIsAProcessWhoseSlicesDoNotOverlapOnATrack) {
   const auto nanoseconds = [](const Json& time) { return std::llround(1000 * time.get<double>()); };
   double worst_slowdown = 0;
   for (const Json& slice : events_of(trace, "X")) {
+    if (slice["cat"] == "host") continue;
     auto& track = tracks[{slice["pid"], slice["tid"]}];
     EXPECT_TRUE(track.emplace(nanoseconds(slice["ts"]), nanoseconds(slice["dur"])).second);
     worst_slowdown = std::max(worst_slowdown, slice["args"]["slowdown"].get<double>());
   }
   EXPECT_GT(worst_slowdown, 1);
   EXPECT_EQ(tracks.size(), 3);
-  EXPECT_EQ(events_of(trace, "M").size(), 2 + 3);
+  EXPECT_EQ(events_of(trace, "M").size(), 2 + 3 + 2);  // processes, streams and hosts
   for (const auto& [track, slices] : tracks) {
     std::int64_t free_at = 0;
     for (const auto& [start, length] : slices) EXPECT_LE(std::exchange(free_at, start + length), start);

@@ -91,14 +91,15 @@ TEST(Explanation, AddsUpToTheGain) {
 }
 
 TEST(Explanation, NamesThePriceOfSplittingAndOfSharing) {
-  EXPECT_THAT(explained(four_layers()), ContainsRegex("chose 'split_batch.*hiding.*smaller parts.*sharing the device"));
+  EXPECT_THAT(explained(four_layers()), ContainsRegex("chose 'split_batch.*hiding.*in parts.*sharing the device"));
 }
 
 TEST(Explanation, SaysWhyNothingGained) {
   EXPECT_THAT(explained(four_layers({"parallel.tp=1"})), HasSubstr("no communication to hide"));
-  EXPECT_THAT(explained(four_layers({"workload.tokens=1"})), HasSubstr("split_batch costs more than it hides"));
+  EXPECT_THAT(explained(four_layers({"workload.tokens=1", "schedule.overlap=split_batch"})),
+              HasSubstr("split_batch costs more than it hides"));
   EXPECT_THAT(explained(four_layers({"schedule.overlap=none"})), HasSubstr("allows none"));
-  EXPECT_THAT(explained(four_layers({"workload.batch=1", "workload.tokens=1"})),
+  EXPECT_THAT(explained(four_layers({"workload.batch=1", "workload.tokens=1", "schedule.overlap=split_batch"})),
               HasSubstr("split_batch does not apply"));
 }
 

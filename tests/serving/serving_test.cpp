@@ -7,8 +7,8 @@
 #include "serving/cache_pool.h"
 #include "serving/requests.h"
 #include "serving/serve.h"
+#include "serving/statistics.h"
 #include "serving/step_times.h"
-#include "serving/summary.h"
 #include "study/answer.h"
 #include "support/scenarios.h"
 

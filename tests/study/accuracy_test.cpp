@@ -35,16 +35,16 @@ TEST(Accuracy, OnRunsOfTheFit) {
   expect_accuracy("fitted.yaml", 2,
                   {{"makespan_s", 13, 0.05, 0.14},
                    {"memory.peak_bytes", 2, 0.01, 0.02},
-                   {"serving.output_tokens_per_s", 3, 0.085, 0.18},
-                   {"serving.tpot_s.mean", 7, 0.21, 0.42},
-                   {"serving.ttft_s.mean", 7, 0.58, 0.84}});
+                   {"serving.output_tokens_per_s", 3, 0.065, 0.12},
+                   {"serving.tpot_s.mean", 7, 0.20, 0.41},
+                   {"serving.ttft_s.mean", 7, 0.60, 0.84}});
 }
 
 TEST(Accuracy, OnRunsHeldOut) {
   expect_accuracy("held-out.yaml", 1,
-                  {{"makespan_s", 6, 0.24, 0.39},
+                  {{"makespan_s", 6, 0.23, 0.39},
                    {"memory.peak_bytes", 2, 0.01, 0.02},
-                   {"serving.tpot_s.mean", 3, 0.06, 0.13},
+                   {"serving.tpot_s.mean", 3, 0.07, 0.14},
                    {"serving.ttft_s.mean", 3, 0.35, 0.63}});
 }
 

@@ -31,7 +31,8 @@ void sum_operators(const Job& job, Observed& seen) {
       ranks += job.folding->ranks()[participant.rank].stands_for;
     const double flops = job.cost(task, job.participants(task).front()).work.total_mma_ops();
     if (flops == 0 && !transfer) continue;
-    const Words names = split(op.label(), '+');  // of a product and the collective that is fused with it
+    Words names = split(op.label(), '+');  // of a product and the collective that is fused with it
+    if (op.kind == OpKind::all_gather_matmul) std::ranges::reverse(names);
     if (flops > 0) seen.flops[name_in_sums(names.front(), pass)] += ranks * flops;
     if (transfer) seen.bytes[name_in_sums(names.back(), pass)] += ranks * transfer->bytes.real();
     if (experts && pass == Pass::forward)
@@ -80,6 +81,7 @@ std::set<std::string> choices_in_the_schema() {
   };
   keys::parallel.for_each_key(add);
   keys::rewrites.for_each_key(add);
+  choices.erase("across_layers");  // it is for one layer, and the laws are of whole models
   add(*keys::model.find("mixers"));
   add(*keys::model.find("feed_forwards"));
   add(*keys::workload.find("recompute"));

@@ -69,7 +69,7 @@ TEST(Conservation, AnOverrideThatLiftsMfuAboveOneIsWarnedOf) {
       EXPECT_THAT(seen.warnings, Contains(HasSubstr("MFU is"))) << more;
     }
   const Observed quick = observe(
-      "{cluster: {device: h100-sxm}, model: {extends: llama-3.1-8b, layers: 2}, software: {attention_speed: 2},"
+      "{cluster: {device: a100-sxm}, model: {extends: llama-3.1-8b, layers: 2}, software: {attention_speed: 2},"
       " workload: {phase: prefill, tokens: 1000000}}");
   EXPECT_GT(quick.mfu, 1);
   EXPECT_THAT(quick.warnings, Contains(HasSubstr("MFU is")));

@@ -57,8 +57,9 @@ TEST(Layouts, FoldingChangesNothing) {
 }
 
 TEST(Layouts, AStragglerSlowsOnlyKernels) {
-  const Result even = step_of(dense, "{tp: 2, dp: 4}");
-  const Result slow = step_of(dense, "{tp: 2, dp: 4}", {"cluster.stragglers=[{rank: 5, slowdown: 2}]"});
+  const Result even = step_of(dense, "{tp: 2, dp: 4}", {"software.cuda_graphs=all"});
+  const Result slow =
+      step_of(dense, "{tp: 2, dp: 4}", {"software.cuda_graphs=all", "cluster.stragglers=[{rank: 5, slowdown: 2}]"});
   EXPECT_EQ(slow.makespan(), even.makespan() + even.breakdown.compute);
   EXPECT_EQ(slow.outcome.job.folding->ranks().size(), 3);
 }

@@ -15,9 +15,7 @@
 namespace streamsim::testing {
 namespace {
 
-using ::testing::Contains;
 using ::testing::ElementsAre;
-using ::testing::IsSupersetOf;
 
 Workload built_workload(const Settings& settings) {
   const Scenario scenario = qwen_scenario(settings);
@@ -41,12 +39,15 @@ TEST(Tags, MarkAttentionAndSamplingButNotTheProjections) {
 }
 
 TEST(Tags, SurviveChunkingAndFusedCollectives) {
-  Workload chunked = built_workload({"precision=fp8"});
+  Workload chunked = built_workload({});
+  for (Graph& block : chunked.blocks)
+    for (Operator& op : block.operators)
+      if (op.name == "down") op.tags.add(Tag::indexer);
   Workload fused = chunked;
   ASSERT_TRUE(cut_into_chunks(chunked, 2));
   ASSERT_TRUE(fuse_collectives(fused));
-  EXPECT_THAT(names_with(Tag::narrow_input, chunked), IsSupersetOf({"down.c0", "down.c1"}));
-  EXPECT_THAT(names_with(Tag::narrow_input, fused), Contains("down+mlp_reduce"));
+  EXPECT_THAT(names_with(Tag::indexer, chunked), ElementsAre("down.c0", "down.c1"));
+  EXPECT_THAT(names_with(Tag::indexer, fused), ElementsAre("down+mlp_reduce"));
 }
 
 TEST(Tags, SurviveFusionAndPacking) {
@@ -69,7 +70,6 @@ TEST(Tags, SurviveFusionAndPacking) {
 TEST(Tags, SurviveTheBackwardPass) {
   const Workload workload = built_workload({"workload.phase=train", "workload.recompute=selective", "precision=fp8"});
   EXPECT_THAT(names_with(Tag::attention, workload), ElementsAre("attention", "attention_again", "attention_grad"));
-  EXPECT_THAT(names_with(Tag::narrow_input, workload), IsSupersetOf({"down", "down_grad", "down_wgrad"}));
 }
 
 }  // namespace

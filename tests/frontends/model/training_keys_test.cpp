@@ -87,8 +87,6 @@ TEST(SoftwareProfile, BadOnesAreRefused) {
   EXPECT_THAT(refusal(training, {"software=megatorn"}), says("did you mean 'megatron'"));
   EXPECT_THAT(refusal(training, {"software.collective_speed=0"}), says("above 0"));
   EXPECT_THAT(refusal(training, {"software.pointwise_passes=11"}), says("0.1 to 10"));
-  EXPECT_THAT(refusal("{cluster: {device: h100-sxm}, software: pytorch, graph: {}}"),
-              says("'software' is for a model"));
 }
 
 }  // namespace

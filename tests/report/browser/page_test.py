@@ -1,6 +1,8 @@
 """What a reader does with a report page."""
 import json
+import tempfile
 import unittest
+from pathlib import Path
 
 from browser import open_page, start_browser
 from selenium.webdriver.chrome.webdriver import WebDriver
@@ -10,7 +12,17 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.remote.webelement import WebElement
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>&amp;"
-GUTTER = 118  # as in painter.js
+GUTTER = 118  # these follow painter.js
+ROW = 34
+FIRST_ROW = 58  # of the first side, above its text
+SECOND_SIDE = FIRST_ROW + ROW + 66  # where the first has one row
+PIXEL = """
+const [canvas, gutter, share, y] = arguments;
+const copy = new OffscreenCanvas(1, 1).getContext("2d");  // reading the canvas itself logs a warning
+copy.drawImage(canvas, -Math.round(gutter + share * (canvas.width - gutter)), -y);
+const [r, g, b] = copy.getImageData(0, 0, 1, 1).data;
+return `rgba(${r}, ${g}, ${b}, 1)`;
+"""
 
 
 def fork_and_join(title: str = "fork and join", comm: str = "c") -> str:
@@ -24,6 +36,35 @@ def fork_and_join(title: str = "fork and join", comm: str = "c") -> str:
                           {"name": "b", "op": "compute", "time": "4 ms", "inputs": ["a"]},
                           {"name": comm, "op": "comm", "time": "8 ms", "inputs": ["a"]},
                           {"name": "d", "op": "compute", "time": "2 ms", "inputs": [comm]}]}})
+
+
+def repeats(count: int = 10) -> str:
+    """A repeat takes 12 ms on one stream. On two it takes 8, and 2 ms of c are exposed."""
+    return json.dumps({
+        "cluster": {"device": "h100-sxm"},
+        "timing": {"estimator": "ideal", "contention": "none"},
+        "schedule": {"policy": "roles", "sync_overhead": "0 ms"},
+        "graph": {"inputs": {"x": {"shape": [8], "dtype": "bf16"}},
+                  "ops": [{"name": "a", "op": "compute", "time": "1 ms", "inputs": ["x"]},
+                          {"name": "c", "op": "comm", "time": "6 ms", "inputs": ["a"]},
+                          {"name": "b", "op": "compute", "time": "4 ms", "inputs": ["a"]},
+                          {"name": "d", "op": "compute", "time": "1 ms", "inputs": ["b", "c"]}],
+                  "repeat": {"count": count, "carry": {"x": "d"}}}})
+
+
+def late_transfer() -> str:
+    """A chain of 300 operators of 1 ms with no layers. The one at 250 ms is a transfer."""
+    return json.dumps({
+        "cluster": {"device": "h100-sxm"},
+        "timing": {"estimator": "ideal", "contention": "none"},
+        "schedule": {"policy": "serial"},
+        "graph": {"ops": [{"name": f"o{at}", "op": "comm" if at == 250 else "compute", "time": "1 ms"}
+                          for at in range(300)]}})
+
+
+def llama(workload: dict[str, object], **rest: object) -> str:
+    return json.dumps({"cluster": {"device": "h100-sxm"}, "model": "llama-3.1-8b", "workload": workload,
+                       "schedule": {"effort": "quick"}, **rest})
 
 
 class PageTest(unittest.TestCase):
@@ -60,6 +101,36 @@ class PageTest(unittest.TestCase):
         x = GUTTER + share * (width - GUTTER) - width / 2
         return ActionChains(self.browser, duration=0).move_to_element_with_offset(canvas, round(x), height // 2 - 25)
 
+    def point_at(self, share: float, y: int) -> str:
+        """The name of the operator `y` pixels down the timeline."""
+        canvas = self.find(".timeline")
+        self.next_frame()
+        x = GUTTER + share * (canvas.size["width"] - GUTTER) - canvas.size["width"] / 2
+        ActionChains(self.browser, duration=0).move_to_element_with_offset(
+            canvas, round(x), y - canvas.size["height"] // 2).perform()
+        return self.find(".tooltip strong").text
+
+    def facts(self) -> dict[str, str]:
+        return dict(zip(self.texts(".tooltip dt"), self.texts(".tooltip dd")))
+
+    def type_in(self, name: str, text: str) -> None:
+        self.find(f"[name={name}]").send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
+
+    def layer(self) -> str:
+        return str(self.find("[name=layer]").get_property("value"))
+
+    def colour_at(self, share: float, y: int) -> str:
+        self.next_frame()
+        return str(self.browser.execute_script(PIXEL, self.find(".timeline"), GUTTER, share, y))
+
+    def colours_of_keys(self, name: str) -> list[str]:
+        swatches = self.browser.find_elements("xpath", f"//*[@class='legend']/span[.='{name}']/i")
+        return [each.value_of_css_property("color") for each in swatches]
+
+    def use_scheme(self, scheme: str) -> None:
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
+                                     {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+
     def test_the_answer_comes_first(self) -> None:
         open_page(self.browser, "compare", "-", scenario=fork_and_join())
         self.assertIn("takes 18 ms, against 20 ms on one stream", self.find("#answer").text)
@@ -88,7 +159,7 @@ class PageTest(unittest.TestCase):
     def test_a_tooltip_explains_an_operator(self) -> None:
         open_page(self.browser, "compare", "-", scenario=fork_and_join())
         self.point_at_last_row(0.5).perform()
-        facts = dict(zip(self.texts(".tooltip dt"), self.texts(".tooltip dd")))
+        facts = self.facts()
         self.assertEqual(self.find(".tooltip strong").text, "c")
         self.assertEqual(facts["Time"], "8 ms, from 7.00 ms")
         self.assertEqual(facts["Exposed"], "5 ms")
@@ -96,6 +167,104 @@ class PageTest(unittest.TestCase):
         self.assertEqual(facts["Critical path"], "yes")
         self.point_at_last_row(0.1).perform()
         self.assertFalse(self.find(".tooltip").is_displayed())
+
+    def test_a_layer_starts_at_one_place_on_both_sides(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=repeats())
+        self.assertEqual(self.texts(".layers label"), ["Go to repeat"])
+        self.type_in("layer", "5")
+        self.assertEqual(self.in_view(), "Showing 15 ms from 59.06 ms and 39.06 ms")
+        for y, start in ((FIRST_ROW, 60), (SECOND_SIDE, 40)):
+            self.assertEqual(self.point_at(0.055, y), "r4.d")
+            self.assertEqual(self.point_at(0.07, y), "r5.a")
+            self.assertEqual(self.facts()["Time"], f"1 ms, from {start}.00 ms")
+        self.find(".timeline").send_keys("0")
+        self.assertEqual((self.in_view(), self.layer()), ("Showing 120 ms from 0", ""))
+
+    def test_keys_go_from_layer_to_layer(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=repeats())
+        for beyond in ("99", "10"):
+            self.type_in("layer", beyond)
+            self.assertEqual(self.layer(), "9")
+        self.find("[name=layer]").send_keys(Keys.ARROW_DOWN)
+        self.assertEqual(self.in_view(), "Showing 15 ms from 95.06 ms and 63.06 ms")
+        for keys, layer in (("[[", "6"), ("n", "7"), ("]]]]", "9")):
+            self.find(".timeline").send_keys(keys)
+            self.assertEqual(self.layer(), layer)
+
+    def test_the_sides_stay_lined_up_as_the_view_moves(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=repeats())
+        self.type_in("layer", "1")
+        self.find(".timeline").send_keys(Keys.ARROW_RIGHT * 8)
+        self.assertEqual((self.in_view(), self.layer()), ("Showing 15 ms from 35.06 ms and 23.06 ms", "3"))
+        # The middle of the strip is at about 66 ms, which is in repeat 5 above and in repeat 8 below.
+        strip = self.find(".overview canvas")
+        for y, layer in ((-9, "5"), (9, "8")):
+            ActionChains(self.browser, duration=0).move_to_element_with_offset(strip, GUTTER, y).click().perform()
+            self.assertEqual(self.layer(), layer)
+
+    def test_a_double_click_finds_an_operator_on_a_shifted_side(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=repeats())
+        self.type_in("layer", "5")
+        self.assertEqual(self.point_at(0.3, SECOND_SIDE + ROW), "r5.c")
+        ActionChains(self.browser).double_click().perform()
+        self.assertEqual(self.in_view(), "Showing 12 ms from 58 ms and 38 ms")
+
+    def test_training_has_micro_batches_passes_and_stages(self) -> None:
+        training = llama({"phase": "train", "batch": 4, "tokens": 2048}, parallel={"tp": 2, "pp": 2})
+        open_page(self.browser, "run", "-", "--set", "software=pytorch", scenario=training)
+        for layer, rank in (("3", "rank 0"), ("20", "rank 2")):
+            self.type_in("layer", layer)
+            self.type_in("microBatch", "2")
+            self.assertTrue(self.find("[aria-label=Rank] :checked").text.startswith(rank))
+            starts = []
+            for key in (Keys.ARROW_UP, Keys.ARROW_DOWN):
+                self.find(".layers select").send_keys(key)
+                starts.append(self.in_view())
+                self.assertRegex(self.point_at(0.08, FIRST_ROW + ROW), rf"^m2\.\D*{layer}\.")
+            self.assertNotEqual(*starts)
+
+    def test_without_layers_there_is_no_control(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=fork_and_join())
+        self.assertEqual(self.texts(".layers"), [])
+
+    def test_a_long_step_opens_on_communication(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=repeats(60))
+        self.assertEqual(self.layer(), "30")
+        open_page(self.browser, "run", "-", scenario=late_transfer())
+        self.assertEqual(self.point_at(0.48, FIRST_ROW), "o250")
+
+    def test_exposed_communication_has_one_colour(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=fork_and_join())
+        exposed = "rgba(213, 94, 0, 1)"
+        for scheme in ("dark", "light"):
+            self.use_scheme(scheme)
+            self.assertEqual(self.colours_of_keys("Exposed communication"), [exposed] * 2)
+            self.assertEqual(self.find(".bar .exposed").value_of_css_property("background-color"), exposed)
+            self.assertEqual(self.colour_at(0.6, FIRST_ROW), exposed)
+            self.assertEqual(self.colour_at(0.6, SECOND_SIDE + ROW), exposed)
+            self.assertEqual([self.colour_at(0.45, SECOND_SIDE + ROW)], self.colours_of_keys("Both at once"))
+        with tempfile.TemporaryDirectory() as folder:
+            open_page(self.browser, "compare", "-", "--svg", f"{folder}/step.svg", scenario=fork_and_join())
+            self.assertIn(".exposed{fill:#d55e00}", Path(folder, "step.svg").read_text())
+
+    def test_the_device_waits_for_launches_on_the_hosts_row(self) -> None:
+        open_page(self.browser, "run", "-", scenario=llama({"phase": "decode", "batch": 1, "context": 128},
+                                                           software="pytorch", parallel={"tp": 8}))
+        self.assertEqual(len(self.colours_of_keys("Waiting for the host")), 2)
+        self.assertRegex(self.point_at(0.5, FIRST_ROW), "^launch ")
+        self.assertEqual(self.facts()["Kind"], "launch, on host")
+        for percent in range(10, 90, 2):
+            name = self.point_at(percent / 100, FIRST_ROW + ROW)
+            if name and self.facts()["Waited for"] == f"launch {name}, on host":
+                return
+        self.fail("no kernel waited for its launch")
+
+    def test_the_time_between_steps_is_the_hosts(self) -> None:
+        open_page(self.browser, "run", "-", scenario=llama({"phase": "decode", "batch": 64, "context": 128},
+                                                           software="vllm"))
+        self.find(".timeline").send_keys("0")
+        self.assertEqual(self.point_at(0.998, FIRST_ROW), "host")
+        self.assertEqual(self.facts()["Kind"], "host, on host")
 
     def test_markup_stays_text(self) -> None:
         open_page(self.browser, "compare", "-", scenario=fork_and_join(title=MARKUP, comm=MARKUP))
@@ -122,8 +291,7 @@ class PageTest(unittest.TestCase):
         open_page(self.browser, "run", "scenarios/llama-decode.yaml")
         pictures = set()
         for scheme in ("dark", "light"):
-            self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
-                                         {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+            self.use_scheme(scheme)
             pictures |= {self.picture(), self.picture(".plot canvas")}
         self.assertEqual(len(pictures), 4)
 
