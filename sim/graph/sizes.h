@@ -53,8 +53,9 @@ struct Matmul {
   DType dtype = DType::bf16;  // of the arithmetic
   DType input_dtype = DType::bf16;
   DType weight_dtype = DType::bf16;
-  double scale_bytes = 0;  // read with each weight
-  bool cold = false;       // other layers have pushed the weight out of L2 since its last use
+  double scale_bytes = 0;        // read with each weight
+  std::int64_t scale_group = 0;  // narrow weights that share a scale; 0 for one scale for the tensor or a channel
+  bool cold = false;             // other layers have pushed the weight out of L2 since its last use
 };
 
 // `count` sequences, each with q_len new tokens that end a history of kv_len.
@@ -110,7 +111,8 @@ struct Experts {
   DType weight_dtype = DType::bf16;
   Routing routing;
   bool gated = true;
-  double scale_bytes = 0;  // these two as in Matmul
+  double scale_bytes = 0;  // these three as in Matmul
+  std::int64_t scale_group = 0;
   bool cold = false;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "core/limits.h"
+
 namespace streamsim {
 
 double scale_bytes(const Precision& precision) {
@@ -15,6 +17,12 @@ double scale_bytes(const Precision& precision) {
                         : precision.weights == DType::int4 ? Scales{2.5, 128}
                                                            : Scales{4, 128 * 128};
   return scales.bytes / static_cast<double>(precision.scale_group > 0 ? precision.scale_group : scales.usual_group);
+}
+
+std::int64_t scale_group(const Precision& precision) {
+  if (!is_narrow(precision.weights) || precision.scale_group == limits::size) return 0;
+  if (precision.scale_group > 0) return precision.scale_group;
+  return precision.weights == DType::fp4 ? 16 : precision.weights == DType::int4 ? 128 : 0;
 }
 
 BlockBuilder::BlockBuilder(const Setting& setting, const Submesh& submesh, const Batch& batch,
@@ -111,6 +119,7 @@ TensorId BlockBuilder::multiply(const std::string& name, Tensors inputs, std::in
                      .input_dtype = formats.activations,
                      .weight_dtype = formats.weights,
                      .scale_bytes = scale_bytes(formats),
+                     .scale_group = scale_group(formats),
                      .cold = true};
   return apply(name, OpKind::matmul, std::move(inputs),
                {.sizes = sizes, .outputs = {activation(sizes.m, checked_product(batch, n))}});

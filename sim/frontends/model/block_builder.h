@@ -98,5 +98,7 @@ class BlockBuilder {
 
 // The bytes of scales that go with each weight.
 double scale_bytes(const Precision& precision);
+// The weights that share a scale, as a kernel's sizes count them.
+std::int64_t scale_group(const Precision& precision);
 
 }  // namespace streamsim

@@ -63,6 +63,7 @@ Experts routed_sizes(const BlockBuilder& block) {
           .routing = block.step().workload.routing,
           .gated = block.model().gated_mlp,
           .scale_bytes = scale_bytes(precision),
+          .scale_group = scale_group(precision),
           .cold = true};
 }
 
