@@ -14,3 +14,4 @@ qk_norm: true
 post_norms: true
 mixers: [sliding, sliding, sliding, sliding, sliding, full]
 window: 1024
+vision_parameters: 423060336

@@ -13,3 +13,4 @@ qk_norm: true
 output_gate: true
 mixers: [linear, linear, linear, full]
 linear: {key_heads: 16, value_heads: 48, key_dim: 128, value_dim: 128}
+vision_parameters: 460730096

@@ -1,4 +1,4 @@
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp */*/*_test.cpp support/*.cpp laws/*.cpp fuzz/readers.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp */*/*_test.cpp */*/*/*_test.cpp support/*.cpp laws/*.cpp fuzz/readers.cpp)
 add_executable(streamsim_tests ${test_sources})
 target_include_directories(streamsim_tests PRIVATE .)
 target_compile_definitions(streamsim_tests PRIVATE STREAMSIM_ROOT="${PROJECT_SOURCE_DIR}")

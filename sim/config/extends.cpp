@@ -16,23 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Maps merge key by key. All else replaces, and so does a map that has a base of its own.
-Node merged(Node base, Node over) {
-  if (!over.is_map() || over.find("extends")) return over;
-  promote(base);
-  if (!base.is_map()) return over;
-  std::unordered_map<std::string, std::size_t> places;
-  for (const Node& child : base.children) places.emplace(child.key, places.size());
-  for (Node& child : over.children) {
-    if (const auto place = places.find(child.key); place != places.end())
-      base.children[place->second] = merged(std::move(base.children[place->second]), std::move(child));
-    else
-      base.children.push_back(std::move(child));
-  }
-  over.children = std::move(base.children);
-  return over;
-}
-
 std::shared_ptr<const Source> open(const Node& reference, const std::string& subject) {
   const std::string_view folder = preset_folder(subject);
   const std::string name = as_text(reference);
@@ -60,8 +43,10 @@ std::string name_of_file(const std::string& file) {
   return is_utf8(name) && !trim(name).empty() ? name : "unnamed";
 }
 
-Node load(const std::shared_ptr<const Source>& source, const std::string& subject, Translator translate) {
+Node load(const std::shared_ptr<const Source>& source, const std::string& subject, Translator translate,
+          const std::optional<Node>& read_as) {
   Node map = parse_file(source);
+  if (read_as) map.put("read_as", *read_as);
   if (subject == "model" && translate != nullptr) map = translate(std::move(map));
   if (!subject.empty() && !map.find("name"))
     map.put("name", map.derived(Node::Kind::scalar, name_of_file(source->name)));
@@ -80,22 +65,41 @@ void refuse_endless_chain(const Words& chain, const Node& reference) {
     refuse(reference, fmt::format("'extends' passes the limit of {} files in a row", limits::extends_depth));
 }
 
-// `chain` holds the files that led here.
-Node expand(Node node, const std::string& subject, Translator translate, Words& chain) {
+// `chain` holds the files that led here. A model's `read_as` is handed down them, to the one that is translated.
+Node expand(Node node, const std::string& subject, Translator translate, Words& chain,
+            std::optional<Node> read_as = {}) {
   if (!node.is_map()) {
     if (!node.is_scalar()) refuse_value(node, "a preset's name, a file's path or a map");
     const std::shared_ptr<const Source> source = open(node, subject);
     chain.push_back(source->name);
     refuse_endless_chain(chain, node);
-    node = load(source, subject, translate);
+    node = load(source, subject, translate, read_as);
   }
   if (!node.find("extends")) return node;
   Node base = node.take("extends");
   if (!base.is_scalar()) refuse_value(base, "one preset's name or one file's path");
-  return merged(expand(std::move(base), subject, translate, chain), std::move(node));
+  read_as = subject == "model" && node.find("read_as") ? std::optional(node.take("read_as")) : std::nullopt;
+  if (read_as && read_as->is_null()) read_as.reset();
+  return merged(expand(std::move(base), subject, translate, chain, std::move(read_as)), std::move(node));
 }
 
 }  // namespace
+
+Node merged(Node base, Node over) {
+  if (!over.is_map() || over.find("extends")) return over;
+  promote(base);
+  if (!base.is_map()) return over;
+  std::unordered_map<std::string, std::size_t> places;
+  for (const Node& child : base.children) places.emplace(child.key, places.size());
+  for (Node& child : over.children) {
+    if (const auto place = places.find(child.key); place != places.end())
+      base.children[place->second] = merged(std::move(base.children[place->second]), std::move(child));
+    else
+      base.children.push_back(std::move(child));
+  }
+  over.children = std::move(base.children);
+  return over;
+}
 
 std::string_view preset_folder(std::string_view key) {
   if (key == "device") return "devices";
@@ -119,7 +123,12 @@ Node Bases::expand(Node node) {
   if (written == nullptr || !written->is_scalar()) return streamsim::expand(std::move(node), translate_);
   Node reference = node.take("extends");
   reference.key = node.key;
-  const std::string name = fmt::format("{}\n{}\n{}", node.key, path_of(reference), reference.text);
+  std::string name = fmt::format("{}\n{}\n{}", node.key, path_of(reference), reference.text);
+  if (node.key == "model" && node.find("read_as")) {
+    name += "\n" + node.find("read_as")->text;
+    promote(reference);
+    reference.put("read_as", node.take("read_as"));
+  }
   std::unique_lock lock(mutex_);
   auto base = known_.find(name);
   if (base == known_.end()) base = known_.emplace(name, streamsim::expand(std::move(reference), translate_)).first;

@@ -21,6 +21,9 @@ using Translator = Node (*)(Node file);
 // root, which has none, is a scenario. Only a model needs a translator.
 Node expand(Node node, Translator translate = nullptr);
 
+// Maps merge key by key. All else replaces, and so does a map that has a base of its own.
+Node merged(Node base, Node over);
+
 // A preset's name or a path that no file holds, such as one from the command line.
 Node reference_to(const std::string& subject, const std::string& name_or_path);
 

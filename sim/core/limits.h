@@ -13,6 +13,7 @@ constexpr int extends_depth = 16;
 constexpr std::int64_t size = 2'000'000'000;  // any one width, length or count
 constexpr int axes = 16;
 constexpr int layers = 4096;
+constexpr int layer_rules = 256;  // items of `per_layer`, and of a precision's `except`
 constexpr int experts = 65'536;
 constexpr int devices = 1 << 20;
 constexpr int ring_ranks = 1024;

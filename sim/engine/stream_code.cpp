@@ -91,8 +91,7 @@ class Lowering {
     if (channels_.empty()) return emit_run(step);
     const Operator& op = graph_.op(step.target);
     const auto found = channels_.find(op.channel);
-    if (found == channels_.end() || !op.about().communicates() || op.kind == OpKind::recv)
-      return emit_run(step);
+    if (found == channels_.end() || !op.about().communicates() || op.kind == OpKind::recv) return emit_run(step);
     ChannelUse& channel = found->second;
     const std::uint32_t done = new_signal({1});
     if (channel.holder) emit(step.stream, {Instruction::follow, *channel.holder});

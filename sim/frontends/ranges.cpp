@@ -1,6 +1,7 @@
 #include "frontends/ranges.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace streamsim {

@@ -33,7 +33,7 @@ Sides sides_of(const Comparison& comparison) {
 }
 
 std::string Summary::answer(const Result& result) const {
-  const std::string time = "A step takes " + time_text(result);
+  std::string time = "A step takes " + time_text(result);
   if (result.breakdown.exposed_comm == Time{}) return time;
   return fmt::format("{}, {} of it in communication that nothing hides", time,
                      percent(share(result.breakdown.exposed_comm, result.makespan())));

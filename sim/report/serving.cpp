@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/metrics.h"
 #include "frontends/model/spec/model_step.h"
 #include "report/export/csv.h"
 #include "report/tables.h"
@@ -9,7 +10,6 @@
 #include "report/text/layout.h"
 #include "report/views.h"
 #include "serving/serving_summary.h"
-#include "core/metrics.h"
 
 namespace streamsim {
 namespace {

@@ -28,7 +28,9 @@ CacheSize size_cache(const StepTimes& times, const PoolSpec& pool, double memory
   };
   const auto holding = [&](std::int64_t tokens) { return memories(times.simulated(Phase::decode, 1, 1, tokens - 1)); };
   const std::int64_t page = page_tokens * step.parallel.cp;
-  const std::int64_t knee = std::max({step.model.window, step.model.chunk, 2 * page});
+  std::int64_t knee = 2 * page;
+  for (const Layer& layer : step.model.kinds)
+    knee = std::max({knee, layer.reach(), layer.mixer == Mixer::compressed ? layer.compressed.ratio : 0});
   const std::vector<MemoryUse> short_one = holding(page);
   const std::vector<MemoryUse> middling = holding(knee);
   const std::vector<MemoryUse> long_one = holding(2 * knee);

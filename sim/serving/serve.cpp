@@ -208,7 +208,7 @@ ServingResult serve(const Scenario& scenario) {
   ServingResult serving = std::move(service).run();
   serving.memory = fullest({pools.front().cache().memory, pools.back().cache().memory});
   add_ranges(pools, serving);
-  serving.model = facts_of(step.model, step.precision.kv_cache);
+  serving.model = facts_of(step.model, step.precision);
   serving.price_per_hour = price_per_hour(*step.serving);
   if (serving.price_per_hour && serving.completed > 0)
     serving.price_per_million_tokens = *serving.price_per_hour / seconds_per_hour / serving.output_tokens_per_s * 1e6;

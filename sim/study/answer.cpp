@@ -11,7 +11,7 @@ RunResult answer(const Scenario& scenario, const RunOptions& options) {
 }
 
 const Resources& resources_of(const RunResult& result) {
-  return std::visit([](const Resources& resources) -> const Resources& { return resources; }, result);
+  return *std::visit([](const Resources& resources) { return &resources; }, result);
 }
 
 Metrics metrics_of(const Scenario& scenario, const RunResult& result) {

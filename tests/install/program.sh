@@ -34,6 +34,11 @@ for example in unpacked/usr/share/streamsim/scenarios/{,*/}*.yaml; do
   command=run
   if grep -q '^sweep:' "$example"; then command=sweep; fi
   if [[ $example == */plans/* ]]; then command=plan; fi
-  if [[ $example == */runs/* ]]; then command=validate; fi
+  if [[ $example == */runs/* ]]; then
+    # Some published runs are predicted not to fit, which is status 1.
+    unpacked/usr/bin/streamsim validate "$example" >scores.txt 2>&1 || (($? == 1))
+    grep -q '^Scored' scores.txt
+    continue
+  fi
   quietly unpacked/usr/bin/streamsim "$command" "$example"
 done

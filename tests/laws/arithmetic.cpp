@@ -277,7 +277,9 @@ double seconds_at_the_peak(const Draw& draw) {
     if (name == "attention")
       sum += seconds(flops - in_16_bits, formats.cache);
     else if (name == "indexer")
-      sum += seconds(flops, formats.experts == formats.base ? formats.cache : formats.experts);
+      sum += seconds(flops, formats.experts == formats.base ? formats.cache
+                            : formats.experts == "fp4"      ? "fp8"
+                                                            : formats.experts);
     else
       sum += seconds(flops, name == "experts" ? formats.experts : formats.base);
   }

@@ -26,7 +26,7 @@ RUNS = [
     "run scenarios/fp8-cast-fusion.yaml --set fusion=basic --ops",
     "run scenarios/split-kv-decode.yaml",
     "run scenarios/replay.yaml",
-    "compare scenarios/qwen3-32b-prefill.yaml --set model.layers=4",
+    "compare scenarios/qwen3-32b-prefill.yaml --set model.layers=4 --set schedule.overlap=split_batch",
     "verify scenarios/stream-program.yaml",
     f"sweep {SMALL} scenarios/llama-decode.yaml --set 'sweep.parallel.tp=[1, 3]'",
     f"plan {SMALL} {PRICED} {SERVING} --set plan.max_devices=2",
@@ -35,7 +35,8 @@ RUNS = [
     "validate runs.yaml",
 ]
 WRITTEN_AS_INPUT = {"settings", "scenario", "program", "rewrite_settings"}
-BY_MEASURED_KEY = {"validate.runs.predicted", "validate.runs.measured", "validate.by_source.errors"}
+BY_RESULT_KEY = {"validate.runs.predicted", "validate.runs.measured", "validate.by_source.errors", "run.ranges",
+                 "compare.ranges"}
 WHOLE_RESULTS = {"single", "multi", "result"}
 
 
@@ -62,7 +63,7 @@ def result_keys(value: Any, path: str) -> Iterator[tuple[str, Any]]:
             yield f"{path}.{key}", inner
             if f"{path}.{key}" == "validate.errors":  # by the user's own keys
                 yield from result_keys(list(inner.values()), "validate.errors")
-            elif key not in WRITTEN_AS_INPUT and f"{path}.{key}" not in BY_MEASURED_KEY:
+            elif key not in WRITTEN_AS_INPUT and f"{path}.{key}" not in BY_RESULT_KEY:
                 yield from result_keys(inner, "run" if key in WHOLE_RESULTS else f"{path}.{key}")
 
 

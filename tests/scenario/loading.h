@@ -38,18 +38,18 @@ inline ModelStep step_of(const std::string& text, const Words& settings = {}) {
   return model_step(load(text, settings));
 }
 
-// A letter for each layer: the first of its mixer's name, but 'r' for linear and '-' for none.
+// A letter for each layer: the first of its mixer's name, but 'r' for linear, 'p' for compressed and '-' for none.
 inline std::string mixers_of(const ModelSpec& model) {
   std::string letters;
-  for (const Layer& layer : model.layers)
-    letters += std::string_view("fsclrm-").at(static_cast<std::size_t>(layer.mixer));
+  for (const int kind : model.layers)
+    letters += std::string_view("fsclrmp-").at(static_cast<std::size_t>(model.kinds[kind].mixer));
   return letters;
 }
 
 inline std::string feed_forwards_of(const ModelSpec& model) {
   std::string letters;
-  for (const Layer& layer : model.layers)
-    letters += std::string_view("de-").at(static_cast<std::size_t>(layer.feed_forward));
+  for (const int kind : model.layers)
+    letters += std::string_view("de-").at(static_cast<std::size_t>(model.kinds[kind].feed_forward));
   return letters;
 }
 

@@ -76,6 +76,18 @@ TEST(Presets, HaveTheirPublishedParameterCounts) {
       {"phi-4", 14.7},          {"glm-4.5-air", 106},    {"nemotron-h-56b", 56},     {"gpt2", 0.124}};
   for (const auto& [name, billions] : published)
     EXPECT_NEAR(facts_of(load_model(name)).parameters / 1e9, billions, 0.012 * billions) << name;
+  // As transformers builds them.
+  const std::map<std::string, std::int64_t> built{{"kimi-k2", 1'026'408'209'408},
+                                                  {"glm-5", 743'911'199'232},
+                                                  {"minimax-m2.5", 228'689'748'992},
+                                                  {"qwen3.5-397b-a17b", 396'346'350'336},
+                                                  {"qwen3-vl-8b", 8'190'735'360},
+                                                  {"gemma-4-26b-a4b", 25'233'141'760},
+                                                  {"nemotron-3-nano-30b-a3b", 31'577'937'344},
+                                                  {"nemotron-3-super-120b-a12b", 120'668'687'360},
+                                                  {"deepseek-v4-flash", 284'332'230'231},
+                                                  {"mimo-v2-flash", 308'778'768'832}};
+  for (const auto& [name, parameters] : built) EXPECT_EQ(facts_of(load_model(name)).parameters, parameters) << name;
   EXPECT_NEAR(facts_of(load_model("mixtral-8x7b")).active_parameters / 1e9, 12.9, 0.05);
   EXPECT_NEAR(facts_of(load_model("Qwen/Qwen3-235B-A22B")).active_parameters / 1e9, 22, 0.5);
 }

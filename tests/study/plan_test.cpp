@@ -62,6 +62,14 @@ std::string refusal_of(const Document& document) {
   return "accepted";
 }
 
+TEST(Plan, NeverPicksALayoutThatWouldNotLoad) {
+  // 1,280 columns are 10 blocks, which 4 ranks cannot share.
+  const Plan plan =
+      make_plan(prefill({"model.ffn=1280", "precision={weights: fp8, scale_group: 16384}", "parallel.tp=4"}));
+  EXPECT_TRUE(plan.ranked.empty());
+  EXPECT_THAT(plan.rejected, Contains(Field(&Option::reason, HasSubstr("320 wide"))));
+}
+
 TEST(Plan, TrainingFindsTheBestOfAnExhaustiveSearch) {
   Time best = from_seconds(1e3);
   for (const char* layout : {"tp: 1", "tp: 2", "tp: 4", "pp: 2", "pp: 2, vpp: 2", "pp: 4", "tp: 2, pp: 2"})

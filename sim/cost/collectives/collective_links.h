@@ -23,7 +23,7 @@ double allowed_sms(const Query& query, double usual);
 double fed_by_sms(const Query& query, std::size_t tier, double busy);
 
 // How many times slower the first tier is for this group than for a pair. `nccl` is a fit of collective_model.
-double host_crowding(const Footprint& group, const Fit& nccl);
+double host_crowding(const Footprint& group, const Fit& fit);
 
 // The rate of the first tier for a transport other than NCCL. Where NCCL falls short of what it
 // reaches on a typical one, as over PCIe, the links are at fault and any transport would.

@@ -12,7 +12,7 @@ extern const Section sizes, work;  // each kind of operator takes those that Kin
 }
 
 OpKind read_kind(const Node& node, const Words& new_kinds = {});
-Attributes read_attributes(const Fields& fields, Family family);
+Attributes read_attributes(const Fields& given, Family family);
 Sizes read_work(const Fields& fields, DType dtype);  // empty where no work key is given
 Routing read_routing(const Node& node);
 std::string to_text(const Routing& routing);

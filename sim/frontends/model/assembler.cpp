@@ -13,8 +13,8 @@ std::vector<LayerBlock> blocks_of_layers(const ModelStep& step, int first, int e
   std::vector<LayerBlock> layer_blocks;
   for (int layer = first; layer < end; ++layer) {
     const std::string prefix = fmt::format("layer{}.", layer);
-    for (const BuildBlock build : blocks_of(step.model.layers[layer], step))
-      layer_blocks.push_back({build, layer, prefix});
+    for (const BuildBlock build : blocks_of(step.model.layer(layer), step))
+      layer_blocks.push_back({build, layer, prefix, &step.model.layer(layer)});
   }
   return layer_blocks;
 }
@@ -27,7 +27,8 @@ std::vector<TensorType> Assembler::carried_by(const MicroBatch& micro_batch) con
     for (const TensorId output : block.outputs) types.push_back(block.type(output));
   } else if (setting_.step.workload.scope == Scope::layer) {
     const BlockBuilder sizes(setting_, micro_batch.submesh, micro_batch.batch, {});
-    types.assign(2, sizes.activation(residual_rows(sizes), setting_.step.model.hidden));
+    types = {sizes.activation(residual_rows(sizes), residual_width(sizes)),
+             sizes.activation(residual_rows(sizes), setting_.step.model.hidden)};
   }
   return types;
 }
@@ -42,7 +43,7 @@ std::size_t Assembler::built_once(Key key, const MicroBatch& micro_batch, const 
   }
   const auto [entry, is_new] = blocks_.try_emplace(std::move(key), workload_.blocks.size());
   if (is_new) {
-    BlockBuilder block(setting_, micro_batch.submesh, micro_batch.batch, carried_by(micro_batch));
+    BlockBuilder block(setting_, micro_batch.submesh, micro_batch.batch, carried_by(micro_batch), entry->first.kind);
     Tensors outputs = build(block);
     workload_.blocks.push_back(std::move(block).finish(std::move(outputs)));
   }
@@ -64,9 +65,10 @@ std::uint32_t Assembler::call(MicroBatch& micro_batch, const LayerBlock& layer_b
 }
 
 std::uint32_t Assembler::call(MicroBatch& micro_batch, const LayerBlock& layer_block) {
-  return call(micro_batch, layer_block,
-              built_once({reinterpret_cast<std::uintptr_t>(layer_block.build), "", micro_batch.submesh}, micro_batch,
-                         layer_block.build));
+  return call(
+      micro_batch, layer_block,
+      built_once({reinterpret_cast<std::uintptr_t>(layer_block.build), "", micro_batch.submesh, {}, layer_block.kind},
+                 micro_batch, layer_block.build));
 }
 
 void Assembler::interleave(std::span<MicroBatch> micro_batches, std::span<const LayerBlock> layer_blocks) {

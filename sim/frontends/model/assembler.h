@@ -18,6 +18,7 @@ struct LayerBlock {
   BuildBlock build = nullptr;
   int layer = no_repeat;
   std::string prefix;
+  const Layer* kind = nullptr;
 };
 
 std::vector<LayerBlock> blocks_of_layers(const ModelStep& step, int first, int end);
@@ -67,6 +68,7 @@ class Assembler {
     std::string_view name;
     Submesh submesh;
     Shape sizes;
+    const Layer* kind = nullptr;
 
     auto operator<=>(const Key&) const = default;
   };

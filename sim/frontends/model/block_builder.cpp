@@ -3,31 +3,11 @@
 #include <algorithm>
 #include <span>
 
-#include "core/limits.h"
-
 namespace streamsim {
 
-double scale_bytes(const Precision& precision) {
-  if (!is_narrow(precision.weights)) return 0;
-  struct Scales {
-    double bytes;
-    std::int64_t usual_group;
-  };
-  const Scales scales = precision.weights == DType::fp4    ? Scales{1, 16}
-                        : precision.weights == DType::int4 ? Scales{2.5, 128}
-                                                           : Scales{4, 128 * 128};
-  return scales.bytes / static_cast<double>(precision.scale_group > 0 ? precision.scale_group : scales.usual_group);
-}
-
-std::int64_t scale_group(const Precision& precision) {
-  if (!is_narrow(precision.weights) || precision.scale_group == limits::size) return 0;
-  if (precision.scale_group > 0) return precision.scale_group;
-  return precision.weights == DType::fp4 ? 16 : precision.weights == DType::int4 ? 128 : 0;
-}
-
 BlockBuilder::BlockBuilder(const Setting& setting, const Submesh& submesh, const Batch& batch,
-                           const std::vector<TensorType>& carried)
-    : setting_(setting), submesh_(submesh), batch_(batch) {
+                           const std::vector<TensorType>& carried, const Layer* layer)
+    : setting_(setting), layer_(layer), submesh_(submesh), batch_(batch) {
   constexpr std::size_t usual_operators = 16;  // these are large, and slow to move
   graph_.operators.reserve(usual_operators);
   graph_.tensors.reserve(2 * usual_operators);
@@ -44,20 +24,14 @@ TensorType BlockBuilder::activation(std::int64_t rows, std::int64_t width) const
   return TensorType::dense({rows, width}, step().precision.base());
 }
 
-Precision BlockBuilder::precision(WeightKind kind) const {
-  Precision chosen = step().precision;
-  if (kind == WeightKind::base || (kind == WeightKind::linear && chosen.experts_only))
-    chosen.weights = chosen.activations = chosen.base();
-  return chosen;
-}
-
 TensorId BlockBuilder::declare(std::string name, Shape shape, DType dtype, Storage storage) {
   return graph_.declare(std::move(name), TensorType::dense(std::move(shape), dtype), storage);
 }
 
-TensorId BlockBuilder::weight(std::string name, Shape shape, WeightKind kind, BufferTag tag) {
-  const TensorId tensor = declare(std::move(name), std::move(shape), precision(kind).weights, Storage::weight);
-  graph_.buffers.back().bytes += Bytes{type(tensor).elements()}.scaled(scale_bytes(precision(kind)));
+TensorId BlockBuilder::weight(std::string name, Shape shape, const Format& format, BufferTag tag) {
+  const double scales = is_narrow(format.weights) ? format.scale_bytes_for_a_weight(shape[shape.size() - 2]) : 0;
+  const TensorId tensor = declare(std::move(name), std::move(shape), format.weights, Storage::weight);
+  pad_last_weight(Bytes{type(tensor).elements()}.scaled(scales));
   graph_.buffers.back().tag = tag;
   return tensor;
 }
@@ -94,42 +68,74 @@ TensorId BlockBuilder::view(std::string name, TensorId input, std::int64_t rows,
 }
 
 TensorId BlockBuilder::norm(const std::string& name, TensorId input, std::int64_t length) {
+  if (model().bias_free_norms) return apply(name, OpKind::layer_norm, {input, weight(name, {length})});
   if (model().layer_norm)
     return apply(name, OpKind::layer_norm, {input, weight(name, {length}), weight(name + "_bias", {length})});
   return apply(name, OpKind::rms_norm, {input, weight(name, {length})});
 }
 
-TensorId BlockBuilder::quantised(const std::string& name, TensorId input, WeightKind kind) {
-  const DType wanted = precision(kind).activations;
+TensorId BlockBuilder::quantised(const std::string& name, TensorId input, const Format& format) {
+  const DType wanted = format.activations;
   if (!is_narrow(wanted) || type(input).dtype == wanted) return input;
-  if (!quantised_.contains(input))
-    quantised_[input] = apply(name + "_quantise", OpKind::cast, {input}, {.dtype = wanted});
-  return quantised_[input];
+  const auto [entry, is_new] = quantised_.try_emplace({input, wanted});
+  if (is_new) entry->second = apply(name + "_quantise", OpKind::cast, {input}, {.dtype = wanted});
+  return entry->second;
+}
+
+TensorId BlockBuilder::quantised_for(const std::string& name, TensorId input, std::initializer_list<Module> modules) {
+  std::optional<Format> common;
+  for (const Module module : modules) {
+    if (!layer().has(module)) continue;
+    if (common && common->activations != format(module).activations) return input;
+    common = format(module);
+  }
+  return common ? quantised(name, input, *common) : input;
 }
 
 TensorId BlockBuilder::multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n,
-                                WeightKind kind) {
-  const Precision formats = precision(kind);
-  inputs[0] = quantised(name, inputs[0], kind);
+                                const Format& format) {
+  inputs[0] = quantised(name, inputs[0], format);
+  const std::int64_t depth = width(inputs[0]) / batch;
   const Matmul sizes{.batch = batch,
                      .m = rows(inputs[0]),
                      .n = n,
-                     .k = width(inputs[0]) / batch,
-                     .dtype = formats.activations,
-                     .input_dtype = formats.activations,
-                     .weight_dtype = formats.weights,
-                     .scale_bytes = scale_bytes(formats),
-                     .scale_group = scale_group(formats),
+                     .k = depth,
+                     .dtype = format.activations,
+                     .input_dtype = format.activations,
+                     .weight_dtype = format.weights,
+                     .scale_bytes = format.scale_bytes_for_a_weight(depth),
+                     .scale_group = format.kernel_scale_group(),
                      .cold = true};
   return apply(name, OpKind::matmul, std::move(inputs),
                {.sizes = sizes, .outputs = {activation(sizes.m, checked_product(batch, n))}});
 }
 
-TensorId BlockBuilder::linear(const std::string& name, TensorId input, std::int64_t columns, bool bias,
-                              WeightKind kind) {
-  Tensors inputs{input, weight(name, {width(input), columns}, kind)};
+TensorId BlockBuilder::linear(const std::string& name, TensorId input, std::int64_t columns, const Format& format,
+                              bool bias) {
+  Tensors inputs{input, weight(name, {width(input), columns}, format)};
   if (bias) inputs.push_back(weight(name + "_bias", {columns}));
-  return multiply(name, std::move(inputs), 1, columns, kind);
+  return multiply(name, std::move(inputs), 1, columns, format);
+}
+
+Tensors BlockBuilder::linears(const std::string& name, const std::string& split_name, TensorId input,
+                              const std::vector<Part>& parts, bool bias) {
+  const Format first = format(parts.front().module);
+  if (std::ranges::any_of(parts, [&](const Part& part) { return format(part.module) != first; })) {
+    Tensors results;
+    for (const auto [module, columns] : parts)
+      results.push_back(linear(name + std::to_string(results.size()), input, columns, format(module), bias));
+    return results;
+  }
+  Shape widths;
+  std::int64_t columns = 0;
+  for (const Part& part : parts) columns = checked_sum(columns, widths.emplace_back(part.columns));
+  return split(split_name, linear(name, input, columns, first, bias), std::move(widths));
+}
+
+TensorId BlockBuilder::streamed(std::string name, Tensors inputs, const TensorType& result, double ops_for_an_element) {
+  Work work{.read = graph_.distinct_bytes(inputs), .write = result.bytes()};
+  work.vector_ops[DType::fp32] = ops_for_an_element * static_cast<double>(type(inputs.front()).elements());
+  return apply(std::move(name), OpKind::custom, std::move(inputs), {.sizes = work, .outputs = {result}});
 }
 
 TensorId BlockBuilder::collective(std::string name, OpKind kind, TensorId input, const Group& group,

@@ -37,14 +37,20 @@ class BlockBuilder {
     Placements& placements;
   };
 
-  enum class WeightKind : std::uint8_t { base, linear, experts };  // which formats of the precision a weight takes
+  // One part of a linear layer that stacks run as one product, such as the keys beside the queries.
+  struct Part {
+    Module module;
+    std::int64_t columns;
+  };
 
   // The block's first tensors are the `carried` ones, which the block before it hands on.
   BlockBuilder(const Setting& setting, const Submesh& submesh, const Batch& batch,
-               const std::vector<TensorType>& carried);
+               const std::vector<TensorType>& carried, const Layer* layer = nullptr);
 
   const ModelStep& step() const { return setting_.step; }
   const ModelSpec& model() const { return step().model; }
+  bool is_in_a_layer() const { return layer_ != nullptr; }
+  const Layer& layer() const { return *layer_; }
   const ParallelSpec& parallel() const { return step().parallel; }
   const Device& device() const { return setting_.device; }
   Placements& placements() const { return setting_.placements; }
@@ -60,23 +66,33 @@ class BlockBuilder {
   std::int64_t rows(TensorId tensor) const { return type(tensor).shape.front(); }
   std::int64_t width(TensorId tensor) const { return type(tensor).shape.back(); }
   TensorType activation(std::int64_t rows, std::int64_t width) const;
-  Precision precision(WeightKind kind) const;
+  Format wide() const { return step().precision.wide(); }
+  Format format(Module module) const { return layer().format_of(module, step().precision); }
 
   TensorId declare(std::string name, Shape shape, DType dtype, Storage storage);
-  TensorId weight(std::string name, Shape shape, WeightKind kind = WeightKind::base, BufferTag tag = BufferTag::none);
+  TensorId weight(std::string name, Shape shape) { return weight(std::move(name), std::move(shape), wide()); }
+  // `shape` ends in the depth and the columns of a product.
+  TensorId weight(std::string name, Shape shape, const Format& format, BufferTag tag = BufferTag::none);
+  void pad_last_weight(Bytes bytes) { graph_.buffers.back().bytes += bytes; }
 
   Tensors add(Operator op, Attributes attributes = {});  // on the submesh, unless the operator communicates
   TensorId apply(std::string name, OpKind kind, Tensors inputs, Attributes attributes = {});
   Tensors split(std::string name, TensorId input, Shape sizes);
   TensorId view(std::string name, TensorId input, std::int64_t rows, std::int64_t width);
   TensorId norm(const std::string& name, TensorId input, std::int64_t length);
-  TensorId quantised(const std::string& name, TensorId input, WeightKind kind);  // once for each input, if at all
-  TensorId linear(const std::string& name, TensorId input, std::int64_t columns, bool bias = false,
-                  WeightKind kind = WeightKind::linear);
-
+  // Once for each input, if at all.
+  TensorId quantised(const std::string& name, TensorId input, const Format& format);
+  // Only where all of these modules that the layer has take the same format.
+  TensorId quantised_for(const std::string& name, TensorId input, std::initializer_list<Module> modules);
+  TensorId linear(const std::string& name, TensorId input, std::int64_t columns, const Format& format,
+                  bool bias = false);
+  // One product and a split named `split_name`, or one product for each part where their formats differ.
+  Tensors linears(const std::string& name, const std::string& split_name, TensorId input,
+                  const std::vector<Part>& parts, bool bias = false);
   // `batch` products side by side, each of a slice of the input's width with its own k x n of the weight.
-  TensorId multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n, WeightKind kind);
-
+  TensorId multiply(const std::string& name, Tensors inputs, std::int64_t batch, std::int64_t n, const Format& format);
+  // A kernel that reads its inputs once, and does a few vector operations for each element of the first.
+  TensorId streamed(std::string name, Tensors inputs, const TensorType& result, double ops_for_an_element);
   // Nothing in a group of one. The result has `rows` rows.
   TensorId collective(std::string name, OpKind kind, TensorId input, const Group& group, std::int64_t rows);
 
@@ -89,16 +105,12 @@ class BlockBuilder {
 
  private:
   Setting setting_;
+  const Layer* layer_;
   Submesh submesh_;
   Batch batch_;
   Graph graph_;
   Tensors carried_;
-  std::map<TensorId, TensorId> quantised_;
+  std::map<std::pair<TensorId, DType>, TensorId> quantised_;
 };
-
-// The bytes of scales that go with each weight.
-double scale_bytes(const Precision& precision);
-// The weights that share a scale, as a kernel's sizes count them.
-std::int64_t scale_group(const Precision& precision);
 
 }  // namespace streamsim

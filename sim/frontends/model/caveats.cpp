@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include <algorithm>
 #include "frontends/model/parallel/layout.h"
+#include "frontends/model/parallel/shards.h"
 
 namespace streamsim {
 
@@ -12,7 +14,10 @@ Words caveats_of(const ModelStep& step) {
   constexpr int most_drafted_tokens = 16;
   const ModelSpec& model = step.model;
   const WorkloadSpec& work = step.workload;
-  Words caveats;
+  Words caveats = model.caveats;
+  if (const std::optional<std::string> shard = unloadable_shard(step))
+    caveats.push_back("This layout would not load: " + *shard + ".");
+  if (model.vision_parameters > 0) caveats.emplace_back("The vision tower counts in memory, but images are not timed.");
   if (const std::int64_t positions = work.context + work.tokens; positions > model.max_positions.value_or(positions))
     caveats.push_back(fmt::format("Sequences of {} tokens pass the model's {} positions.", with_commas(positions),
                                   with_commas(*model.max_positions)));
@@ -23,7 +28,7 @@ Words caveats_of(const ModelStep& step) {
   if (work.batch < step.parallel.dp && !joins_replicas(step))
     caveats.push_back(fmt::format("workload.batch counts the whole cluster, so {} of the {} replicas are idle.",
                                   step.parallel.dp - work.batch, step.parallel.dp));
-  if (work.routing.kind == Routing::power_law && model.experts.count == 0)
+  if (work.routing.kind == Routing::power_law && !model.has(FeedForward::experts))
     caveats.emplace_back("workload.routing has no effect: the model has no experts.");
 
   const ParallelSpec& parallel = step.parallel;
@@ -39,7 +44,7 @@ Words caveats_of(const ModelStep& step) {
     caveats.emplace_back(
         "Weight gradients that this pipeline holds back keep their operands whole, so sequence parallelism and "
         "recomputation save less memory here than under 1f1b, or in a stack that makes the operands again.");
-  if (model.has(Mixer::latent) &&
+  if ((model.has(Mixer::latent) || model.has(Mixer::compressed)) &&
       (!step.software.fused_attention || (parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all)))
     caveats.emplace_back(
         "Latent attention is always fused, and gathers its latents under cp, whatever the scenario says.");
@@ -47,13 +52,14 @@ Words caveats_of(const ModelStep& step) {
   Words unmeasured;
   if (model.has(Mixer::linear)) unmeasured.emplace_back("linear attention");
   if (model.has(Mixer::mamba)) unmeasured.emplace_back("Mamba layers");
-  if (model.has(Mixer::latent) && model.latent.index_heads > 0)
-    unmeasured.emplace_back("sparse attention and its indexer");
-  const Precision& precision = step.precision;
-  if (bits_of(precision.weights) < bits_of(precision.activations))
-    unmeasured.push_back(fmt::format("weight-only {} products", name_of(precision.weights)));
-  else if (is_narrow(precision.activations) && precision.activations != DType::fp8)
-    unmeasured.push_back(fmt::format("{} products", name_of(precision.activations)));
+  if (model.has(Mixer::compressed)) unmeasured.emplace_back("compressed attention");
+  const auto is_sparse = [](const Layer& layer) {
+    return layer.mixer == Mixer::latent && layer.latent.index_heads > 0;
+  };
+  if (std::ranges::any_of(model.kinds, is_sparse)) unmeasured.emplace_back("sparse attention and its indexer");
+  const auto is_wide = [](const Layer& layer) { return is_grouped_query(layer.mixer) && layer.head_dim > 256; };
+  if (std::ranges::any_of(model.kinds, is_wide)) unmeasured.emplace_back("attention heads wider than 256");
+  if (model.residual_streams > 1) unmeasured.emplace_back("hyper-connections");
   if (!unmeasured.empty())
     caveats.push_back(
         fmt::format("No measurement is behind the times of {}: they follow from their work alone.", join(unmeasured)));

@@ -27,7 +27,7 @@ bool ends_on_one_stream(const ScheduleSpec& schedule) {
 // rows that are dealt out among ranks do not.
 bool grows_in_proportion(const ModelStep& step) {
   const ParallelSpec& parallel = step.parallel;
-  return parallel.pp == 1 && step.model.experts.count == 0 && !parallel.sequence_parallel &&
+  return parallel.pp == 1 && !step.model.has(FeedForward::experts) && !parallel.sequence_parallel &&
          parallel.mlp_tp == parallel.tp && parallel.lm_head_tp == parallel.tp;
 }
 

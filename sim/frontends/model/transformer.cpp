@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -53,22 +52,23 @@ std::vector<Batch> cut_batch(const WorkloadSpec& work, std::int64_t sequences, i
 
 int chosen_layer(const ModelStep& step) {
   if (step.workload.layer) return *step.workload.layer;
-  const std::vector<Layer>& layers = step.model.layers;
-  std::map<Layer, int> counts;
-  for (const Layer& layer : layers) ++counts[layer];
-  return static_cast<int>(std::ranges::max_element(layers, {}, [&](const Layer& layer) { return counts[layer]; }) -
+  const std::vector<int>& layers = step.model.layers;
+  std::vector<int> counts(step.model.kinds.size());
+  for (const int kind : layers) ++counts[kind];
+  return static_cast<int>(std::ranges::max_element(layers, {}, [&](int kind) { return counts[kind]; }) -
                           layers.begin());
 }
 
 // The draft head's layers come after the model's, and every draft token runs the same ones.
 void draft(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> micro_batches) {
   const auto first_layer = static_cast<int>(step.model.layers.size());
+  const Layer& kind = step.model.layer(first_layer - 1);
   for (int token = 0; token < step.workload.draft.depth && step.workload.draft.layers > 0; ++token) {
     const std::string prefix = fmt::format("draft{}.", token);
     std::vector<LayerBlock> layer_blocks{{draft_entry_block, first_layer, prefix + "entry."}};
     for (int layer = 0; layer < step.workload.draft.layers; ++layer)
-      for (const BuildBlock build : blocks_of(step.model.layers.back(), step))
-        layer_blocks.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer)});
+      for (const BuildBlock build : blocks_of(kind, step))
+        layer_blocks.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer), &kind});
     layer_blocks.push_back({head_block, no_repeat, prefix});
     for (MicroBatch& micro_batch : micro_batches) micro_batch.batch.sequences.q_len = 1;
     assembler.interleave(micro_batches, layer_blocks);

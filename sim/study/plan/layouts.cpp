@@ -6,6 +6,7 @@
 
 #include "config/values.h"
 #include "core/text.h"
+#include "frontends/model/parallel/shards.h"
 #include "frontends/model/spec/model_step.h"
 #include "frontends/model/training/data_parallel.h"
 
@@ -77,7 +78,8 @@ const ModelSpec& model_of(const Scenario& scenario) { return model_step(scenario
 Degrees tensor_degrees(const Scenario& outline) {
   int node = 8;
   for (const Tier& tier : outline.cluster.device.tiers) node = std::max(node, tier.devices);
-  const std::int64_t heads = model_of(outline).heads;
+  std::int64_t heads = 0;
+  for (const Layer& layer : model_of(outline).kinds) heads = std::gcd(heads, layer.heads);
   return heads > 0 ? divisors(heads, std::min(node, 16)) : powers_of_two(8);
 }
 
@@ -115,7 +117,7 @@ std::vector<Combination> step_layouts(const Document& document, const Scenario& 
     std::erase_if(drafts.all, [&](const Draft& draft) { return draft.dp > step.workload.batch; });
   if (step.model.has(FeedForward::experts))
     drafts.branch("ep", &Draft::ep, [&](const Draft& draft) {
-      const auto widest = static_cast<int>(std::gcd<std::int64_t>(devices / draft.pp, step.model.experts.count));
+      const auto widest = static_cast<int>(std::gcd<std::int64_t>(devices / draft.pp, step.model.expert_count()));
       std::set<int> degrees{std::gcd(draft.tp, widest), widest};
       degrees.insert(trains ? std::gcd(8, widest) : 1);
       if (trains) degrees.insert(std::gcd(32, widest));
@@ -161,7 +163,7 @@ std::vector<Combination> replica_layouts(const Document& document, const Scenari
       if (draft.tp > 1) return Degrees{1, draft.tp};
       Degrees groups{1};  // each rank attends to its own requests, and they share out the experts
       for (const int ranks : {4, 8, 16, 32})
-        if (step.model.experts.count % ranks == 0) groups.push_back(ranks);
+        if (step.model.expert_count() % ranks == 0) groups.push_back(ranks);
       return groups;
     });
   // Pinned devices are shared out among as many replicas as they hold.
@@ -234,14 +236,13 @@ std::vector<TrainingVariant> training_variants_of(const Document& document, cons
 
 Bytes least_state(const ModelStep& step, const ModelFacts& facts) {
   const ParallelSpec& parallel = step.parallel;
-  const ExpertsSpec& experts = step.model.experts;
-  const double idle = static_cast<double>(facts.parameters - facts.active_parameters);
-  const double routed =
-      idle == 0 ? 0 : idle * static_cast<double>(experts.count) / static_cast<double>(experts.count - experts.top_k);
+  const auto routed = static_cast<double>(facts.routed_parameters);
   const auto all = static_cast<double>(facts.parameters);
   const int widest = std::max({parallel.tp, parallel.mlp_tp, parallel.lm_head_tp});
   const double held = ((all - routed) / widest + routed / (parallel.ep * parallel.moe_tp)) / parallel.pp;
-  if (step.workload.phase != Phase::train) return {checked_round(held * bits_of(step.precision.weights) / 8)};
+  int bits = bits_of(step.precision.weights);
+  for (const FormatRule& rule : step.precision.except) bits = std::min(bits, bits_of(rule.format.weights));
+  if (step.workload.phase != Phase::train) return {checked_round(held * bits / 8)};
   const auto kept = [&](Sharding from) { return parallel.sharding >= from ? all / parallel.devices() : held; };
   const double weight = bits_of(step.precision.base()) / 8.0;
   const double optimizer = 4 * optimizer_numbers(step);
@@ -249,10 +250,14 @@ Bytes least_state(const ModelStep& step, const ModelFacts& facts) {
                         optimizer * kept(Sharding::zero1))};
 }
 
-std::optional<std::string> why_weights_overflow(const Scenario& scenario, const ModelFacts& facts) {
+std::optional<LoadFailure> why_it_cannot_load(const Scenario& scenario, const ModelFacts& facts) {
   const Bytes weights = least_state(model_step(scenario), facts);
-  if (weights <= scenario.memory_cap()) return {};
-  return "its weights need at least " + to_text(weights) + " of a device's " + to_text(scenario.memory_cap());
+  if (weights > scenario.memory_cap())
+    return LoadFailure{RejectReason::memory, "its weights need at least " + to_text(weights) + " of a device's " +
+                                                 to_text(scenario.memory_cap())};
+  if (std::optional<std::string> shard = unloadable_shard(model_step(scenario)))
+    return LoadFailure{RejectReason::impossible, std::move(*shard)};
+  return {};
 }
 
 }  // namespace streamsim

@@ -4,6 +4,7 @@
 
 #include "frontends/model/spec/model_step.h"
 #include "study/plan/evaluator.h"
+#include "study/plan/plan.h"
 
 namespace streamsim {
 
@@ -36,6 +37,11 @@ std::vector<TrainingVariant> training_variants_of(const Document& document, cons
 // The least that the fullest device holds of weights and, in training, of gradients and the optimiser's state.
 Bytes least_state(const ModelStep& step, const ModelFacts& facts);
 
-std::optional<std::string> why_weights_overflow(const Scenario& scenario, const ModelFacts& facts);
+// Why a layout could not even load its weights, which takes no simulation to tell.
+struct LoadFailure {
+  RejectReason rejection;
+  std::string reason;
+};
+std::optional<LoadFailure> why_it_cannot_load(const Scenario& scenario, const ModelFacts& facts);
 
 }  // namespace streamsim

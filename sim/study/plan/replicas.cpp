@@ -99,8 +99,8 @@ void ReplicaFinder::add_configs(PoolRole role, std::size_t start, const Combinat
     const PoolSpec& pool = model_step(*scenario).serving->pools[index];
     const double cost = evaluator_.cost_of(pool.cluster.device, pool.parallel.devices());
     Scenario replica = one_replica(*scenario, pool);
-    if (const auto reason = why_weights_overflow(replica, facts)) {
-      evaluator_.reject(joined(settings, layout), RejectReason::memory, *reason);
+    if (const auto failure = why_it_cannot_load(replica, facts)) {
+      evaluator_.reject(joined(settings, layout), failure->rejection, failure->reason);
       continue;
     }
     configs.push_back({start, std::move(layout), pool, traffic, {}, cost});

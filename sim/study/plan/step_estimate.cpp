@@ -14,11 +14,6 @@
 namespace streamsim {
 namespace {
 
-std::vector<Layer> kinds_of(const ModelSpec& model) {
-  const std::set<Layer> kinds(model.layers.begin(), model.layers.end());
-  return {kinds.begin(), kinds.end()};
-}
-
 void add(PartCost& sum, const PartCost& part, double times = 1) {
   sum.micro_batch_s += times * part.micro_batch_s;
   sum.step_s += times * part.step_s;
@@ -28,7 +23,7 @@ void add(PartCost& sum, const PartCost& part, double times = 1) {
 }
 
 // A second micro-batch tells what each costs from what the step costs once.
-PartCost measured(const Setup& setup, ModelStep step, std::vector<Layer> layers) {
+PartCost measured(const Setup& setup, ModelStep step, std::vector<int> layers) {
   step.model.layers = std::move(layers);
   step.workload.batch = step.parallel.dp * step.workload.micro_batch.value_or(1);
   const Result one = simulate_step(setup, step);
@@ -39,12 +34,11 @@ PartCost measured(const Setup& setup, ModelStep step, std::vector<Layer> layers)
 }
 
 std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile, int chunks) {
-  const std::vector<Layer> kinds = kinds_of(step.model);
   const std::vector<int> bounds = stage_bounds(step, chunks);
   std::vector<PartCost> costs(chunks);
   for (int chunk = 0; chunk < chunks; ++chunk)
     for (int layer = bounds[chunk]; layer < bounds[chunk + 1]; ++layer)
-      add(costs[chunk], profile[std::ranges::find(kinds, step.model.layers[layer]) - kinds.begin()]);
+      add(costs[chunk], profile[step.model.layers[layer]]);
   // The two ends have equal tables, but the arithmetic and the logits are the loss's.
   const PartCost& ends = profile.back();
   add(costs.front(), {0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
@@ -61,9 +55,9 @@ double between_stages_s(const ParallelSpec& parallel, const Device& device, doub
 }
 
 double hop_s(const ModelStep& step, const Device& device) {
-  const Bytes bytes =
-      bytes_of(checked_product(step.workload.micro_batch.value_or(1), step.workload.tokens, step.model.hidden),
-               step.precision.base());
+  const Bytes bytes = bytes_of(checked_product(step.workload.micro_batch.value_or(1), step.workload.tokens,
+                                               step.model.hidden * step.model.residual_streams),
+                               step.precision.base());
   return between_stages_s(step.parallel, device, bytes.real() / (step.parallel.tp * step.parallel.cp));
 }
 
@@ -121,12 +115,13 @@ Profile profile_of(Scenario scenario, const ModelStep& stage) {
   scenario.schedule.memory_cap.reset();
   scenario.schedule.effort = Effort::quick;
 
-  const std::vector<Layer> kinds = kinds_of(stage.model);
+  std::vector<int> kinds(stage.model.kinds.size());
+  std::iota(kinds.begin(), kinds.end(), 0);
   const PartCost smallest = measured(scenario, stage, kinds);
   PartCost ends = smallest;
   Profile profile;
-  for (const Layer& kind : kinds) {
-    std::vector<Layer> layers = kinds;
+  for (const int kind : kinds) {
+    std::vector<int> layers = kinds;
     layers.insert(layers.end(), added, kind);
     PartCost& layer = profile.emplace_back();
     add(layer, measured(scenario, stage, std::move(layers)), 1.0 / added);

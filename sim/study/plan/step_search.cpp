@@ -28,7 +28,11 @@ Time least_time(const Start& start, int devices) {
   double peak = 1;
   for (const DType dtype : {step.precision.activations, step.precision.base(), DType::bf16})
     peak = std::max(peak, start.outline.cluster.device.matrix[dtype].per_second);
-  const auto weights = static_cast<double>(start.facts.active_parameters - 2 * step.model.vocab * step.model.hidden);
+  for (const FormatRule& rule : step.precision.except)
+    peak = std::max(peak, start.outline.cluster.device.matrix[rule.format.activations].per_second);
+  const auto [width, vocab, slices] = step.model.layer_embedding;
+  const auto weights = static_cast<double>(start.facts.active_parameters - 2 * step.model.vocab * step.model.hidden -
+                                           width * vocab * slices);
   const double tokens = static_cast<double>(step.workload.batch) * static_cast<double>(step.workload.tokens);
   const double time = (is_training(start.outline) ? 6 : 2) * std::max(0.0, weights) * tokens / peak / devices;
   return from_seconds(std::min(time, 1e6));
@@ -117,8 +121,8 @@ class StepSearch {
   void confirm(const std::vector<LoadedLayout>& layouts) {
     std::vector<Combination> candidates;
     for (const LoadedLayout& layout : layouts) {
-      if (const auto reason = why_weights_overflow(layout.scenario, layout.facts))
-        evaluator_.reject(layout.settings, RejectReason::memory, *reason);
+      if (const auto failure = why_it_cannot_load(layout.scenario, layout.facts))
+        evaluator_.reject(layout.settings, failure->rejection, failure->reason);
       else
         candidates.push_back(layout.settings);
     }

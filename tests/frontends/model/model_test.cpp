@@ -16,9 +16,9 @@ std::string formats_of(const Words& settings) {
 
 TEST(Models, InlineFormHasDefaultsAndPatterns) {
   const ModelSpec model = step_of(clean, {tiny}).model;
-  EXPECT_EQ(model.kv_heads, 4);
-  EXPECT_EQ(model.head_dim, 16);
-  EXPECT_TRUE(model.gated_mlp);
+  EXPECT_EQ(model.layer(0).kv_heads, 4);
+  EXPECT_EQ(model.layer(0).head_dim, 16);
+  EXPECT_TRUE(model.layer(0).gated_mlp);
   EXPECT_EQ(mixers_of(model), "fffff");
   EXPECT_EQ(mixers_of(step_of(clean, {tiny, "model.window=8"}).model), "sssss");
   EXPECT_EQ(mixers_of(step_of(clean, {tiny, "model.window=8", "model.mixers=[sliding, full]"}).model), "sfsfs");
@@ -32,15 +32,33 @@ TEST(Models, ASectionImpliesItsLayers) {
   const ModelSpec model = step_of(clean, {tiny, experts, "model.dense_layers=2", "model.latent={kv_rank: 32}"}).model;
   EXPECT_EQ(mixers_of(model), "lllll");
   EXPECT_EQ(feed_forwards_of(model), "ddeee");
-  EXPECT_EQ(model.latent.kv_rank, 32);
+  EXPECT_EQ(model.layer(0).latent.kv_rank, 32);
   EXPECT_EQ(feed_forwards_of(step_of(clean, {tiny, experts, "model.feed_forwards=[experts, none]"}).model), "e-e-e");
-  EXPECT_EQ(step_of(clean, {tiny, experts, "model.experts.groups=4"}).model.experts.top_groups, 4);
+  EXPECT_EQ(step_of(clean, {tiny, experts, "model.experts.groups=4"}).model.layer(0).experts.top_groups, 4);
+}
+
+TEST(Models, LayersMayDifferInTheirWidths) {
+  const ModelSpec model =
+      step_of(clean,
+              {tiny, "model.window=8", "model.mixers=[sliding, full]",
+               "model.per_layer=[{mixer: full, kv_heads: 1, head_dim: 32}, {layers: [3, 4, 9], ffn: 256, window: 4}]"})
+          .model;
+  EXPECT_EQ(model.kinds.size(), 4);
+  EXPECT_EQ(model.layer(2).kv_heads, 4);
+  EXPECT_EQ(model.layer(3).v_head_dim, 32);
+  EXPECT_EQ(model.layer(3).ffn, 256);
+  EXPECT_EQ(model.layer(4).window, 4);
+  EXPECT_THAT(refusal(clean, {tiny, "model.per_layer=[{ffn: 8}]"}), says("'layers' or 'mixer'"));
+  EXPECT_THAT(refusal(clean, {tiny, "model.per_layer=[{mixer: mamba, ffn: 8}]"}), says("has no 'mamba'"));
+  EXPECT_THAT(refusal(clean, {tiny, "model.per_layer=[{layers: 1, kv_heads: 3}]"}), says("multiple of 'kv_heads'"));
+  EXPECT_THAT(refusal(clean, {tiny, "model.per_layer=[{layers: 1, hidden: 3}]"}), says("unknown key 'hidden'"));
+  EXPECT_THAT(refusal(clean, {tiny, "model.per_layer=[{layers: 0, shares_cache: true}]"}), says("no earlier layer"));
 }
 
 TEST(Models, NullUnsetsAnInheritedKey) {
   EXPECT_EQ(mixers_of(step_of(clean, {"model={extends: mistral-7b, layers: 2, window: null}"}).model), "ff");
-  EXPECT_EQ(step_of(clean, {"model={extends: deepseek-v3, latent: {q_rank: null}}"}).model.latent.q_rank, 0);
-  EXPECT_EQ(step_of(clean, {tiny, experts, "model.ffn=null"}).model.ffn, 0);
+  EXPECT_EQ(step_of(clean, {"model={extends: deepseek-v3, latent: {q_rank: null}}"}).model.layer(0).latent.q_rank, 0);
+  EXPECT_EQ(step_of(clean, {tiny, experts, "model.ffn=null"}).model.layer(0).ffn, 0);
   EXPECT_THAT(refusal(clean, {tiny, "model.ffn=null"}), says("'ffn' is missing"));
   EXPECT_THAT(refusal(clean, {tiny, "model.windoe=null"}), says("did you mean 'window'"));
 }

@@ -4,10 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "config/fields.h"
 #include "config/values.h"
-#include "frontends/model/huggingface/translation.h"
+#include "frontends/model/huggingface/families/rules.h"
+#include "frontends/model/huggingface/vision.h"
 
 namespace streamsim {
 namespace {
@@ -17,15 +22,81 @@ Node text_model(const Node& config) {
   const Node* nested = config.find("text_config");
   if (!nested || !nested->is_map()) return config;
   Node text = *nested;
+  if (const Node* type = nested->find("model_type")) text.put("text_model_type", *type);
   for (const Node& outer : config.children) {
     const Node* inner = text.find(outer.key);
-    if (outer.key == "model_type" || ((!inner || inner->is_null()) &&
-                                      has_word("tie_word_embeddings torch_dtype dtype quantization_config quantization "
-                                               "compression_config",
-                                               outer.key)))
+    const bool fills_in =
+        (!inner || inner->is_null()) &&
+        has_word("torch_dtype dtype quantization_config quantization compression_config architectures", outer.key);
+    if (fills_in || (has_word("model_type tie_word_embeddings", outer.key) && !outer.is_null()))
       text.put(outer.key, outer);
   }
   return text;
+}
+
+std::vector<ModelFamily> all_families() {
+  std::vector<ModelFamily> all;
+  for (const auto some : {dense_families(), qwen_families(), gemma_families(), deepseek_families(), expert_families()})
+    all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
+Words known_types() {
+  Words known;
+  for (const ModelFamily& family : all_families())
+    std::ranges::copy(split(family.model_types, ' '), std::back_inserter(known));
+  std::erase_if(known, [](const std::string& type) { return type.ends_with("_text"); });
+  std::ranges::sort(known);
+  return known;
+}
+
+// By the class that it names, else by the keys that set families apart, else by how its name starts.
+std::string nearest_type(const Node& config) {
+  const Words known = known_types();
+  const Node* inner = config.find("text_model_type");
+  const Node* classes = config.find("architectures");
+  for (const std::string& type : known) {
+    if (inner != nullptr && (inner->text == type || inner->text == type + "_text")) return type;
+    std::string squeezed = type;
+    std::erase(squeezed, '_');
+    if (classes != nullptr && !classes->children.empty() &&
+        canonical(classes->children[0].text) == squeezed + "forcausallm")
+      return type;
+  }
+  constexpr auto telling =
+      std::to_array<std::pair<std::string_view, const char*>>({{"hc_mult", "deepseek_v4"},
+                                                               {"index_topk", "deepseek_v32"},
+                                                               {"kv_lora_rank", "deepseek_v3"},
+                                                               {"mamba_num_heads", "nemotron_h"},
+                                                               {"mamba_n_heads", "granitemoehybrid"},
+                                                               {"n_routed_experts", "glm4_moe"}});
+  for (const auto& [key, type] : telling)
+    if (config.find(key)) return type;
+  if (config.find("linear_num_key_heads")) return config.find("num_experts") ? "qwen3_next" : "qwen3_5";
+  if (config.find("num_experts") || config.find("num_local_experts"))
+    return config.find("moe_intermediate_size") ? "qwen3_moe" : "mixtral";
+  const std::string name = canonical(config.find("model_type")->text);
+  for (const auto& [start, type] : {std::pair{"qwen", "qwen3"},
+                                    {"gemma", "gemma4"},
+                                    {"olmo", "olmo3"},
+                                    {"cohere", "cohere2"},
+                                    {"glm", "glm4"},
+                                    {"phi", "phi3"},
+                                    {"mistral", "mistral"}})
+    if (name.starts_with(start)) return type;
+  return "llama";
+}
+
+ModelFamily family_of(Translation& t, bool is_chosen) {
+  const Node type = t.need("model_type");
+  for (const ModelFamily& family : all_families())
+    if (has_word(family.model_types, canonical(as_text(type)))) return family;
+  if (is_chosen) refuse(type, fmt::format("'read_as' names no known family{}", suggestion(type.text, known_types())));
+  refuse(type,
+         fmt::format("model_type {0} is not known to this version. The nearest family is '{1}': if its layers are "
+                     "the same, write model: {{extends: CONFIG, read_as: {1}}}. Or describe the model inline, as "
+                     "in model: {{layers: 32, hidden: 4096, heads: 32, kv_heads: 8, ffn: 14336, vocab: 128256}}",
+                     quote(type.text), nearest_type(t.config())));
 }
 
 bool is_off(const Node& value) {
@@ -39,105 +110,35 @@ void refuse_unread_structure(const Translation& t) {
       "num_experts num_local_experts n_routed_experts n_shared_experts shared_expert_intermediate_size moe_latent_size "
       "kv_lora_rank index_topk attention_chunk_size hybrid_override_pattern block_configs num_kv_shared_layers "
       "cross_attention_layers add_cross_attention is_encoder_decoder use_bidirectional_attention parallel_attn "
-      "multi_query sparse_attention_config mlp_layer_types indexer_types";
+      "multi_query sparse_attention_config mlp_layer_types indexer_types hc_mult compress_ratios per_layer_config "
+      "hidden_size_per_layer_input layers_block_type hybrid_layer_pattern linear_attn_config linear_num_key_heads "
+      "moe_num_experts enable_moe_block mamba_n_heads mamba_num_heads shared_intermediate_size";
   for (const Node& value : t.config().children)
-    if (has_word(structural, value.key) && !is_off(value) && !t.has_read(value.key))
-      refuse(value, fmt::format("{} changes the layers in a way that this version cannot read for model_type {}; "
-                                "describe the model inline",
-                                quote(value.key), quote(t.config().find("model_type")->text)));
+    if (has_word(structural, value.key) && !is_off(value) && !t.has_read(value.key)) t.lack(value, quote(value.key));
 }
 
 }  // namespace
 
-Translation::Translation(const Node& config) : config_(config), model_(config.derived(Node::Kind::map)) {}
-
-std::optional<Node> Translation::get(std::string_view theirs, const std::string& fallback) {
-  read_.emplace(theirs);
-  if (const Node* value = config_.find(theirs)) return value->is_null() ? std::nullopt : std::optional(*value);
-  return fallback.empty() ? std::nullopt : std::optional(config_.derived(Node::Kind::scalar, fallback));
-}
-
-Node Translation::need(std::string_view theirs, const std::string& fallback) {
-  std::optional<Node> value = get(theirs, fallback);
-  if (!value) refuse(config_, fmt::format("the config has no '{}'", theirs));
-  return std::move(*value);
-}
-
-bool Translation::flag(std::string_view theirs) {
-  const std::optional<Node> value = get(theirs);
-  return value && as_flag(*value);
-}
-
-std::int64_t Translation::number(std::string_view theirs, const std::string& fallback) {
-  const std::optional<Node> value = get(theirs, fallback);
-  return value ? as_size_or_zero(*value) : 0;
-}
-
-bool Translation::lists(std::string_view theirs, std::int64_t layer) {
-  const std::optional<Node> list = get(theirs);
-  if (!list) return false;
-  if (std::ssize(as_list(*list)) > limits::layers) refuse_value(*list, "a list of layers");
-  return std::ranges::any_of(list->children, [&](const Node& item) { return as_size_or_zero(item) == layer; });
-}
-
-void Translation::set(std::string_view ours, Node value) {
-  Node* map = &model_;
-  if (const std::size_t dot = ours.find('.'); dot != std::string_view::npos) {
-    map = model_.find(ours.substr(0, dot));
-    if (!map) map = &model_.put(ours.substr(0, dot), value.derived(Node::Kind::map));
-    ours.remove_prefix(dot + 1);
-  }
-  map->put(ours, std::move(value));
-}
-
-void Translation::set(std::string_view ours, std::string_view text) {
-  set(ours, config_.derived(Node::Kind::scalar, std::string(text)));
-}
-
-void Translation::copy(std::string_view theirs, std::string_view ours, const std::string& fallback) {
-  if (std::optional<Node> value = get(theirs, fallback)) set(ours, std::move(*value));
-}
-
-std::int64_t Translation::layers() const { return Count{.most = limits::layers}(*model_.find("layers")); }
-
-void Translation::set_list(std::string_view ours, const std::function<std::string_view(std::int64_t)>& item) {
-  Node list = config_.derived(Node::Kind::list);
-  for (std::int64_t layer = 0; layer < layers(); ++layer)
-    list.children.push_back(config_.derived(Node::Kind::scalar, std::string(item(layer))));
-  set(ours, std::move(list));
-}
-
-void Translation::set_mixers(const std::function<Mixer(std::int64_t)>& rule) {
-  constexpr auto their_names =
-      std::to_array<std::string_view>({"full_attention", "sliding_attention", "chunked_attention", "linear_attention"});
-  const std::array kinds{model_.find("latent") ? Mixer::latent : Mixer::full, Mixer::sliding, Mixer::chunked,
-                         Mixer::linear};
-  const std::optional<Node> types = get("layer_types");
-  if (types && std::ssize(as_list(*types)) != layers()) refuse_value(*types, "a list with one item for each layer");
-  std::set<Mixer> used;
-  set_list("mixers", [&](std::int64_t layer) {
-    const Mixer mixer = types ? kinds.at(as_choice(types->children[layer], their_names)) : rule(layer);
-    used.insert(mixer);
-    return mixer_names.at(static_cast<std::size_t>(mixer));
-  });
-  if (!used.contains(Mixer::sliding) && model_.find("window")) model_.take("window");
-  if (!used.contains(Mixer::chunked) && model_.find("chunk")) model_.take("chunk");
-}
-
-void Translation::set_feed_forwards(const std::function<FeedForward(std::int64_t)>& rule) {
-  set_list("feed_forwards",
-           [&](std::int64_t layer) { return feed_forward_names.at(static_cast<std::size_t>(rule(layer))); });
-}
-
 Node from_hugging_face(Node config) {
   const auto is_telling = [](const Node& child) { return has_word("model_type architectures hidden_size", child.key); };
   if (std::ranges::none_of(config.children, is_telling)) return config;
-  const Node text = text_model(config);
+  Node text = text_model(config);
+  const Node* read_as = config.find("read_as");
+  if (read_as) text.put("model_type", *read_as);
+
   Translation t(text);
-  translate_family(t);
-  if (!t.has_read("layer_types") && t.get("layer_types")) t.set_mixers([](std::int64_t) { return Mixer::full; });
+  const ModelFamily family = family_of(t, read_as != nullptr);
+  family.translate(t);
+  if (!t.has_read("layer_types") && text.find("layer_types"))
+    t.set_mixers([&](std::int64_t) { return t.model().find("latent") ? Mixer::latent : Mixer::full; });
   refuse_unread_structure(t);
+  translate_towers(t, config, family.tower);
   translate_precision(t);
+  if (read_as)
+    t.add_caveat(
+        fmt::format("The config is read as {}, so any layer that the family lacks is left out; hold the count of "
+                    "parameters against the model card.",
+                    canonical(read_as->text)));
   return t.model();
 }
 

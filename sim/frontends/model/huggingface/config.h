@@ -12,5 +12,7 @@ Node from_hugging_face(Node config);
 
 // Under this key that form says why it lacks a `precision`. That is an error only if the user gives none.
 constexpr std::string_view unread_quantization = "unread quantization";
+// And under this one, it lists what the user should know of the config.
+constexpr std::string_view config_caveats = "config caveats";
 
 }  // namespace streamsim

@@ -18,19 +18,20 @@ std::vector<Sequences> in_chunks(const Sequences& whole, std::int64_t chunk) {
   return pieces;
 }
 
-// An fp8 cache lets the prefill kernel multiply in fp8 too.
-Attention local_sizes(const BlockBuilder& block, Mixer mixer) {
-  const ModelSpec& model = block.model();
+// An fp8 cache lets the prefill kernel multiply in fp8 too. Keys and values of two widths cost what their mean would.
+Attention grouped_sizes(const BlockBuilder& block) {
+  const Layer& layer = block.layer();
   const Precision& precision = block.step().precision;
   const bool in_fp8 = precision.kv_cache == DType::fp8 && !block.decodes() && block.device().multiplies(DType::fp8);
   const Sequences& sequences = block.batch().sequences;
-  return {.sequences = mixer == Mixer::chunked ? in_chunks(sequences, model.chunk) : std::vector<Sequences>{sequences},
-          .heads = model.heads / block.parallel().tp,
-          .kv_heads = ceil_div(model.kv_heads, block.parallel().tp),
-          .head_dim = model.head_dim,
+  return {.sequences =
+              layer.mixer == Mixer::chunked ? in_chunks(sequences, layer.chunk) : std::vector<Sequences>{sequences},
+          .heads = layer.heads / block.parallel().tp,
+          .kv_heads = ceil_div(layer.kv_heads, block.parallel().tp),
+          .head_dim = ceil_div(layer.head_dim + layer.v_head_dim, 2),
           .dtype = in_fp8 ? DType::fp8 : precision.base(),
           .kv_dtype = precision.kv_cache,
-          .window = mixer == Mixer::sliding ? model.window : 0};
+          .window = layer.mixer == Mixer::sliding ? layer.window : 0};
 }
 
 // The whole square of scores goes through memory at each step, masked or not.
@@ -142,6 +143,47 @@ TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& key
   });
 }
 
+struct Projected {
+  TensorId queries;
+  TensorId keys;
+  TensorId values;
+  TensorId gate;  // where the layer has one
+};
+
+// Keys and values that the layer does not project are views, which stand for those that it borrows.
+Projected project(BlockBuilder& block, TensorId input, const Attention& sizes) {
+  const Layer& layer = block.layer();
+  const std::int64_t k_width = checked_product(sizes.kv_heads, layer.head_dim);
+  const std::int64_t v_width = checked_product(sizes.kv_heads, layer.v_head_dim);
+  std::vector<BlockBuilder::Part> parts{{Module::q, checked_product(sizes.heads, layer.head_dim)}};
+  if (layer.has(Module::k)) parts.push_back({Module::k, k_width});
+  if (layer.has(Module::v)) parts.push_back({Module::v, v_width});
+  if (layer.output_gate) parts.push_back({Module::q, checked_product(sizes.heads, layer.v_head_dim)});
+  const Tensors made = block.linears("qkv", "qkv_split", input, parts, layer.qkv_bias);
+  if (!layer.shares_cache) return {made[0], made[1], made[layer.keys_as_values ? 1 : 2], made.back()};
+  return {made[0], block.view("shared_keys", made[0], block.rows(input), k_width),
+          block.view("shared_values", made[0], block.rows(input), v_width), made.back()};
+}
+
+// With their norms and rope.
+Tensors queries_and_keys(BlockBuilder& block, const Projected& projected) {
+  const Layer& layer = block.layer();
+  Tensors qk{projected.queries};
+  if (!layer.shares_cache) qk.push_back(projected.keys);
+  Tensors sums;  // of squares, two in fp32 for each token
+  if (layer.qk_norm_kind == QkNormKind::across_heads && block.parallel().tp > 1)
+    sums.push_back(block.collective("qk_norm_reduce", OpKind::all_reduce,
+                                    block.view("qk_squares", qk[0], block.rows(qk[0]), 4), {block.parallel().tp},
+                                    block.rows(qk[0])));
+  for (std::size_t each = 0; layer.qk_norm && each < qk.size(); ++each) {
+    qk[each] = block.norm(each == 0 ? "q_norm" : "k_norm", qk[each],
+                          layer.qk_norm_kind == QkNormKind::shared ? layer.head_dim : block.width(qk[each]));
+    block.last_operator().after = sums;
+  }
+  if (!block.model().learned_positions) qk = block.add({.name = "rope", .kind = OpKind::rope, .inputs = qk});
+  return {qk[0], layer.shares_cache ? projected.keys : qk[1]};
+}
+
 }  // namespace
 
 Group context_group(const BlockBuilder& block) { return {block.parallel().cp, block.parallel().tp, Channel::context}; }
@@ -173,39 +215,33 @@ TensorId merge_shares(BlockBuilder& block, TensorId attended) {
   });
 }
 
-TensorId grouped_query_mixer(BlockBuilder& block, TensorId input, Mixer mixer) {
-  const ModelSpec& model = block.model();
-  Attention sizes = local_sizes(block, mixer);
-  const std::int64_t q_width = checked_product(sizes.heads, model.head_dim);
-  const std::int64_t kv_width = checked_product(sizes.kv_heads, model.head_dim);
-  Shape widths{q_width, kv_width, kv_width};
-  if (model.output_gate) widths.push_back(q_width);
-  const std::int64_t columns =
-      checked_sum(checked_product(q_width, model.output_gate ? 2 : 1), checked_product(2, kv_width));
-  const Tensors projected = block.split("qkv_split", block.linear("qkv", input, columns, model.qkv_bias), widths);
-  Tensors qk{projected[0], projected[1]};
-  if (model.qk_norm) qk = {block.norm("q_norm", qk[0], model.head_dim), block.norm("k_norm", qk[1], model.head_dim)};
-  if (!model.learned_positions) qk = block.add({.name = "rope", .kind = OpKind::rope, .inputs = qk});
+TensorId grouped_query_mixer(BlockBuilder& block, TensorId input) {
+  const Layer& layer = block.layer();
+  Attention sizes = grouped_sizes(block);
+  const Projected projected = project(block, input, sizes);
+  const Tensors qk = queries_and_keys(block, projected);
+  const Tensors keys_and_values{qk[1], projected.values};
+  Tensors inputs = block.trains() || layer.shares_cache
+                       ? Tensors{qk[0], qk[1], projected.values}
+                       : Tensors{qk[0], write_cache(block, "cache", keys_and_values, layer.reach(), sizes.kv_dtype)};
+  if (layer.attention_sinks) inputs.push_back(block.weight("sinks", {sizes.heads}));
 
-  const Tensors keys_and_values{qk[1], projected[2]};
-  const std::int64_t reach = mixer == Mixer::chunked ? model.chunk : sizes.window;
-  Tensors inputs = block.trains() ? Tensors{qk[0], qk[1], projected[2]}
-                                  : Tensors{qk[0], write_cache(block, "cache", keys_and_values, reach, sizes.kv_dtype)};
-  if (model.attention_sinks) inputs.push_back(block.weight("sinks", {sizes.heads}));
   TensorId attended = 0;
   if (block.parallel().cp == 1 || block.decodes()) {
     for (Sequences& each : sizes.sequences) each = with_own_share_of_cache(block, each);
     sizes.window = ceil_div(sizes.window, block.parallel().cp);
     attended = merge_shares(block, attend(block, "attention", inputs, sizes));
-  } else if (mixer == Mixer::full && block.parallel().cp_exchange == CpExchange::ring) {
+  } else if (layer.mixer == Mixer::full && block.parallel().cp_exchange == CpExchange::ring) {
     attended = attend_round_a_ring(block, inputs, keys_and_values, sizes);
   } else {
     attended = attend_by_heads(block, inputs, keys_and_values, sizes);
   }
-  if (model.output_gate)
+  if (layer.v_head_dim != layer.head_dim)
+    attended = block.view("attended", attended, block.rows(attended), checked_product(sizes.heads, layer.v_head_dim));
+  if (layer.output_gate)
     attended = block.tagged(Tag::attention,
-                            [&] { return block.apply("attention_gate", OpKind::mul, {attended, projected[3]}); });
-  return block.linear("attn_out", attended, model.hidden, model.out_bias);
+                            [&] { return block.apply("attention_gate", OpKind::mul, {attended, projected.gate}); });
+  return block.linear("attn_out", attended, block.model().hidden, block.format(Module::o), layer.out_bias);
 }
 
 }  // namespace streamsim

@@ -9,42 +9,63 @@
 namespace streamsim {
 namespace {
 
-using WeightKind = BlockBuilder::WeightKind;
+// The modules of an MLP.
+struct Projections {
+  Module gate = Module::gate;
+  Module up = Module::up;
+  Module down = Module::down;
+};
 
-TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std::int64_t width) {
-  const ModelSpec& model = block.model();
+TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std::int64_t width,
+             const Projections& modules) {
+  const Layer& layer = block.layer();
   TensorId hidden = 0;
-  if (model.gated_mlp) {
-    const Tensors halves = block.split(
-        prefix + "gate_split", block.linear(prefix + "gate_up", input, 2 * width, model.mlp_bias), {width, width});
+  if (layer.gated_mlp) {
+    const Tensors halves = block.linears(prefix + "gate_up", prefix + "gate_split", input,
+                                         {{modules.gate, width}, {modules.up, width}}, layer.mlp_bias);
     const TensorId gate = block.apply(prefix + "activation", OpKind::silu, {halves[0]});
     block.last_operator().recomputed = !block.step().software.keeps_activation;
     hidden = block.apply(prefix + "gate_mul", OpKind::mul, {gate, halves[1]});
   } else {
-    hidden =
-        block.apply(prefix + "activation", OpKind::gelu, {block.linear(prefix + "up", input, width, model.mlp_bias)});
+    hidden = block.apply(prefix + "activation", OpKind::gelu,
+                         {block.linear(prefix + "up", input, width, block.format(modules.up), layer.mlp_bias)});
   }
-  return block.linear(prefix + "down", hidden, model.hidden, model.mlp_bias);
+  return block.linear(prefix + "down", hidden, block.model().hidden, block.format(modules.down), layer.mlp_bias);
 }
 
 TensorId shared_experts(BlockBuilder& block, TensorId input, int ranks) {
-  const ExpertsSpec& experts = block.model().experts;
-  const TensorId result = mlp(block, "shared_", input, ceil_div(experts.shared_ffn, ranks));
-  return experts.shared_gate ? block.apply("shared_scale", OpKind::mul,
-                                           {result, block.linear("shared_gate", input, 1, false, WeightKind::base)})
-                             : result;
+  const ExpertsSpec& experts = block.layer().experts;
+  if (experts.own_norms) input = block.norm("shared_norm", input, block.model().hidden);
+  const TensorId result = mlp(block, "shared_", input, ceil_div(experts.shared_ffn, ranks),
+                              {Module::shared_gate, Module::shared_up, Module::shared_down});
+  if (!experts.shared_gate) return result;
+  return block.apply("shared_scale", OpKind::mul, {result, block.linear("shared_gate", input, 1, block.wide())});
 }
 
+// With norms of its own, the router has one too, and a scale for each expert that costs what a bias would.
 TensorId router(BlockBuilder& block, TensorId input) {
-  return block.linear("router", input, block.model().experts.count, block.model().experts.bias, WeightKind::base);
+  const ExpertsSpec& experts = block.layer().experts;
+  if (experts.own_norms) input = block.norm("router_norm", input, block.model().hidden);
+  return block.linear("router", input, experts.count, block.wide(), experts.bias || experts.own_norms);
+}
+
+// Of the rows that routed experts take and give.
+std::int64_t routed_width(const BlockBuilder& block) {
+  return block.layer().experts.latent > 0 ? block.layer().experts.latent : block.model().hidden;
+}
+
+// Into that width, or out of it. Every rank has the whole projection.
+TensorId resized(BlockBuilder& block, const std::string& name, TensorId input, std::int64_t width) {
+  if (block.layer().experts.latent == 0) return input;
+  return block.linear(name, input, width, block.format(Module::expert_latent), block.layer().mlp_bias);
 }
 
 // Replicas with a shorter batch pad it for attention, but send the experts only their real tokens. `filled` is
 // their share of the padded ones in the whole step, and so in each micro-batch or other part of it.
 Experts routed_sizes(const BlockBuilder& block) {
   const ParallelSpec& parallel = block.parallel();
-  const ExpertsSpec& experts = block.model().experts;
-  const Precision precision = block.precision(WeightKind::experts);
+  const ExpertsSpec& experts = block.layer().experts;
+  const Format format = block.format(Module::experts);
   const int ranks = parallel.ep * parallel.moe_tp;
   const std::int64_t batch = block.step().workload.batch;
   const std::int64_t replicas = ceil_div(ranks, parallel.tp * parallel.cp);
@@ -52,18 +73,18 @@ Experts routed_sizes(const BlockBuilder& block) {
   const double filled =
       replicas == 1 ? 1 : static_cast<double>(real) / static_cast<double>(replicas * ceil_div(batch, parallel.dp));
   return {.tokens = checked_round(std::ceil(static_cast<double>(rows_for_group(block, ranks)) * filled - 1e-9)),
-          .hidden = block.model().hidden,
+          .hidden = routed_width(block),
           .intermediate = experts.ffn,
           .experts = experts.count,
           .top_k = experts.top_k,
           .moe_tp = parallel.moe_tp,
           .ep = parallel.ep,
-          .dtype = precision.activations,
-          .weight_dtype = precision.weights,
+          .dtype = format.activations,
+          .weight_dtype = format.weights,
           .routing = block.step().workload.routing,
-          .gated = block.model().gated_mlp,
-          .scale_bytes = scale_bytes(precision),
-          .scale_group = scale_group(precision),
+          .gated = block.layer().gated_mlp,
+          .scale_bytes = format.scale_bytes_for_a_weight(routed_width(block)),
+          .scale_group = format.kernel_scale_group(),
           .cold = true};
 }
 
@@ -74,10 +95,10 @@ TensorId routed_experts(BlockBuilder& block, Tensors inputs) {
   const std::int64_t projections = sizes.gated ? 2 : 1;
   const std::int64_t rows = block.rows(inputs[0]);
   inputs.push_back(block.weight("routed", {sizes.experts / sizes.ep, projections + 1, sizes.hidden, width},
-                                WeightKind::experts, BufferTag::routed_experts));
-  if (block.model().experts.bias)
+                                block.format(Module::experts), BufferTag::routed_experts));
+  if (block.layer().experts.bias)
     inputs.push_back(block.weight("routed_bias", {sizes.experts / sizes.ep, projections * width + sizes.hidden},
-                                  WeightKind::base, BufferTag::routed_experts));
+                                  block.wide(), BufferTag::routed_experts));
   const TensorType scratch =
       block.activation(checked_round(std::ceil(busiest_load(sizes).rows)), sizes.hidden + projections * width);
   return block.apply("experts", OpKind::moe, inputs,
@@ -120,7 +141,7 @@ Traffic traffic_of(const BlockBuilder& block) {
   const double mean_rows = static_cast<double>(sizes.tokens) * static_cast<double>(sizes.top_k) / parallel.ep;
   const double excess = sizes.routing.kind == Routing::balanced ? 0 : busiest_load(sizes).rows / mean_rows - 1;
   const auto own = static_cast<double>(rows_for_group(block, 1));
-  const ExpertsSpec& experts = block.model().experts;
+  const ExpertsSpec& experts = block.layer().experts;
   if (permutes_tokens(block) || backend == Backend::deepep_low_latency) {
     const double rows = own * static_cast<double>(experts.top_k) * (1 + excess);
     return {placement, backend, rows, checked_round(std::ceil(rows))};
@@ -132,7 +153,7 @@ Traffic traffic_of(const BlockBuilder& block) {
 
 TensorId exchange(BlockBuilder& block, std::string name, Tensors inputs, const Traffic& traffic, std::int64_t rows) {
   const DType dtype = block.type(inputs[0]).dtype;
-  const std::int64_t hidden = block.model().hidden;
+  const std::int64_t hidden = routed_width(block);
   const double copies = std::max(1.0, static_cast<double>(traffic.rows_received) / traffic.rows_sent);
   return block
       .add({.name = std::move(name),
@@ -154,7 +175,7 @@ TensorId permuted(BlockBuilder& block, std::string name, TensorId input, std::in
 }
 
 std::int64_t routed_rows(const BlockBuilder& block) {
-  return checked_product(rows_for_group(block, 1), block.model().experts.top_k);
+  return checked_product(rows_for_group(block, 1), block.layer().experts.top_k);
 }
 
 }  // namespace
@@ -169,11 +190,16 @@ double domains_reached(const ExpertsSpec& experts, std::int64_t domains) {
   return open * (1 - chance_of_missing(candidates, candidates / open, experts.top_k));
 }
 
+TensorId dense_mlp(BlockBuilder& block, TensorId input) {
+  return mlp(block, "", input, block.layer().ffn / block.parallel().mlp_tp, {});
+}
+
 Tensors dense_block(BlockBuilder& block) {
   const int ranks = block.parallel().mlp_tp;
   const Entry entry = enter(block, "mlp");
-  const TensorId input = gather_input(block, "mlp", block.quantised("mlp", entry.normed, WeightKind::linear), ranks);
-  return {entry.residual, reduce_output(block, "mlp", mlp(block, "", input, block.model().ffn / ranks), ranks)};
+  const TensorId input =
+      gather_input(block, "mlp", block.quantised_for("mlp", entry.normed, {Module::gate, Module::up}), ranks);
+  return {entry.residual, reduce_output(block, "mlp", dense_mlp(block, input), ranks)};
 }
 
 bool dispatches_tokens(const ParallelSpec& parallel) {
@@ -184,8 +210,13 @@ Tensors local_experts_block(BlockBuilder& block) {
   const int ranks = block.parallel().ep * block.parallel().moe_tp;
   const Entry entry = enter(block, "moe");
   const TensorId input = gather_input(block, "moe", entry.normed, ranks);
-  TensorId partial = routed_experts(block, {input, router(block, input)});
-  if (block.model().experts.shared_ffn > 0)
+  const TensorId choices = router(block, input);
+  TensorId partial = routed_experts(block, {resized(block, "latent_in", input, routed_width(block)), choices});
+  partial = resized(block, "latent_out", partial, block.model().hidden);
+  if (block.layer().experts.own_norms)  // each branch must be whole for its norm
+    return {entry.residual, reduce_output(block, "moe", partial, ranks),
+            reduce_output(block, "shared", shared_experts(block, input, ranks), ranks)};
+  if (block.layer().experts.shared_ffn > 0)
     partial = block.apply("shared_add", OpKind::add, {partial, shared_experts(block, input, ranks)});
   return {entry.residual, reduce_output(block, "moe", partial, ranks)};
 }
@@ -196,14 +227,14 @@ Tensors dispatch_block(BlockBuilder& block) {
   const TensorId own = gather_input(block, "moe", entry.normed, 1);
   const TensorId choices = router(block, own);
   const Traffic traffic = traffic_of(block);
-  const TensorId received = exchange(
-      block, "dispatch",
-      {permuted(block, "permute", block.quantised("dispatch", own, WeightKind::experts), routed_rows(block)), choices},
-      traffic, traffic.rows_received);
+  const TensorId sent =
+      block.quantised("dispatch", resized(block, "latent_in", own, routed_width(block)), block.format(Module::experts));
+  const TensorId received = exchange(block, "dispatch", {permuted(block, "permute", sent, routed_rows(block)), choices},
+                                     traffic, traffic.rows_received);
   const int ranks = block.parallel().moe_tp;
   Tensors outputs{entry.residual, block.collective("dispatch_gather", OpKind::all_gather, received,
                                                    {ranks, 1, Channel::expert}, traffic.rows_received * ranks)};
-  if (block.model().experts.shared_ffn > 0) outputs.push_back(shared_experts(block, own, 1));
+  if (block.layer().experts.shared_ffn > 0) outputs.push_back(shared_experts(block, own, 1));
   return outputs;
 }
 
@@ -222,6 +253,18 @@ Tensors unpermute_block(BlockBuilder& block) {
   Tensors outputs = block.carried();
   outputs[1] = permuted(block, "unpermute", outputs[1], rows_for_group(block, 1));
   return outputs;
+}
+
+Tensors latent_out_block(BlockBuilder& block) {
+  Tensors outputs = block.carried();
+  outputs[1] = resized(block, "latent_out", outputs[1], block.model().hidden);
+  return outputs;
+}
+
+Tensors branch_norms_block(BlockBuilder& block) {
+  const Tensors& carried = block.carried();
+  return {carried[0], block.norm("routed_post_norm", carried[1], block.model().hidden),
+          block.norm("shared_post_norm", carried[2], block.model().hidden)};
 }
 
 Tensors regather_block(BlockBuilder& block) {

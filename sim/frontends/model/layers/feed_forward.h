@@ -4,6 +4,8 @@
 
 namespace streamsim {
 
+TensorId dense_mlp(BlockBuilder& block, TensorId input);  // gives this rank's partial result
+
 // Blocks, as in blocks.h.
 Tensors dense_block(BlockBuilder& block);
 
@@ -14,8 +16,10 @@ Tensors local_experts_block(BlockBuilder& block);
 bool dispatches_tokens(const ParallelSpec& parallel);
 Tensors dispatch_block(BlockBuilder& block);
 Tensors combine_block(BlockBuilder& block);
-Tensors unpermute_block(
-    BlockBuilder& block);  // after a plain all-to-all, and apart from it so that other work can come between
+// After a plain all-to-all, and apart from it so that other work can come between.
+Tensors unpermute_block(BlockBuilder& block);
+Tensors latent_out_block(BlockBuilder& block);
+Tensors branch_norms_block(BlockBuilder& block);
 Tensors regather_block(BlockBuilder& block);
 
 // How many of `domains` equal shares of the experts a token's choices fall in, on average.

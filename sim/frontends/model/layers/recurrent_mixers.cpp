@@ -68,32 +68,35 @@ TensorId scan(BlockBuilder& block, const Scan& shape, Tensors inputs) {
 TensorId gated_output(BlockBuilder& block, TensorId scanned, TensorId gate, std::int64_t norm_length) {
   const TensorId normed =
       block.apply("scan_norm", OpKind::rms_norm, {scanned, block.weight("scan_norm", {norm_length}), gate});
-  return block.linear("scan_out", normed, block.model().hidden);
+  return block.linear("scan_out", normed, block.model().hidden, block.format(Module::scan_out));
 }
 
 }  // namespace
 
 TensorId linear_mixer(BlockBuilder& block, TensorId input) {
-  const LinearSpec& linear = block.model().linear;
+  const LinearSpec& linear = block.layer().linear;
   const std::int64_t heads = linear.value_heads / block.parallel().tp;
   const std::int64_t values = checked_product(heads, linear.value_dim);
   const std::int64_t mixed =
       checked_sum(checked_product(2, linear.key_heads / block.parallel().tp, linear.key_dim), values);
-  const Tensors parts = block.split(
-      "scan_split", block.linear("scan_in", input, checked_sum(mixed, values + 2 * heads)), {mixed, values, 2 * heads});
+  const Tensors parts =
+      block.split("scan_split",
+                  block.linear("scan_in", input, checked_sum(mixed, values + 2 * heads), block.format(Module::scan_in)),
+                  {mixed, values, 2 * heads});
   const TensorId scanned = scan(block, {OpKind::linear_attention, heads, linear.key_dim, linear.value_dim, 3, 2},
                                 {convolve(block, parts[0], linear.conv, false), parts[2]});
   return gated_output(block, scanned, parts[1], linear.value_dim);
 }
 
 TensorId mamba_mixer(BlockBuilder& block, TensorId input) {
-  const MambaSpec& mamba = block.model().mamba;
+  const MambaSpec& mamba = block.layer().mamba;
   const std::int64_t heads = mamba.heads / block.parallel().tp;
   const std::int64_t inner = checked_product(heads, mamba.head_dim);
   const std::int64_t mixed =
       checked_sum(inner, checked_product(2, ceil_div(mamba.groups, block.parallel().tp), mamba.state));
-  const Tensors parts = block.split("scan_split", block.linear("scan_in", input, checked_sum(mixed, inner + heads)),
-                                    {mixed, inner, heads});
+  const Tensors parts = block.split(
+      "scan_split", block.linear("scan_in", input, checked_sum(mixed, inner + heads), block.format(Module::scan_in)),
+      {mixed, inner, heads});
   const TensorId scanned = scan(block, {OpKind::mamba_scan, heads, mamba.state, mamba.head_dim, 2, 3},
                                 {convolve(block, parts[0], mamba.conv, mamba.conv_bias), parts[2]});
   return gated_output(block, scanned, parts[1], inner);

@@ -10,14 +10,37 @@ std::int64_t residual_rows(const BlockBuilder& block) {
   return block.parallel().sequence_parallel ? rows_for_group(block, 1) : block.tokens();
 }
 
+std::int64_t residual_width(const BlockBuilder& block) {
+  return checked_product(block.model().hidden, block.model().residual_streams);
+}
+
 TensorId sum_carried(BlockBuilder& block, const std::string& name) {
-  return block.carried().size() == 1 ? block.carried().front()
-                                     : block.apply(name + "_add", OpKind::add, block.carried());
+  const Tensors& carried = block.carried();
+  const std::int64_t streams = block.model().residual_streams;
+  const bool is_whole = carried.size() == 1 && (streams == 1 || block.width(carried[0]) == residual_width(block));
+  if (is_whole) return carried[0];
+  if (streams == 1) return block.apply(name + "_add", OpKind::add, carried);
+  // Each stream becomes a mix of all of them and of the results.
+  return block.streamed(name + "_mix", carried, block.activation(block.rows(carried[0]), residual_width(block)),
+                        2.0 * static_cast<double>(streams + 1));
+}
+
+// Hyper-connections weigh the streams by a small product of them all, which also gives the weights of the next mix.
+static TensorId join_streams(BlockBuilder& block, const std::string& name, TensorId residual) {
+  const std::int64_t streams = block.model().residual_streams;
+  if (streams == 1) return residual;
+  const bool mixes_again = block.is_in_a_layer();
+  const TensorId weights =
+      block.linear(name + "_weigh", residual, streams * (mixes_again ? streams + 2 : 1), block.wide(), true);
+  return block.streamed(name + "_join", {residual, weights, block.weight(name + "_scales", {mixes_again ? 3 : 1})},
+                        block.activation(block.rows(residual), block.model().hidden), 2);
 }
 
 Entry enter(BlockBuilder& block, const std::string& name) {
   const TensorId residual = sum_carried(block, name);
-  return {residual, block.norm(name + "_norm", residual, block.model().hidden)};
+  const TensorId joined = join_streams(block, name, residual);
+  if (block.is_in_a_layer() && block.layer().post_norms_only) return {residual, joined};
+  return {residual, block.norm(name + "_norm", joined, block.model().hidden)};
 }
 
 TensorId gather_input(BlockBuilder& block, const std::string& name, TensorId input, int ranks) {

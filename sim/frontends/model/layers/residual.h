@@ -7,6 +7,7 @@
 namespace streamsim {
 
 std::int64_t residual_rows(const BlockBuilder& block);
+std::int64_t residual_width(const BlockBuilder& block);
 std::int64_t rows_for_group(const BlockBuilder& block, int ranks);  // the tokens of that many neighbouring ranks
 
 struct Entry {

@@ -44,58 +44,87 @@ void check_degree(std::string_view key, int degree, Judge judge) {
                       fmt::format("{0} {1} {2}; {0} {3} works", key, degree, broken, near));
 }
 
+// The rules of all kinds of layer for one degree. `judge` adds those of one kind.
+template <class Judge>
+void check_layers(const ModelSpec& model, std::string_view key, int degree, Judge judge) {
+  check_degree(key, degree, [&](int tried) {
+    Rules rules(tried);
+    for (const Layer& layer : model.kinds) judge(rules, layer, tried);
+    return rules;
+  });
+}
+
 void check_attention_layout(const ModelSpec& model, const ModelStep& step) {
   const ParallelSpec& parallel = step.parallel;
-  const bool has_window = model.has(Mixer::sliding) || model.has(Mixer::chunked);
-  const bool has_grouped = has_window || model.has(Mixer::full);
-  check_degree("tp", parallel.tp, [&](int tp) {
-    return Rules(tp)
-        .divides(model.heads, "heads", has_grouped || model.has(Mixer::latent))
-        .nests_with(model.kv_heads, "kv_heads", has_grouped)
-        .divides(model.linear.key_heads, "key heads of linear attention", model.has(Mixer::linear))
-        .divides(model.mamba.heads, "Mamba heads", model.has(Mixer::mamba))
-        .divides(model.ffn, "columns of the MLP", model.has(FeedForward::dense) && parallel.mlp_tp == parallel.tp);
+  check_layers(model, "tp", parallel.tp, [&](Rules& rules, const Layer& layer, int /*tp*/) {
+    rules.divides(layer.heads, "heads", layer.has(Module::q))
+        .nests_with(layer.kv_heads, "kv_heads", is_grouped_query(layer.mixer))
+        .divides(layer.compressed.out_groups, "groups of the output projection", layer.mixer == Mixer::compressed)
+        .divides(layer.linear.key_heads, "key heads of linear attention", layer.mixer == Mixer::linear)
+        .divides(layer.mamba.heads, "Mamba heads", layer.mixer == Mixer::mamba)
+        .divides(layer.ffn, "columns of the MLP", layer.has(Module::up) && parallel.mlp_tp == parallel.tp);
   });
-  const bool deals_heads = step.workload.phase != Phase::decode &&
-                           (has_window || (has_grouped && parallel.cp_exchange == CpExchange::all_to_all));
-  check_degree("cp", parallel.cp, [&](int cp) {
-    return Rules(cp)
-        .need(cp == 1 || !(model.has(Mixer::linear) || model.has(Mixer::mamba)),
+  const bool decodes = step.workload.phase == Phase::decode;
+  check_layers(model, "cp", parallel.cp, [&](Rules& rules, const Layer& layer, int cp) {
+    const bool deals_heads = !decodes && is_grouped_query(layer.mixer) &&
+                             (layer.reach() > 0 || parallel.cp_exchange == CpExchange::all_to_all);
+    rules
+        .need(cp == 1 || !layer.has(Module::scan_in),
               "cannot cut a sequence that linear attention or Mamba scans in order")
-        .need(cp <= (step.workload.phase == Phase::decode ? step.workload.context + 1 : step.workload.tokens),
+        .need(cp == 1 || layer.mixer != Mixer::compressed, "is not modelled for compressed attention")
+        .need(cp <= (decodes ? step.workload.context + 1 : step.workload.tokens),
               "is more than the tokens that it would share out")
         .need(cp <= limits::ring_ranks, "passes the limit on a ring")
-        .divides(model.heads / parallel.tp, "heads of a rank, which an all-to-all deals out", deals_heads);
+        .divides(layer.heads / parallel.tp, "heads of a rank, which an all-to-all deals out", deals_heads);
   });
 }
 
 void check_regroupings(const ModelSpec& model, const ParallelSpec& parallel) {
-  const auto regroups = [&](int ranks) {
-    return Rules(ranks).divides(parallel.stage_ranks(), "ranks of a stage").nests_with(parallel.tp, "ranks of tp");
+  const auto regroups = [&](Rules& rules) -> Rules& {
+    return rules.divides(parallel.stage_ranks(), "ranks of a stage").nests_with(parallel.tp, "ranks of tp");
   };
-  check_degree("mlp_tp", parallel.mlp_tp, [&](int ranks) {
-    return regroups(ranks).divides(model.ffn, "columns of the MLP", model.has(FeedForward::dense));
+  const auto is_parallel = [](const Layer& layer) { return layer.parallel_mlp != ParallelMlp::none; };
+  if (parallel.mlp_tp != parallel.tp && std::ranges::any_of(model.kinds, is_parallel))
+    throw ScenarioError("parallel.mlp_tp", "an MLP that runs beside attention is sharded with it; leave out mlp_tp");
+  check_layers(model, "mlp_tp", parallel.mlp_tp, [&](Rules& rules, const Layer& layer, int /*ranks*/) {
+    regroups(rules).divides(layer.ffn, "columns of the MLP", layer.has(Module::up));
   });
-  check_degree("lm_head_tp", parallel.lm_head_tp, regroups);
+  check_degree("lm_head_tp", parallel.lm_head_tp, [&](int ranks) {
+    Rules rules(ranks);
+    return regroups(rules);
+  });
   if (!model.has(FeedForward::experts)) {
     check_degree("ep", parallel.ep, [](int ep) { return Rules(ep).need(ep == 1, "needs a model with experts"); });
     if (parallel.moe_tp != parallel.tp)
       throw ScenarioError("parallel.moe_tp", "moe_tp needs a model with experts; leave it out");
     return;
   }
-  check_degree("moe_tp", parallel.moe_tp, [&](int ranks) {
-    return Rules(ranks)
-        .divides(parallel.stage_ranks(), "ranks of a stage")
-        .divides(model.experts.ffn, "columns of an expert");
+  check_layers(model, "moe_tp", parallel.moe_tp, [&](Rules& rules, const Layer& layer, int /*ranks*/) {
+    rules.divides(parallel.stage_ranks(), "ranks of a stage")
+        .divides(layer.experts.ffn, "columns of an expert", layer.has(Module::experts));
   });
   check_degree("ep", parallel.ep, [&](int ep) {
     const std::int64_t group = std::int64_t{ep} * parallel.moe_tp;
     return Rules(ep)
-        .divides(model.experts.count, "experts")
+        .divides(model.expert_count(), "experts")
         .divides(parallel.stage_ranks() / parallel.moe_tp, "groups of moe_tp ranks in a stage")
         .need(group % parallel.tp == 0 || parallel.tp % group == 0,
               "times moe_tp must divide tp, or be a multiple of it");
   });
+}
+
+void check_shared_caches(const ModelStep& step) {
+  if (step.parallel.pp == 1 || step.workload.scope == Scope::layer) return;
+  const std::vector<int> bounds = stage_bounds(step, step.parallel.pp * step.parallel.vpp);
+  for (int layer = 0; layer < std::ssize(step.model.layers); ++layer) {
+    const int first_of_stage = *std::prev(std::ranges::upper_bound(bounds, layer));
+    const std::optional<int> source = step.model.source_of(layer);
+    if (step.model.layer(layer).shares_cache && source >= 0 && source < first_of_stage)
+      throw ScenarioError("parallel.pp",
+                          fmt::format("layer {} reads the cache of layer {}, so no stage may start between "
+                                      "them; choose the stages with parallel.stage_layers, or use pp 1",
+                                      layer, *source));
+  }
 }
 
 void check_stages(const ModelStep& step) {
@@ -154,16 +183,19 @@ void check_layout(const ModelStep& step, const Device& device) {
   check_attention_layout(step.model, step);
   check_regroupings(step.model, step.parallel);
   check_stages(step);
+  check_shared_caches(step);
   if (step.workload.phase == Phase::train) check_training(step);
   if (!step.software.fused_attention && step.parallel.cp > 1)
     throw ScenarioError("parallel.cp", "cp needs fused attention; cp 1 works");
-  const DType arithmetic = step.precision.activations;
-  if (is_narrow(arithmetic) && !device.multiplies(arithmetic))
-    throw ScenarioError(
-        "precision",
-        fmt::format(
-            "{} has no {} matrix arithmetic; 'precision: {{weights: {}, activations: bf16}}' runs it weight-only",
-            device.name, name_of(arithmetic), name_of(step.precision.weights)));
+  std::set<Format> formats = formats_in(step.model, step.precision);
+  formats.insert(step.precision);
+  for (const Format& format : formats)
+    if (is_narrow(format.activations) && !device.multiplies(format.activations))
+      throw ScenarioError(
+          "precision",
+          fmt::format(
+              "{} has no {} matrix arithmetic; 'precision: {{weights: {}, activations: bf16}}' runs it weight-only",
+              device.name, name_of(format.activations), name_of(step.precision.weights)));
 }
 
 // Where the layers do not divide evenly, the embedding and the head each take a layer's place.

@@ -242,6 +242,7 @@ ModelStep read_model_step(const Fields& scenario, std::optional<int> devices) {
     if (step.workload.micro_batch && step.parallel.pp == 1)
       refuse(workload.need("micro_batch"), "'micro_batch' needs a pipeline; give parallel.pp above 1");
     step.precision = precision ? read_precision(*precision, step.model) : step.model.precision;
+    step.model = with_formats(std::move(step.model), step.precision);
     static const Software usual = load_software("trtllm");
     step.software = usual;
   }

@@ -21,9 +21,22 @@ std::string describe(const Software& software) {
 }
 
 std::string dispatcher_of(const ModelStep& step) {
-  if (step.model.experts.count == 0 || !dispatches_tokens(step.parallel)) return "";
+  if (!step.model.has(FeedForward::experts) || !dispatches_tokens(step.parallel)) return "";
   if (!step.software.dispatcher) return ", no dispatcher named: tokens go once to each node, at NCCL's speed";
   return fmt::format(", {} dispatcher", spelled(*step.software.dispatcher, dispatcher_names));
+}
+
+std::string describe_format(const Format& format) {
+  if (format.weights == format.activations) return std::string(name_of(format.weights));
+  return fmt::format("{} weights and {} activations", name_of(format.weights), name_of(format.activations));
+}
+
+std::string describe_rule(const FormatRule& rule) {
+  Words names;
+  for (const Module module : rule.modules) names.emplace_back(spelled(module, module_names));
+  const std::string modules = names.size() + 1 >= module_names.size() ? "all" : join(names, "/");
+  return fmt::format("{} in {}{}", describe_format(rule.format), modules,
+                     rule.layers.empty() ? "" : " of " + counted(std::ssize(rule.layers), "layer"));
 }
 
 }  // namespace
@@ -68,17 +81,16 @@ std::string describe_layout(const ModelStep& step) {
   if (parallel.pp > 1 && step.workload.phase == Phase::train)
     text += fmt::format(" ({})", spelled(parallel.pipeline, pipeline_names));
   if (parallel.vpp > 1) text += fmt::format(", vpp {}", parallel.vpp);
-  if (step.model.experts.count > 0) text += fmt::format(", ep {}, moe_tp {}", parallel.ep, parallel.moe_tp);
+  if (step.model.has(FeedForward::experts)) text += fmt::format(", ep {}, moe_tp {}", parallel.ep, parallel.moe_tp);
   if (parallel.mlp_tp != parallel.tp) text += fmt::format(", mlp_tp {}", parallel.mlp_tp);
   if (parallel.lm_head_tp != parallel.tp) text += fmt::format(", lm_head_tp {}", parallel.lm_head_tp);
   return parallel.sequence_parallel ? text + ", sequence parallel" : text;
 }
 
 std::string describe(const Precision& precision) {
-  std::string text(name_of(precision.weights));
-  if (precision.weights != precision.activations)
-    text += fmt::format(" weights and {} activations", name_of(precision.activations));
+  std::string text = describe_format(precision);
   if (precision.experts_only) text += fmt::format(" in routed experts, {} elsewhere", name_of(precision.base()));
+  for (const FormatRule& rule : precision.except) text += ", " + describe_rule(rule);
   if (precision.kv_cache != precision.weights) text += fmt::format(", {} cache", name_of(precision.kv_cache));
   return text;
 }

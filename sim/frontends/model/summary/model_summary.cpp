@@ -84,7 +84,7 @@ bool suits(Rewrite rewrite, Phase phase) {
 }  // namespace
 
 ModelSummary::ModelSummary(const Setup& setup, ModelStep simulated, const Result& result, const RunOptions& options)
-    : step(std::move(simulated)), model(facts_of(step.model, step.precision.kv_cache)) {
+    : step(std::move(simulated)), model(facts_of(step.model, step.precision)) {
   if (step.workload.scope != Scope::model) return;
   const ModelFlops flops = model_flops(step, setup.cluster);
   const double step_time = seconds(std::max(result.makespan(), Time{1}));
@@ -164,6 +164,7 @@ std::string ModelSummary::remedy_for_memory() const {
 std::vector<Metric> model_metrics(const ModelFacts& model) {
   return {{"parameters", model.parameters},
           {"active_parameters", model.active_parameters},
+          {"vision_parameters", model.vision_parameters},
           {"kv_bytes_per_token", model.kv_bytes_per_token},
           {"state_bytes", model.state_bytes}};
 }

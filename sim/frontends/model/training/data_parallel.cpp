@@ -46,7 +46,7 @@ int optimizer_numbers(const ModelStep& step) { return step.precision.base() == D
 Parameters parameters_of(const Graph& block, bool holds_embedding) {
   Parameters parameters;
   for (const Buffer& buffer : block.buffers)
-    if (buffer.storage == Storage::weight && !(holds_embedding && buffer.tag == BufferTag::tied_head))
+    if (buffer.storage == Storage::weight && (!holds_embedding || buffer.tag != BufferTag::tied_head))
       (buffer.tag == BufferTag::routed_experts ? parameters.routed : parameters.dense) += buffer.elements;
   return parameters;
 }

@@ -1,6 +1,7 @@
 #include "frontends/model/training/training_variants.h"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include "frontends/model/training/training.h"
 
@@ -9,10 +10,13 @@ namespace {
 
 // On one rank. Every layer has at least its dense MLP, if all of them have one.
 Bytes least_gradients_of_a_layer(const ModelStep& step) {
-  const ModelSpec& model = step.model;
-  if (std::ranges::count(model.layers, FeedForward::dense, &Layer::feed_forward) < std::ssize(model.layers)) return {};
-  return bytes_of((model.gated_mlp ? 3 : 2) * model.hidden * (model.ffn / step.parallel.mlp_tp),
-                  step.software.gradients);
+  std::int64_t least = std::numeric_limits<std::int64_t>::max();
+  for (const Layer& layer : step.model.kinds) {
+    if (layer.feed_forward != FeedForward::dense) return {};
+    least =
+        std::min(least, checked_product(layer.gated_mlp ? 3 : 2, step.model.hidden, layer.ffn / step.parallel.mlp_tp));
+  }
+  return bytes_of(least, step.software.gradients);
 }
 
 // A training step's rewrites add up, so all that bear on it come first, and then changes of one.
