@@ -22,7 +22,7 @@ using Ranges = std::map<std::string, Range>;  // by the names of Observed
 
 // One way through some layers and the head: the model's own, or that of a drafted token.
 struct Sweep {
-  std::vector<LayerKinds> layers;
+  std::vector<Layer> layers;
   int drafted = 0;    // which token, from 1
   double tokens = 0;  // these two of each sequence
   double cached = 0;
@@ -38,11 +38,19 @@ struct Sweep {
 std::vector<Sweep> sweeps_of(const Draw& draw);
 bool dispatches(const Layout& layout);  // whether tokens travel to their experts
 
+double size_of(const std::string& format);           // in bytes
+double size_with_scales(const std::string& format);  // of a weight
+double peak_of(const std::string& format);           // of the device that every draw runs on, in FLOP/s
+
 struct Arithmetic {
   Ranges flops;
   Range routed;
   double dense_weights = 0;
   double expert_weights = 0;
+  double weight_bytes = 0;  // these two in inference
+  double cache_bytes = 0;
+  Range model_flops;  // these two on one device
+  Range seconds_at_the_peak;
 };
 
 Arithmetic arithmetic_of(const Draw& draw);
@@ -50,8 +58,7 @@ Ranges traffic_of(const Draw& draw);
 double optimizer_numbers_of(const Draw& draw);
 
 // These are of the model, and know nothing of the layout.
-double parameters_of(const Draw& draw);
-double model_flops_of(const Draw& draw);
-double seconds_at_the_peak(const Draw& draw);  // of one device
+Arithmetic on_one_device(Draw draw);
+double parameters_of(Draw draw);
 
 }  // namespace streamsim::testing::laws

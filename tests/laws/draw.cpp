@@ -1,80 +1,12 @@
-// The generator. It keeps to the rules of a layout, so that few of its draws are refused.
+// The generator of steps. It keeps to the rules of a layout, so that few of its draws are refused.
 #include "laws/draw.h"
 
 #include <algorithm>
-#include <random>
+
+#include "laws/dice.h"
 
 namespace streamsim::testing::laws {
 namespace {
-
-// The standard fixes the engine's numbers and not those of its distributions.
-class Dice {
- public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
-
-  int from(int least, int most) { return least + static_cast<int>(engine_() % (most - least + 1)); }
-  bool one_in(int count) { return from(1, count) == 1; }
-  int among(const std::vector<int>& counts) { return counts[engine_() % counts.size()]; }
-  std::string word(const std::vector<std::string>& words) { return words[engine_() % words.size()]; }
-
-  int divisor_of(int count, const auto& suits) {
-    std::vector<int> divisors;
-    for (int each = 1; each <= count; ++each)
-      if (count % each == 0 && suits(each)) divisors.push_back(each);
-    return among(divisors);
-  }
-  int divisor_of(int count) {
-    return divisor_of(count, [](int) { return true; });
-  }
-
- private:
-  std::mt19937 engine_;
-};
-
-std::vector<LayerKinds> random_layers(Dice& dice) {
-  std::vector<LayerKinds> kinds(dice.from(1, 3));
-  for (LayerKinds& kind : kinds) {
-    kind.mixer = dice.word({"full", "full", "sliding", "chunked", "latent", "latent", "linear", "mamba", "none"});
-    kind.feed_forward = dice.word({"dense", "experts", "experts", kind.mixer == "none" ? "dense" : "none"});
-  }
-  std::vector<LayerKinds> layers(dice.from(2, 5));
-  for (std::size_t layer = 0; layer < layers.size(); ++layer) layers[layer] = kinds[layer % kinds.size()];
-  return layers;
-}
-
-// A stage has a divisor of 576 ranks, so every group of them divides the widths that it shards.
-Model random_model(Dice& dice) {
-  Model model{.layers = random_layers(dice),
-              .hidden = dice.among({256, 384, 4096}),
-              .heads = dice.among({8, 16, 48}),
-              .kv_heads = dice.among({1, 2, 4, 8}),
-              .head_dim = dice.among({32, 128}),
-              .ffn = 576 * dice.among({1, 2, 20}),
-              .vocab = 576 * dice.from(1, 3),
-              .window = dice.among({24, 60, 100'000}),
-              .chunk = dice.among({20, 64, 100'000}),
-              .max_positions = 20'000};
-  for (bool* flag :
-       {&model.gated_mlp, &model.tied_embeddings, &model.qk_norm, &model.qkv_bias, &model.out_bias, &model.mlp_bias,
-        &model.layer_norm, &model.post_norms, &model.learned_positions, &model.attention_sinks, &model.output_gate})
-    *flag = dice.one_in(2);
-  const bool has_indexer = dice.one_in(2);
-  model.latent = {has_indexer || dice.one_in(2) ? 96 : 0, 64, 48, 16, 40, has_indexer ? 4 : 0, 32,
-                  dice.among({12, 12, 100'000})};
-  model.linear = {4, dice.among({4, 8}), 16, 24, dice.from(2, 4)};
-  model.mamba = {8, 16, 24, dice.among({1, 2, 8}), dice.from(2, 4)};
-  const int groups = dice.among({1, 1, 4});
-  model.experts = {dice.among({8, 24, 48}),
-                   dice.from(1, 4),
-                   576 * dice.among({1, 8}),
-                   576 * dice.from(0, 2),
-                   groups,
-                   std::min(groups, 2),
-                   false,
-                   dice.one_in(2)};
-  model.experts.shared_gate = model.experts.shared_ffn > 0 && dice.one_in(2);
-  return model;
-}
 
 void draw_groups(Dice& dice, Draw& draw) {
   const Model& model = draw.model;
@@ -83,15 +15,19 @@ void draw_groups(Dice& dice, Draw& draw) {
   layout.dp = layout.shard_group = dice.from(1, 4);
   layout.sequence_parallel = layout.tp > 1 && dice.one_in(2);
   layout.cp_exchange = dice.word({"ring", "all_to_all"});
-  const bool deals_heads = !draw.decodes() && (model.has("sliding") || model.has("chunked") ||
-                                               (model.has("full") && layout.cp_exchange == "all_to_all"));
-  if (const int cp = dice.from(1, 4);
-      !model.has("linear") && !model.has("mamba") && (!deals_heads || model.heads / layout.tp % cp == 0))
-    layout.cp = cp;
+  const int cp = dice.from(1, 4);
+  const auto takes_cp = [&](const Layer& layer) {
+    if (!layer.is_grouped_query()) return layer.mixer == "latent" || layer.mixer == "none";
+    const bool deals_heads = !draw.decodes() && (layer.mixer != "full" || layout.cp_exchange == "all_to_all");
+    return !deals_heads || layer.heads / layout.tp % cp == 0;
+  };
+  if (std::ranges::all_of(model.layers, takes_cp)) layout.cp = cp;
   draw.fused_attention = layout.cp > 1 || !dice.one_in(4);
 
   const auto nests = [&](int ranks) { return ranks % layout.tp == 0 || layout.tp % ranks == 0; };
-  if (!draw.trains() && dice.one_in(2)) layout.mlp_tp = dice.divisor_of(layout.stage_ranks(), nests);
+  const auto is_apart = [](const Layer& layer) { return layer.parallel_mlp == "none"; };
+  if (!draw.trains() && std::ranges::all_of(model.layers, is_apart) && dice.one_in(2))
+    layout.mlp_tp = dice.divisor_of(layout.stage_ranks(), nests);
   if (!draw.trains() && dice.one_in(2)) layout.lm_head_tp = dice.divisor_of(layout.stage_ranks(), nests);
   if (!model.has("experts")) return;
   const int ranks = dice.one_in(3) ? layout.stage_ranks() : dice.divisor_of(layout.stage_ranks(), nests);
@@ -127,8 +63,32 @@ void draw_training(Dice& dice, Draw& draw) {
   draw.rewrites.weight_gradients = dice.one_in(2);
   draw.rewrites.prefetch = dice.one_in(2);
   const std::string format = dice.word({"bf16", "fp16", "fp32", "fp8"});
-  const std::string base = format == "fp8" ? "bf16" : format;
-  draw.formats = {format, base, format, format, base};
+  draw.formats = {format, format == "fp8" ? "bf16" : format, {format}, {format}};
+}
+
+void draw_formats(Dice& dice, Draw& draw) {
+  const std::vector<Formats> formats{
+      {},
+      {"fp32", "fp32", {"fp32"}, {"fp32"}},
+      {"fp8", "bf16", {"fp8"}, {"fp8"}},
+      {"int8", "bf16", {"int8"}, {"int8"}},
+      {"int4", "bf16", {"int4", "bf16"}, {"int4", "bf16"}},
+      {"{kv_cache: fp8}", "bf16", {}, {}, "fp8"},
+      {"{weights: fp4, activations: fp4, kv_cache: fp8}", "bf16", {"fp4"}, {"fp4"}, "fp8"},
+      {"{weights: fp4, activations: fp4, experts_only: true}", "bf16", {}, {"fp4"}}};
+  Formats& chosen = draw.formats = formats[dice.from(0, draw.model.has("experts") ? 7 : 6)];
+  const std::vector<Format> others{chosen.wide(), {"fp8"}, {"fp4"}, {"int4", chosen.base}};
+  chosen.except.resize(dice.among({0, 0, 1, 2}));
+  for (FormatRule& rule : chosen.except) {
+    rule.format = others[dice.from(0, 3)];
+    if (dice.one_in(2)) rule.layer = dice.from(0, 2);
+    for (int count = dice.from(rule.layer ? 0 : 1, 4); count > 0; --count)
+      rule.modules.push_back(dice.word({"attention", "mlp",         "shared_experts", "q",      "k",      "v",
+                                        "o",         "q_down",      "kv_down",        "kv_up",  "o_down", "indexer",
+                                        "scan_in",   "scan_out",    "gate",           "up",     "down",   "shared_gate",
+                                        "shared_up", "shared_down", "expert_latent",  "experts"}));
+    if (!rule.layer && dice.one_in(3)) rule.modules.emplace_back("head");
+  }
 }
 
 // Most batches divide evenly into all their parts, as the closed forms are then exact.
@@ -145,23 +105,10 @@ void draw_inference(Dice& dice, Draw& draw) {
     draw.draft_layers = dice.from(0, 2);
     draw.tokens = draw.draft_depth > 0 ? 1 : dice.among({1, 1, 3});
   }
-  const std::vector<Formats> formats{{},
-                                     {"fp32", "fp32", "fp32", "fp32", "fp32"},
-                                     {"fp8", "bf16", "fp8", "fp8", "bf16"},
-                                     {"int8", "bf16", "int8", "int8", "bf16"},
-                                     {"int4"},
-                                     {"{kv_cache: fp8}", "bf16", "bf16", "bf16", "fp8"},
-                                     {"{weights: fp4, activations: fp4, kv_cache: fp8}", "bf16", "fp4", "fp4", "fp8"},
-                                     {"{weights: fp4, activations: fp4, experts_only: true}", "bf16", "bf16", "fp4"}};
-  draw.formats = formats[dice.from(0, draw.model.has("experts") ? 7 : 6)];
+  draw_formats(dice, draw);
 }
 
 }  // namespace
-
-bool Model::has(const std::string& kind) const {
-  return std::ranges::any_of(
-      layers, [&](const LayerKinds& layer) { return layer.mixer == kind || layer.feed_forward == kind; });
-}
 
 Draw random_draw(unsigned seed) {
   Dice dice(seed);
@@ -176,6 +123,7 @@ Draw random_draw(unsigned seed) {
             .has_nodes = dice.one_in(3)};
   draw_groups(dice, draw);
   draw_stages(dice, draw);
+  draw_sharing(dice, draw.model, draw.layout);
   draw.trains() ? draw_training(dice, draw) : draw_inference(dice, draw);
   if (draw.layout.tp > 1 && draw.model.layers.front().mixer != "none") {
     draw.rewrites.fused_collectives = dice.one_in(3);

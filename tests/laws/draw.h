@@ -1,23 +1,41 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 // A random scenario with a tiny model. The members are the scenario's keys.
 namespace streamsim::testing::laws {
 
-struct LayerKinds {
-  std::string mixer;
-  std::string feed_forward;
+// What may differ between the layers of a model.
+struct Layer {
+  std::string mixer, feed_forward;
+  int index = 0;
+  int heads = 0, kv_heads = 0, head_dim = 0, v_head_dim = 0, ffn = 0, expert_ffn = 0, window = 0;
+  int ratio = 0;  // these two of compressed attention
+  bool sparse = false;
+  bool keys_as_values = false, shares_cache = false, shares_index = false;
+  std::string parallel_mlp = "none";
+
+  bool is_grouped_query() const { return mixer == "full" || mixer == "sliding" || mixer == "chunked"; }
+  auto cache_shape() const { return std::tuple(kv_heads, head_dim, v_head_dim, window); }
 };
 
 struct Model {
-  std::vector<LayerKinds> layers;
-  int hidden = 0, heads = 0, kv_heads = 0, head_dim = 0, ffn = 0, vocab = 0, window = 0, chunk = 0, max_positions = 0;
+  Layer usual;  // the widths that `per_layer` departs from
+  std::vector<Layer> layers;
+  int hidden = 0, vocab = 0, chunk = 0, max_positions = 0, residual_streams = 1;
+  int slice_width = 0;  // of `layer_embedding`
+  int vision_parameters = 0;
   bool gated_mlp = false, tied_embeddings = false, qk_norm = false, qkv_bias = false, out_bias = false;
   bool mlp_bias = false, layer_norm = false, post_norms = false, learned_positions = false;
-  bool attention_sinks = false, output_gate = false;
+  bool attention_sinks = false, output_gate = false, bias_free_norms = false, post_norms_only = false;
+  std::string qk_norm_kind = "shared";
+  struct {
+    int head_dim, q_rank, out_groups, out_rank, window, index_heads, index_dim, index_top_k;
+  } compressed{};
   struct {
     int q_rank, kv_rank, nope_dim, rope_dim, v_dim, index_heads, index_dim, index_top_k;
   } latent{};
@@ -28,8 +46,8 @@ struct Model {
     int heads, head_dim, state, groups, conv;
   } mamba{};
   struct {
-    int count, top_k, ffn, shared_ffn, groups, top_groups;
-    bool shared_gate, bias;
+    int count, top_k, shared_ffn, groups, top_groups, latent;
+    bool shared_gate, bias, own_norms;
   } experts{};
 
   bool has(const std::string& kind) const;
@@ -44,9 +62,27 @@ struct Layout {
   int stage_ranks() const { return tp * cp * dp; }
 };
 
+struct Format {
+  std::string weights = "bf16";
+  std::string activations = weights;
+};
+
+struct FormatRule {
+  std::vector<std::string> modules;
+  std::optional<int> layer;
+  Format format;
+};
+
 struct Formats {
-  std::string text = "bf16";
-  std::string base = "bf16", linear = "bf16", experts = "bf16", cache = "bf16";  // of the arithmetic, and of the cache
+  std::string text = "bf16";  // without the exceptions
+  std::string base = "bf16";
+  Format linear, experts;
+  std::string cache = base;
+  std::vector<FormatRule> except;
+
+  Format wide() const { return {base}; }
+  Format of(const std::string& module, int layer) const;
+  std::string of_the_index() const;  // an indexer's keys and arithmetic
 };
 
 struct Rewriting {
@@ -71,9 +107,6 @@ struct Draw {
   bool trains() const { return phase == "train"; }
   bool decodes() const { return phase == "decode"; }
 };
-
-// Of the device that every draw runs on, in FLOP/s.
-double peak_of(const std::string& format);
 
 Draw random_draw(unsigned seed);
 std::string scenario_text(const Draw& draw);

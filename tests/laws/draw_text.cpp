@@ -1,73 +1,31 @@
 // A draw as the scenario that a user would write.
-#include <fmt/format.h>
-
-#include <map>
-
-#include "laws/draw.h"
+#include "laws/written.h"
 
 namespace streamsim::testing::laws {
 namespace {
 
-std::string layer_keys(const Model& model) {
-  std::string text;
-  const auto& [q_rank, kv_rank, nope, rope, v_dim, index_heads, index_dim, index_top_k] = model.latent;
-  const std::string indexer =
-      fmt::format(", index_heads: {}, index_dim: {}, index_top_k: {}", index_heads, index_dim, index_top_k);
-  if (model.has("full") || model.has("sliding") || model.has("chunked"))
-    text += fmt::format(
-        ", kv_heads: {}, head_dim: {}, qk_norm: {}, qkv_bias: {}, out_bias: {}, attention_sinks: {}, output_gate: {}",
-        model.kv_heads, model.head_dim, model.qk_norm, model.qkv_bias, model.out_bias, model.attention_sinks,
-        model.output_gate);
-  if (model.has("sliding")) text += fmt::format(", window: {}", model.window);
-  if (model.has("chunked")) text += fmt::format(", chunk: {}", model.chunk);
-  if (model.has("dense")) text += fmt::format(", ffn: {}", model.ffn);
-  if (model.has("latent"))
-    text += fmt::format(", latent: {{q_rank: {}, kv_rank: {}, nope_dim: {}, rope_dim: {}, v_dim: {}{}}}", q_rank,
-                        kv_rank, nope, rope, v_dim, index_heads > 0 ? indexer : "");
-  if (const auto& it = model.linear; model.has("linear"))
-    text += fmt::format(", linear: {{key_heads: {}, value_heads: {}, key_dim: {}, value_dim: {}, conv: {}}}",
-                        it.key_heads, it.value_heads, it.key_dim, it.value_dim, it.conv);
-  if (const auto& it = model.mamba; model.has("mamba"))
-    text += fmt::format(", mamba: {{heads: {}, head_dim: {}, state: {}, groups: {}, conv: {}}}", it.heads, it.head_dim,
-                        it.state, it.groups, it.conv);
-  if (const auto& it = model.experts; model.has("experts"))
-    text += fmt::format(
-        ", experts: {{count: {}, top_k: {}, ffn: {}, shared_ffn: {}, groups: {}, top_groups: {}, shared_gate: {}, "
-        "bias: {}}}",
-        it.count, it.top_k, it.ffn, it.shared_ffn, it.groups, it.top_groups, it.shared_gate, it.bias);
-  return text;
+// Exceptions need a map, where a word may do without them.
+std::string precision_text(const Formats& formats) {
+  if (formats.except.empty()) return formats.text;
+  const auto keys_of = [](const Format& format) {
+    Written keys;
+    keys.key("weights", format.weights);
+    keys.key("activations", format.activations);
+    return keys;
+  };
+  std::vector<std::string> rules;
+  for (const FormatRule& rule : formats.except) {
+    Written keys = keys_of(rule.format);
+    keys.list("modules", rule.modules);
+    if (rule.layer) keys.list("layers", std::vector{*rule.layer});
+    rules.push_back(keys.text());
+  }
+  Written keys = keys_of(formats.experts);
+  keys.key("kv_cache", formats.cache);
+  keys.flag("experts_only", formats.experts.weights != formats.linear.weights);
+  keys.list("except", rules);
+  return keys.text();
 }
-
-std::string model_text(const Model& model) {
-  std::vector<std::string> mixers;
-  std::vector<std::string> feed_forwards;
-  for (const LayerKinds& layer : model.layers) {
-    mixers.push_back(layer.mixer);
-    feed_forwards.push_back(layer.feed_forward);
-  }
-  return fmt::format(
-      "{{layers: {}, mixers: [{}], feed_forwards: [{}], hidden: {}, heads: {}, vocab: {}, max_positions: {}, "
-      "gated_mlp: {}, tied_embeddings: {}, mlp_bias: {}, layer_norm: {}, post_norms: {}, learned_positions: {}{}}}",
-      model.layers.size(), fmt::join(mixers, ", "), fmt::join(feed_forwards, ", "), model.hidden, model.heads,
-      model.vocab, model.max_positions, model.gated_mlp, model.tied_embeddings, model.mlp_bias, model.layer_norm,
-      model.post_norms, model.learned_positions, layer_keys(model));
-}
-
-// The keys that have a bearing. The others are left to their defaults.
-struct Written {
-  std::vector<std::string> entries;
-  std::set<std::string> choices;
-
-  void key(const std::string& name, const auto& value, bool bears) {
-    if (!bears) return;
-    entries.push_back(fmt::format("{}: {}", name, value));
-    choices.insert(name);
-  }
-  void word(const std::string& name, const std::string& value, bool bears) {
-    if (bears) choices.insert(entries.emplace_back(name + ": " + value));
-  }
-  std::string text() const { return fmt::format("{{{}}}", fmt::join(entries, ", ")); }
-};
 
 Written parallel_keys(const Draw& draw) {
   const Layout& it = draw.layout;
@@ -80,8 +38,8 @@ Written parallel_keys(const Draw& draw) {
   keys.key("mlp_tp", it.mlp_tp, it.mlp_tp != it.tp);
   keys.key("lm_head_tp", it.lm_head_tp, it.lm_head_tp != it.tp);
   keys.key("shard_group", it.shard_group, it.shard_group != it.dp);
-  keys.key("sequence_parallel", true, it.sequence_parallel);
-  keys.key("stage_layers", fmt::format("[{}]", fmt::join(it.stage_layers, ", ")), !it.stage_layers.empty());
+  keys.flag("sequence_parallel", it.sequence_parallel);
+  keys.list("stage_layers", it.stage_layers);
   keys.word("cp_exchange", it.cp_exchange, it.cp > 1);
   keys.word("pipeline", it.pipeline, draw.trains() && it.pp > 1);
   keys.word("sharding", it.sharding, draw.trains() && it.stage_ranks() > 1);
@@ -94,11 +52,11 @@ Written rewrite_keys(const Rewriting& it) {
   keys.key("chunks", it.chunks, it.chunks > 1);
   keys.key("comm_sms", it.comm_sms, it.comm_sms > 0);
   keys.key("gradient_buckets", fmt::format("{} MiB", it.gradient_buckets), it.gradient_buckets > 0);
-  keys.key("fused_collectives", true, it.fused_collectives);
-  keys.key("weight_gradients", true, it.weight_gradients);
-  keys.key("prefetch", true, it.prefetch);
-  keys.key("fused_norms", true, it.fused_norms);
-  keys.key("paired_passes", true, it.paired_passes);
+  keys.flag("fused_collectives", it.fused_collectives);
+  keys.flag("weight_gradients", it.weight_gradients);
+  keys.flag("prefetch", it.prefetch);
+  keys.flag("fused_norms", it.fused_norms);
+  keys.flag("paired_passes", it.paired_passes);
   keys.word("backend", it.backend, !it.backend.empty());
   return keys;
 }
@@ -108,8 +66,8 @@ Written workload_keys(const Draw& draw) {
   keys.word("phase", draw.phase, true);
   keys.word("routing", draw.routing, draw.model.has("experts"));
   keys.word("recompute", draw.recompute, draw.trains());
-  keys.key("batch", draw.batch, true);
-  keys.key("tokens", draw.tokens, true);
+  keys.key("batch", draw.batch);
+  keys.key("tokens", draw.tokens);
   keys.key("context", draw.context, draw.context > 0);
   keys.key("micro_batch", draw.micro_batch, draw.micro_batch > 0);
   keys.key("draft", fmt::format("{{depth: {}, acceptance: 0.5, layers: {}}}", draw.draft_depth, draw.draft_layers),
@@ -118,12 +76,6 @@ Written workload_keys(const Draw& draw) {
 }
 
 }  // namespace
-
-double peak_of(const std::string& format) {
-  static const std::map<std::string, double> peaks{{"fp32", 5e13}, {"bf16", 1e14}, {"fp16", 1e14},
-                                                   {"fp8", 2e14},  {"int8", 2e14}, {"fp4", 4e14}};
-  return peaks.at(format);
-}
 
 // The device's arithmetic is slow beside its memory and links, so that small models can come close to its peak.
 std::string scenario_text(const Draw& draw) {
@@ -135,8 +87,8 @@ std::string scenario_text(const Draw& draw) {
       "model: {}\nparallel: {}\nworkload: {}\nprecision: {}\nfusion: {}\n"
       "software: {{name: drawn, attention: {}, gradients: {}}}\n"
       "timing: {{estimator: {}}}\nschedule: {{policy: {}, rewrites: {}}}\n",
-      draw.has_nodes ? "{devices: 8, bandwidth: 900 GB/s, latency: 1 us}, " : "", model_text(draw.model),
-      parallel_keys(draw).text(), workload_keys(draw).text(), draw.formats.text, draw.fusion,
+      draw.has_nodes ? "{devices: 8, bandwidth: 900 GB/s, latency: 1 us}, " : "", model_keys(draw.model).text(),
+      parallel_keys(draw).text(), workload_keys(draw).text(), precision_text(draw.formats), draw.fusion,
       draw.fused_attention ? "fused" : "unfused", draw.gradients, draw.estimator, draw.policy,
       rewrite_keys(draw.rewrites).text());
 }
@@ -146,10 +98,8 @@ std::set<std::string> choices_made(const Draw& draw) {
   choices.merge(rewrite_keys(draw.rewrites).choices);
   choices.merge(workload_keys(draw).choices);
   choices.insert(fmt::format("{} in {}", draw.trains() ? "training" : "inference", draw.formats.text));
-  for (const LayerKinds& layer : draw.model.layers)
-    choices.insert({"mixers: " + layer.mixer, "feed_forwards: " + layer.feed_forward});
-  if (draw.model.has("latent")) choices.insert(draw.model.latent.index_heads > 0 ? "an indexer" : "no indexer");
-  if (draw.model.has("experts") && draw.model.experts.shared_ffn > 0) choices.insert("shared experts");
+  choices.merge(model_keys(draw.model).choices);
+  if (!draw.formats.except.empty()) choices.insert("except");
   return choices;
 }
 

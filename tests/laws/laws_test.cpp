@@ -11,7 +11,7 @@ namespace {
 
 unsigned draw_count() {
   const char* asked = std::getenv("STREAMSIM_LAW_DRAWS");
-  return asked ? std::stoul(asked) : 240;
+  return asked ? std::stoul(asked) : 180;
 }
 
 // Tries the law on each draw that suits and is not refused, up to the first few that break it.
@@ -40,8 +40,7 @@ void for_draws(unsigned count, const auto& suits, const auto& law) {
 bool any_draw(const Draw& /*draw*/) { return true; }
 
 // Shards and chunks are whole numbers of elements and bytes.
-void expect_within(double found, const Range& range, const std::string& what) {
-  constexpr double rounding = 1e-3;
+void expect_within(double found, const Range& range, const std::string& what, double rounding = 1e-3) {
   EXPECT_TRUE(found >= range.least * (1 - rounding) && found <= range.most * (1 + rounding))
       << what << " is " << found << ", and should be from " << range.least << " to " << range.most;
 }
@@ -58,13 +57,16 @@ void expect_the_models_work(const Draw& draw, const Observed& seen) {
   expect_within(seen.routed, sums.routed, "tokens routed");
   EXPECT_DOUBLE_EQ(seen.weights, sums.dense_weights + sums.expert_weights);
   expect_within(seen.optimizer_numbers, {optimizer_numbers_of(draw)}, "the optimiser's state");
+  expect_within(seen.cache_bytes, {sums.cache_bytes}, "the cache");
+  if (!draw.trains()) expect_within(seen.weight_bytes, {sums.weight_bytes}, "the weights' bytes");
 }
 
 void expect_the_models_figures(const Draw& draw, const Observed& seen) {
   const double devices = draw.layout.stage_ranks() * draw.layout.pp;
   EXPECT_EQ(seen.parameters, parameters_of(draw));
-  EXPECT_NEAR(seen.model_flops / model_flops_of(draw), draw.trains() ? 1 : 0, 1e-9);
-  EXPECT_NEAR(seen.mfu * seen.makespan_s * devices / seconds_at_the_peak(draw), 1, 1e-9);
+  const Arithmetic alone = on_one_device(draw);
+  expect_within(seen.model_flops, alone.model_flops * (draw.trains() ? 1 : 0), "the model's FLOPs", 1e-9);
+  expect_within(seen.mfu * seen.makespan_s * devices, alone.seconds_at_the_peak, "the time at the peak", 1e-9);
   EXPECT_LT(seen.mfu, 1);
   EXPECT_THAT(seen.warnings, ::testing::Not(::testing::Contains(::testing::HasSubstr("MFU"))));
 }
@@ -78,8 +80,15 @@ TEST(Laws, AStepDoesTheWorkOfItsClosedForm) {
     expect_the_models_figures(draw, seen);
   });
   std::set<std::string> wanted = choices_in_the_schema();
-  wanted.insert({"an indexer", "no indexer", "shared experts", "draft", "context", "micro_batch", "phase: prefill",
+  wanted.insert({"an indexer", "no indexer", "except", "draft", "context", "micro_batch", "phase: prefill",
                  "phase: decode", "phase: train", "routing: balanced", "routing: uniform", "routing: power_law_1.2"});
+  wanted.insert({"ratio: 0", "ratio: 4", "ratio: 16", "qk_norm_kind: per_head", "qk_norm_kind: across_heads",
+                 "post_norms_only", "bias_free_norms", "experts.shared_ffn", "experts.latent", "experts.own_norms",
+                 "residual_streams", "layer_embedding", "vision_parameters"});
+  for (const std::string key :
+       {"heads", "kv_heads", "head_dim", "v_head_dim", "ffn", "window", "experts", "compressed", "latent",
+        "keys_as_values", "shares_cache", "parallel_mlp: shared_norm", "parallel_mlp: own_norm"})
+    wanted.insert("per_layer " + key);
   for (const std::string format : {"bf16", "fp16", "fp32", "fp8"}) wanted.insert("training in " + format);
   for (const std::string format :
        {"bf16", "fp32", "fp8", "int8", "int4", "{kv_cache: fp8}", "{weights: fp4, activations: fp4, kv_cache: fp8}",

@@ -11,7 +11,7 @@ bool replicas_step_together(const Layout& layout) {
   return replica % layout.mlp_tp != 0 || replica % layout.lm_head_tp != 0 || replica % (layout.ep * layout.moe_tp) != 0;
 }
 
-Sweep sweep_of(const Draw& draw, std::vector<LayerKinds> layers, int drafted) {
+Sweep sweep_of(const Draw& draw, std::vector<Layer> layers, int drafted) {
   const Layout& layout = draw.layout;
   const int parts = draw.rewrites.split_batch;
   const int longest = (draw.batch + layout.dp - 1) / layout.dp;

@@ -7,10 +7,6 @@
 namespace streamsim::testing::laws {
 namespace {
 
-double size_of(const std::string& format) {
-  return format == "fp32" ? 4 : format == "fp4" ? 0.5 : format.ends_with("8") ? 1 : 2;
-}
-
 class TrafficCount {
  public:
   TrafficCount(const Draw& draw, const Sweep& sweep, Ranges& bytes)
@@ -23,30 +19,21 @@ class TrafficCount {
         stream_(sweep.rows * model_.hidden) {}
 
   void count() {
-    const double linear = size_of(draw_.formats.linear);
-    if (sweep_.drafted == 0) {
-      reduce_output("embedding", layout_.tp);
-      const int sends = (layout_.pp * layout_.vpp - 1) * (draw_.trains() ? 2 : 1);
-      if (sends > 0) bytes_["send"] += stream_ * (sends * base_);
+    if (sweep_.drafted == 0) embedding(), sends();
+    for (const Layer& layer : sweep_.layers) {
+      layer_ = &layer;
+      if (layer.mixer != "none") mixer();
+      if (layer.feed_forward == "dense") mlp();
+      if (layer.feed_forward == "experts") experts();
     }
-    in_layers_ = true;
-    for (const auto& [mixer, feed_forward] : sweep_.layers) {
-      // Latent attention narrows its input after the gather, and keeps that copy for the backward pass.
-      if (mixer == "latent") gather_input("attn", layout_.tp, base_, linear == base_);
-      if (mixer != "latent" && mixer != "none") gather_input("attn", layout_.tp, linear);
-      if (mixer != "none") reduce_output("attn", layout_.tp);
-      if (mixer != "none" && layout_.cp > 1) mixer == "latent" ? share_latents() : share_keys(mixer);
-      if (feed_forward == "dense") gather_input("mlp", layout_.mlp_tp, linear), reduce_output("mlp", layout_.mlp_tp);
-      if (feed_forward == "experts") experts();
-    }
-    in_layers_ = false;
+    layer_ = nullptr;
     head();
   }
 
  private:
   void forward(const std::string& name, const Range& bytes) {
     bytes_[name] += bytes;
-    if (in_layers_ && draw_.recompute == "full") bytes_["again." + name] += bytes;
+    if (layer_ != nullptr && draw_.recompute == "full") bytes_["again." + name] += bytes;
   }
 
   // The gradient goes back the same way, and is not narrow unless `least` says that it may be.
@@ -63,13 +50,73 @@ class TrafficCount {
     if (!layout_.sequence_parallel && ranks <= layout_.tp) bytes_[name + "_share_grad"] += stream_ * (ranks * base_);
   }
 
-  void reduce_output(const std::string& name, int ranks) {
+  void reduce_output(const std::string& name, int ranks) { reduce_output(name, ranks, stream_); }
+  void reduce_output(const std::string& name, int ranks, const Range& elements) {
     if (ranks > 1 && (layout_.sequence_parallel || ranks > layout_.tp))
-      both_ways(name + "_reduce", stream_ * ranks, base_, size_of(draw_.formats.linear));
+      both_ways(name + "_reduce", elements * ranks, base_, size_of(draw_.formats.linear.activations));
     else if (ranks > 1)
-      forward(name + "_reduce", stream_ * (ranks * base_));
+      forward(name + "_reduce", elements * (ranks * base_));
     if (!layout_.sequence_parallel && ranks != layout_.tp && layout_.tp > 1)
-      both_ways(name + "_regather", stream_ * layout_.tp, base_);
+      both_ways(name + "_regather", elements * layout_.tp, base_);
+  }
+
+  Range slices() const { return sweep_.rows * (model_.slice_width * static_cast<double>(model_.layers.size())); }
+
+  void embedding() {
+    reduce_output("embedding", layout_.tp);
+    if (model_.slice_width > 0) reduce_output("slices", layout_.tp, slices());
+  }
+
+  // Later stages need their slices of a second embedding too, which the simulator does not send.
+  void sends() {
+    const int count = (layout_.pp * layout_.vpp - 1) * (draw_.trains() ? 2 : 1);
+    Range sent = stream_ * model_.residual_streams;
+    sent.most += slices().most;
+    if (count > 0) bytes_["send"] += sent * (count * base_);
+  }
+
+  // Rows travel narrow where all the products that read them want one format.
+  double size_for(const std::vector<std::string>& modules) const {
+    std::set<std::string> wanted;
+    for (const std::string& module : modules) wanted.insert(draw_.formats.of(module, layer_->index).activations);
+    return wanted.size() == 1 ? size_of(*wanted.begin()) : base_;
+  }
+
+  std::vector<std::string> with_the_mlps_first(std::vector<std::string> modules) const {
+    if (model_.gated_mlp) modules.emplace_back("gate");
+    modules.emplace_back("up");
+    return modules;
+  }
+
+  void gather_for_the_mixer() {
+    // These two narrow their input after the gather, and keep that copy for the backward pass. A compressor does not.
+    if (layer_->mixer == "latent" || layer_->mixer == "compressed")
+      return gather_input("attn", layout_.tp, base_,
+                          draw_.formats.linear.activations == draw_.formats.base ||
+                              (layer_->mixer == "compressed" && layer_->ratio > 0));
+    std::vector<std::string> modules{layer_->is_grouped_query() ? "q" : "scan_in"};
+    if (layer_->is_grouped_query() && !layer_->shares_cache) {
+      modules.emplace_back("k");
+      if (!layer_->keys_as_values) modules.emplace_back("v");
+    }
+    if (layer_->parallel_mlp == "shared_norm") modules = with_the_mlps_first(modules);
+    gather_input("attn", layout_.tp, layer_->parallel_mlp == "own_norm" ? base_ : size_for(modules));
+  }
+
+  void mixer() {
+    gather_for_the_mixer();
+    if (layer_->parallel_mlp == "none") reduce_output("attn", layout_.tp);
+    if (layout_.cp > 1) layer_->mixer == "latent" ? share_latents() : share_keys();
+    if (!layer_->is_grouped_query() || model_.qk_norm_kind != "across_heads" || layout_.tp == 1) return;
+    // A norm sums over its row in each direction: the squares forward, and the gradient times the row backward.
+    const Range sums = sweep_.rows * (layout_.tp * (layer_->shares_cache ? 1 : 2) * size_of("fp32"));
+    forward("qk_norm_reduce", sums);
+    if (draw_.trains()) bytes_["qk_norm_reduce_grad"] += sums;
+  }
+
+  void mlp() {
+    if (layer_->parallel_mlp == "none") gather_input("mlp", layout_.mlp_tp, size_for(with_the_mlps_first({})));
+    reduce_output("mlp", layout_.mlp_tp);
   }
 
   // The rows of the sequences so far, which travel again for each stretch.
@@ -78,11 +125,12 @@ class TrafficCount {
     return Range{tokens, sweep_.stretches * (tokens + (pads ? 2 * layout_.cp : 0))} * sweep_.sequences;
   }
 
-  void share_keys(const std::string& mixer) {
-    const Range queries = sweep_.rows * (model_.heads * model_.head_dim);
-    if (draw_.decodes()) return forward("attention_merge", queries * base_);
-    if (mixer == "full" && layout_.cp_exchange == "ring") {
-      const double width = 2.0 * std::max(model_.kv_heads, layout_.tp) * model_.head_dim;
+  void share_keys() {
+    const Layer& it = *layer_;
+    const Range results = sweep_.rows * (it.heads * it.v_head_dim);
+    if (draw_.decodes()) return forward("attention_merge", results * base_);
+    if (it.mixer == "full" && layout_.cp_exchange == "ring") {
+      const double width = std::max(it.kv_heads, layout_.tp) * (it.head_dim + it.v_head_dim);
       const Range passed = history(!sweep_.divides) * ((layout_.cp - 1) * width * size_of(draw_.formats.cache));
       forward("kv_send", passed);
       if (draw_.trains()) bytes_["kv_send_grad"] += passed * 2;
@@ -90,21 +138,21 @@ class TrafficCount {
     }
     // Every rank needs a whole number of KV heads.
     const int ranks = layout_.tp * layout_.cp;
-    const int dealt = (model_.kv_heads + ranks - 1) / ranks * ranks;
-    for (const char* name : {"q_exchange", "attention_exchange"}) both_ways(name, queries, base_);
-    for (const char* name : {"k_exchange", "v_exchange"})
-      both_ways(name, sweep_.rows * (dealt * model_.head_dim), base_);
+    const int dealt = (it.kv_heads + ranks - 1) / ranks * ranks;
+    both_ways("q_exchange", sweep_.rows * (it.heads * it.head_dim), base_);
+    both_ways("k_exchange", sweep_.rows * (dealt * it.head_dim), base_);
+    both_ways("v_exchange", sweep_.rows * (dealt * it.v_head_dim), base_);
+    both_ways("attention_exchange", results, base_);
   }
 
   void share_latents() {
     const auto& it = model_.latent;
     const Formats& formats = draw_.formats;
-    if (draw_.decodes()) return forward("attention_merge", sweep_.rows * (model_.heads * it.kv_rank * base_));
+    if (draw_.decodes()) return forward("attention_merge", sweep_.rows * (layer_->heads * it.kv_rank * base_));
     const Range rows = history(false) * (layout_.tp * layout_.cp);
     both_ways("latent_gather", rows * (it.kv_rank + it.rope_dim), size_of(formats.cache));
-    const bool as_the_cache = draw_.trains() || formats.experts == formats.base;
-    if (it.index_heads > 0)
-      forward("index_gather", rows * (it.index_dim * size_of(as_the_cache ? formats.cache : formats.experts)));
+    if (it.index_heads > 0 && !layer_->shares_index)
+      forward("index_gather", rows * (it.index_dim * size_of(draw_.trains() ? formats.base : formats.of_the_index())));
   }
 
   // To how many of the ranks of ep a token goes. For an even choice it is one less the chance of missing each.
@@ -121,16 +169,21 @@ class TrafficCount {
 
   void experts() {
     const int ranks = layout_.ep * layout_.moe_tp;
-    if (!dispatches(layout_)) return gather_input("moe", ranks, base_), reduce_output("moe", ranks);
-    const double narrow = size_of(draw_.formats.experts);
-    Range copies = stream_ * ranks_reached();
-    // A token goes to another node once.
-    const Range sent{draw_.has_nodes ? stream_.least : copies.least, copies.most};
+    if (!dispatches(layout_)) {
+      if (model_.experts.own_norms) reduce_output("shared", ranks);
+      return gather_input("moe", ranks, base_), reduce_output("moe", ranks);
+    }
+    const double narrow = size_for({"experts"});
+    const int width = model_.experts.latent > 0 ? model_.experts.latent : model_.hidden;
+    Range copies = sweep_.rows * width * ranks_reached();
+    // A token goes to another node once. Each rank's message is a whole number of bytes.
+    const Range sent{draw_.has_nodes ? sweep_.rows.least * width : copies.least,
+                     copies.most + sweep_.passes * layout_.stage_ranks() / narrow};
     both_ways("dispatch", sent, narrow);
     both_ways("combine", sent, base_);
     reduce_output("moe", 1);
     if (layout_.moe_tp == 1) return;
-    copies.most += sweep_.passes * layout_.stage_ranks() * model_.hidden;  // each rank's rows are a whole number
+    copies.most += sweep_.passes * layout_.stage_ranks() * width;  // each rank's rows are a whole number
     both_ways("dispatch_gather", copies * layout_.moe_tp, narrow);
     both_ways("combine_reduce", copies * layout_.moe_tp, base_);
   }
@@ -157,7 +210,7 @@ class TrafficCount {
   Ranges& bytes_;
   double base_;
   Range stream_;  // the elements of the residual stream
-  bool in_layers_ = false;
+  const Layer* layer_ = nullptr;
 };
 
 struct Replicas {

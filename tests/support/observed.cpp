@@ -47,10 +47,14 @@ void sum_buffers(const Workload& workload, Observed& seen) {
     const Graph& block = workload.blocks[call.block];
     for (const Buffer& buffer : block.buffers) {
       const bool is_weight = buffer.storage == Storage::weight && call.pass == Pass::forward;
-      if (!is_weight && buffer.storage != Storage::optimizer) continue;
+      const bool is_cache = buffer.storage == Storage::kv_cache || buffer.storage == Storage::state;
+      if (!is_weight && !is_cache && buffer.storage != Storage::optimizer) continue;
       const Ranks& ranks = workload.placements[block.operators.front().placement].ranks();
-      if (known.emplace(ranks.front(), call.repeat, buffer.name, buffer.elements).second)
-        (is_weight ? seen.weights : seen.optimizer_numbers) += static_cast<double>(buffer.elements * std::ssize(ranks));
+      if (!known.emplace(ranks.front(), call.repeat, buffer.name, buffer.elements).second) continue;
+      const auto copies = static_cast<double>(ranks.size());
+      if (!is_cache)
+        (is_weight ? seen.weights : seen.optimizer_numbers) += static_cast<double>(buffer.elements) * copies;
+      if (is_weight || is_cache) (is_weight ? seen.weight_bytes : seen.cache_bytes) += buffer.bytes.real() * copies;
     }
   }
 }

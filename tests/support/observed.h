@@ -30,6 +30,8 @@ struct Observed {
   ByOperator bytes;   // of collectives and sends, as nccl-tests counts them
   double routed = 0;  // pairs of a token and an expert, in the forward pass
   double weights = 0;
+  double weight_bytes = 0;
+  double cache_bytes = 0;  // with the states of fixed size
   double optimizer_numbers = 0;
 };
 

@@ -34,14 +34,19 @@ Attention grouped_sizes(const BlockBuilder& block) {
           .window = layer.mixer == Mixer::sliding ? layer.window : 0};
 }
 
+TensorType attention_result(const BlockBuilder& block, std::int64_t rows, const Attention& sizes) {
+  return block.activation(rows, checked_product(sizes.heads, block.layer().v_head_dim));
+}
+
 // The whole square of scores goes through memory at each step, masked or not.
 TensorId attend_unfused(BlockBuilder& block, const std::string& name, const Tensors& inputs, const Attention& sizes) {
   const Sequences& each = block.batch().sequences;
   const DType dtype = block.step().precision.base();
   const Matmul for_scores{
-      checked_product(each.count, sizes.heads), each.q_len, each.kv_len, sizes.head_dim, dtype, dtype, dtype};
+      checked_product(each.count, sizes.heads), each.q_len, each.kv_len, block.layer().head_dim, dtype, dtype, dtype};
   Matmul for_values = for_scores;
-  std::swap(for_values.n, for_values.k);
+  for_values.n = block.layer().v_head_dim;
+  for_values.k = each.kv_len;
   const TensorType square = block.activation(checked_product(for_scores.batch, each.q_len), each.kv_len);
   const auto step = [&](const std::string& suffix, OpKind kind, Tensors from, Attributes attributes) {
     return block
@@ -61,9 +66,8 @@ TensorId attend_unfused(BlockBuilder& block, const std::string& name, const Tens
     weights = step("_dropout", OpKind::dropout, {weights},
                    {.sizes = Work{square.bytes(), square.bytes() + mask.bytes()}, .outputs = {square, mask}});
   }
-  return step(
-      "_values", OpKind::matmul, {weights, inputs[block.trains() ? 2 : 1]},
-      {.sizes = for_values, .outputs = {block.activation(block.rows(inputs[0]), sizes.heads * sizes.head_dim)}});
+  return step("_values", OpKind::matmul, {weights, inputs[block.trains() ? 2 : 1]},
+              {.sizes = for_values, .outputs = {attention_result(block, block.rows(inputs[0]), sizes)}});
 }
 
 TensorId attend(BlockBuilder& block, const std::string& name, Tensors inputs, const Attention& sizes) {
@@ -74,7 +78,7 @@ TensorId attend(BlockBuilder& block, const std::string& name, Tensors inputs, co
             .inputs = std::move(inputs),
             .tags = Tag::attention,
             .recomputed = block.step().workload.recompute == Recompute::selective},
-           {.sizes = sizes, .outputs = {block.activation(query_tokens(sizes.sequences), sizes.heads * sizes.head_dim)}})
+           {.sizes = sizes, .outputs = {attention_result(block, query_tokens(sizes.sequences), sizes)}})
       .front();
 }
 
@@ -122,7 +126,7 @@ TensorId attend_round_a_ring(BlockBuilder& block, Tensors inputs, const Tensors&
 TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& keys_and_values, Attention sizes) {
   const Group group = context_group(block);
   const std::int64_t rows = block.rows(inputs[0]);
-  const std::int64_t width = block.width(inputs[0]);
+  const std::int64_t width = checked_product(sizes.heads, block.layer().v_head_dim);
   const auto exchange = [&](const std::string& name, TensorId tensor) {
     return block.collective(name, OpKind::all_to_all, tensor, group, rows);
   };
@@ -131,12 +135,12 @@ TensorId attend_by_heads(BlockBuilder& block, Tensors inputs, const Tensors& key
   sizes.heads /= group.size;
   sizes.kv_heads = ceil_div(sizes.kv_heads, group.size);
   // Ranks that share a KV head each get a copy.
-  const auto deal = [&](const std::string& name, TensorId tensor) {
-    const std::int64_t dealt = checked_product(sizes.kv_heads, group.size, sizes.head_dim);
+  const auto deal = [&](const std::string& name, TensorId tensor, std::int64_t head_dim) {
+    const std::int64_t dealt = checked_product(sizes.kv_heads, group.size, head_dim);
     return exchange(name, block.view(name + "_copies", tensor, rows, dealt));
   };
-  inputs.push_back(deal("k_exchange", keys_and_values[0]));
-  inputs.push_back(deal("v_exchange", keys_and_values[1]));
+  inputs.push_back(deal("k_exchange", keys_and_values[0], block.layer().head_dim));
+  inputs.push_back(deal("v_exchange", keys_and_values[1], block.layer().v_head_dim));
   return block.tagged(Tag::attention, [&] {
     return exchange("attention_exchange",
                     block.view("attention_rows", attend(block, "attention", inputs, sizes), rows, width));
@@ -170,11 +174,13 @@ Tensors queries_and_keys(BlockBuilder& block, const Projected& projected) {
   const Layer& layer = block.layer();
   Tensors qk{projected.queries};
   if (!layer.shares_cache) qk.push_back(projected.keys);
-  Tensors sums;  // of squares, two in fp32 for each token
-  if (layer.qk_norm_kind == QkNormKind::across_heads && block.parallel().tp > 1)
-    sums.push_back(block.collective("qk_norm_reduce", OpKind::all_reduce,
-                                    block.view("qk_squares", qk[0], block.rows(qk[0]), 4), {block.parallel().tp},
-                                    block.rows(qk[0])));
+  Tensors sums;  // of squares, one for each token and norm
+  if (layer.qk_norm_kind == QkNormKind::across_heads && block.parallel().tp > 1) {
+    const std::int64_t rows = block.rows(qk[0]);
+    const TensorId squares = block.apply("qk_squares", OpKind::reshape, {qk[0]},
+                                         {.outputs = {TensorType::dense({rows, std::ssize(qk)}, DType::fp32)}});
+    sums.push_back(block.collective("qk_norm_reduce", OpKind::all_reduce, squares, {block.parallel().tp}, rows));
+  }
   for (std::size_t each = 0; layer.qk_norm && each < qk.size(); ++each) {
     qk[each] = block.norm(each == 0 ? "q_norm" : "k_norm", qk[each],
                           layer.qk_norm_kind == QkNormKind::shared ? layer.head_dim : block.width(qk[each]));
@@ -236,8 +242,6 @@ TensorId grouped_query_mixer(BlockBuilder& block, TensorId input) {
   } else {
     attended = attend_by_heads(block, inputs, keys_and_values, sizes);
   }
-  if (layer.v_head_dim != layer.head_dim)
-    attended = block.view("attended", attended, block.rows(attended), checked_product(sizes.heads, layer.v_head_dim));
   if (layer.output_gate)
     attended = block.tagged(Tag::attention,
                             [&] { return block.apply("attention_gate", OpKind::mul, {attended, projected.gate}); });

@@ -32,9 +32,12 @@ Tensors mixer_block(BlockBuilder& block) {
 Tensors parallel_block(BlockBuilder& block) {
   const int tp = block.parallel().tp;
   const Entry entry = enter(block, "attn");
-  const TensorId input = gather_input(block, "attn", entry.normed, tp);
-  const TensorId attended = grouped_query_mixer(block, input);
   const bool has_own_norm = block.layer().parallel_mlp == ParallelMlp::own_norm;
+  const TensorId rows = has_own_norm ? entry.normed
+                                     : block.quantised_for("qkv", entry.normed,
+                                                           {Module::q, Module::k, Module::v, Module::gate, Module::up});
+  const TensorId input = gather_input(block, "attn", rows, tp);
+  const TensorId attended = grouped_query_mixer(block, input);
   const TensorId fed = dense_mlp(block, has_own_norm ? block.norm("mlp_norm", input, block.model().hidden) : input);
   return {entry.residual, reduce_output(block, "mlp", block.apply("mlp_add", OpKind::add, {attended, fed}), tp)};
 }

@@ -202,6 +202,19 @@ class Differentiator {
     contribute(send.inputs[0], emit(like(receive, "_grad", sent), Work{}, {type}));
   }
 
+  // A norm across ranks waits for an all-reduce of its sums, and so does its gradient. Norms that shared one still do.
+  Tensors sums_across_ranks(const Operator& op, const Tensors& gradient) {
+    Tensors sums;
+    for (const TensorId awaited : op.after) {
+      const Operator* reduce = producer_[awaited];
+      if (!reduce || reduce->kind != OpKind::all_reduce) continue;
+      if (!sums_.contains(awaited))
+        sums_[awaited] = emit(like(*reduce, "_grad", gradient), reduce->sizes, {forward_.type(awaited)}).front();
+      sums.push_back(sums_[awaited]);
+    }
+    return sums;
+  }
+
   static Tensors what_a_streaming_kernel_keeps(const Operator& op) {
     switch (op.kind) {
       case OpKind::rope:
@@ -227,7 +240,9 @@ class Differentiator {
     } else if (family == Family::recv) {
       differentiate_hop(op, gradient);
     } else if (family == Family::streaming) {
-      emit_for_inputs(op, like(op, "_grad", with_saved(gradient, what_a_streaming_kernel_keeps(op))), op.sizes);
+      Operator kernel = like(op, "_grad", with_saved(gradient, what_a_streaming_kernel_keeps(op)));
+      kernel.after = sums_across_ranks(op, gradient);
+      emit_for_inputs(op, std::move(kernel), op.sizes);
     } else if (op.kind == OpKind::cross_entropy) {
       emit_for_inputs(op, like(op, "_grad", with_saved({}, op.outputs)), op.sizes);
     } else {
@@ -244,6 +259,7 @@ class Differentiator {
   std::vector<const Operator*> producer_;
   std::vector<std::vector<Tensors>> contributions_;
   std::map<TensorId, TensorId> saved_;
+  std::map<TensorId, TensorId> sums_;  // by those of the forward pass
   std::vector<Pending> pending_;
   Backward result_;
 };
