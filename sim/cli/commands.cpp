@@ -9,6 +9,8 @@
 #include "cli/flag_values.h"
 #include "cli/progress.h"
 #include "config/presets.h"
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/model/spec/read_model.h"
 #include "frontends/model/spec/read_model_step.h"
@@ -137,8 +139,7 @@ Answer list(const Arguments& arguments) {
       fmt::format("cannot list '{}'{}", what, suggestion(what, {"devices", "models", "software", "operators"})));
 }
 
-// Only its keys tell what a file describes, so YAML that is nothing gets every report. JSON is most likely a
-// checkpoint's config.
+// Only its keys tell what a file describes. JSON is most likely a checkpoint's config.
 std::string show_file(const std::string& path) {
   if (std::filesystem::is_directory(path)) return show(load_model(path));
   std::vector<InputError> errors;
@@ -155,6 +156,12 @@ std::string show_file(const std::string& path) {
   if (const auto text = shown_as(load_software)) return *text;
   const auto cause = [&](std::size_t attempt) { return first_line(errors[attempt].diagnostic()); };
   if (path.ends_with(".json") || (cause(0) == cause(1) && cause(1) == cause(2))) throw InputError(errors[1]);
+  const Node file = parse_file(read_file(path, {}));
+  std::vector<std::ptrdiff_t> known;
+  for (const Section* section : {&keys::device, &keys::model, &keys::software})
+    known.push_back(std::ranges::count_if(file.children, [&](const Node& key) { return section->find(key.key); }));
+  if (const auto most = std::ranges::max_element(known); std::ranges::count(known, *most) == 1)
+    throw InputError(errors[most - known.begin()]);
   throw InputError(fmt::format("'{}' is neither a device ({}), nor a model ({}), nor a software profile ({})", path,
                                cause(0), cause(1), cause(2)));
 }

@@ -86,6 +86,9 @@ Node expand(Node node, const std::string& subject, Translator translate, Words& 
 }  // namespace
 
 Node merged(Node base, Node over) {
+  // These lists hold exceptions, and one more must not undo those that make a checkpoint what it is.
+  if (has_word("per_layer except", over.key) && base.is_list() && over.is_list() && !over.children.empty())
+    over.children.insert(over.children.begin(), base.children.begin(), base.children.end());
   if (!over.is_map() || over.find("extends")) return over;
   promote(base);
   if (!base.is_map()) return over;

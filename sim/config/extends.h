@@ -21,7 +21,7 @@ using Translator = Node (*)(Node file);
 // root, which has none, is a scenario. Only a model needs a translator.
 Node expand(Node node, Translator translate = nullptr);
 
-// Maps merge key by key. All else replaces, and so does a map that has a base of its own.
+// Maps merge key by key, and lists of exceptions add up. All else replaces, and so does a map with its own base.
 Node merged(Node base, Node over);
 
 // A preset's name or a path that no file holds, such as one from the command line.

@@ -45,7 +45,7 @@ TEST(JsonReport, HasTheDocumentedKeys) {
   EXPECT_EQ(keys_of(result["memory"]),
             "rank weights_bytes kv_cache_bytes activations_bytes workspace_bytes gradients_bytes optimizer_bytes "
             "peak_bytes capacity_bytes headroom_bytes fits largest_batch");
-  EXPECT_EQ(keys_of(result["model"]), "parameters active_parameters kv_bytes_per_token state_bytes");
+  EXPECT_EQ(keys_of(result["model"]), "parameters active_parameters vision_parameters kv_bytes_per_token state_bytes");
   EXPECT_EQ(keys_of(result["ops"][0]),
             "name op rank stream start_s end_s estimator bound read_bytes write_bytes update_bytes mma_ops vector_ops");
 }

@@ -84,7 +84,7 @@ TEST(Presets, HaveTheirPublishedParameterCounts) {
                                                   {"qwen3-vl-8b", 8'190'735'360},
                                                   {"gemma-4-26b-a4b", 25'233'141'760},
                                                   {"nemotron-3-nano-30b-a3b", 31'577'937'344},
-                                                  {"nemotron-3-super-120b-a12b", 120'668'687'360},
+                                                  {"nemotron-3-super-120b", 120'668'687'360},
                                                   {"deepseek-v4-flash", 284'332'230'231},
                                                   {"mimo-v2-flash", 308'778'768'832}};
   for (const auto& [name, parameters] : built) EXPECT_EQ(facts_of(load_model(name)).parameters, parameters) << name;

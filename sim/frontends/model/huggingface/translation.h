@@ -22,6 +22,18 @@ struct ModuleNames {
   std::string mlp = "mlp";
   std::string experts = "mlp.experts";
   std::string shared = "mlp.shared_experts";
+  // A part's linear layers, where the family does not call them q_proj, gate_proj and so on.
+  std::string qkv;
+  std::string out = "o_proj";
+  std::string gate = "gate_proj";
+  std::string up = "up_proj";
+  std::string down = "down_proj";
+
+  void name_mlp(const char* first, const char* second, const char* last) {
+    gate = first;
+    up = second;
+    down = last;
+  }
 };
 
 // A config on its way to the inline form. Keys of `ours` may be dotted, as in experts.count.

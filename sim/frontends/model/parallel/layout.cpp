@@ -194,8 +194,9 @@ void check_layout(const ModelStep& step, const Device& device) {
       throw ScenarioError(
           "precision",
           fmt::format(
-              "{} has no {} matrix arithmetic; 'precision: {{weights: {}, activations: bf16}}' runs it weight-only",
-              device.name, name_of(format.activations), name_of(step.precision.weights)));
+              "{} has no {} matrix arithmetic; 'precision: {{{}activations: bf16}}' runs it weight-only", device.name,
+              name_of(format.activations),
+              is_narrow(step.precision.weights) ? fmt::format("weights: {}, ", name_of(step.precision.weights)) : ""));
 }
 
 // Where the layers do not divide evenly, the embedding and the head each take a layer's place.

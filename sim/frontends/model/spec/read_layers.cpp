@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -135,12 +136,14 @@ std::vector<FeedForward> read_feed_forwards(const Fields& fields) {
   return pattern;
 }
 
+constexpr std::string_view grouped_query_keys =
+    "kv_heads head_dim v_head_dim qk_norm qkv_bias out_bias attention_sinks output_gate keys_as_values shares_cache";
+
 void read_heads(const Fields& fields, bool has_grouped_query, std::int64_t hidden, Layer& layer) {
   fields.fill(layer, "heads");
   layer.kv_heads = layer.heads;
   if (!has_grouped_query) {
-    if (const Node* key = fields.find_any("kv_heads head_dim v_head_dim qk_norm qkv_bias out_bias attention_sinks "
-                                          "output_gate keys_as_values shares_cache"))
+    if (const Node* key = fields.find_any(grouped_query_keys))
       refuse(*key, fmt::format("{} is for full, sliding and chunked attention, which no layer has; remove it, or set "
                                "it to null",
                                quote(key->key)));
@@ -187,6 +190,8 @@ std::vector<std::vector<const Node*>> changes_by_layer(const Node* list, const s
   for (const Node& item : as_items(*list)) {
     const Fields fields(item, keys::per_layer);
     if (!fields.find_any("layers mixer")) refuse(item, "say which layers these keys are for, with 'layers' or 'mixer'");
+    if (std::ranges::all_of(item.children, [](const Node& key) { return has_word("layers mixer", key.key); }))
+      refuse(item, "this item changes nothing; 'layers' and 'mixer' only pick layers, and 'mixers' sets their kinds");
     std::vector<bool> is_named(layers, !fields.find("layers"));
     if (const Node* indexes = fields.find("layers"))
       for (const std::size_t index : list_of<std::size_t>(Count{0, limits::layers - 1})(*indexes))
@@ -208,6 +213,36 @@ Node changed_keys(const Node& model, const std::vector<const Node*>& changes) {
     if (keys::layer.find(child.key) != nullptr) map.children.push_back(child);
   for (const Node* change : changes) map = merged(std::move(map), *change);
   return map;
+}
+
+bool uses(const Layer& layer, std::string_view key) {
+  for (const auto& [mixer, own] : sized_by)
+    if (key == own) return layer.mixer == mixer;
+  if (key == "ffn") return layer.feed_forward == FeedForward::dense;
+  if (key == "experts") return layer.feed_forward == FeedForward::experts;
+  return !has_word(grouped_query_keys, key) || is_grouped_query(layer.mixer);
+}
+
+void refuse_idle_changes(const std::vector<std::vector<const Node*>>& changes, const ModelSpec& model) {
+  std::map<const Node*, std::set<int>> kinds_named;
+  for (std::size_t index = 0; index < changes.size(); ++index)
+    for (const Node* item : changes[index]) kinds_named[item].insert(model.layers[index]);
+  for (const auto& [item, kinds] : kinds_named)
+    for (const Node& key : item->children)
+      if (!key.is_null() && std::ranges::none_of(kinds, [&](int kind) { return uses(model.kinds[kind], key.key); }))
+        refuse(key, fmt::format("none of the layers that this item names has a use for {}", quote(key.key)));
+}
+
+void check_source(const ModelSpec& model, int index, const Node& culprit) {
+  const std::optional<int> source = model.source_of(index);
+  if (!source) return;
+  if (*source == -1)
+    refuse(culprit,
+           fmt::format("layer {} shares a cache or an index, but no earlier layer of its kind has one", index));
+  const auto cached = [](const Layer& layer) { return std::tuple(layer.kv_heads, layer.head_dim, layer.v_head_dim, layer.reach()); };
+  if (model.layer(index).shares_cache && cached(model.layer(index)) != cached(model.layer(*source)))
+    refuse(culprit, fmt::format("layer {} reads the cache of layer {}, so it needs the same 'kv_heads', widths and window",
+                                index, *source));
 }
 
 }  // namespace
@@ -341,10 +376,9 @@ void read_layers(const Fields& fields, ModelSpec& model) {
       place->second = model.place_of(layer);
     }
     model.layers.push_back(place->second);
-    if (model.source_of(static_cast<int>(index)) == -1)
-      refuse(changes[index].empty() ? fields.node() : *changes[index].back(),
-             fmt::format("layer {} shares a cache or an index, but no earlier layer of its kind has one", index));
+    check_source(model, static_cast<int>(index), changes[index].empty() ? fields.node() : *changes[index].back());
   }
+  refuse_idle_changes(changes, model);
 }
 
 }  // namespace streamsim

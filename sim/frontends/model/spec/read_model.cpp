@@ -89,7 +89,7 @@ ModelSpec read_model(const Node& node, const Node* scenario_precision) {
     refuse(fields.need("learned_positions"), "'learned_positions' needs 'max_positions'");
   if (model.bias_free_norms && !model.layer_norm)
     refuse(fields.need("bias_free_norms"), "'bias_free_norms' needs 'layer_norm'; RMS norms have no bias");
-  if (const Node* precision = fields.find("precision")) model.precision = read_precision(*precision, model);
+  if (const Node* precision = fields.find("precision")) model.precision = read_saved_precision(*precision, model);
   return model;
 }
 

@@ -20,6 +20,7 @@ ModelSpec load_model(const std::string& name_or_path);
 Fields without_nulls(Node& map, const Section& section);
 void read_layers(const Fields& fields, ModelSpec& model);  // once its `hidden` is known
 
+Precision read_saved_precision(const Node& node, const ModelSpec& model);
 Precision read_precision(const Node& node, const ModelSpec& model);  // as a change to the model's own
 Precision read_training_precision(const Node& node);
 

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
+#include <vector>
+
 #include "config/key_forms.h"
 #include "frontends/model/spec/read_model.h"
 
@@ -98,8 +101,20 @@ Precision from_map(const Fields& fields, const Precision& checkpoint) {
     for (FormatRule& rule : precision.except)
       if (bits_of(rule.format.activations) < bits_of(format.activations)) rule.format.activations = format.activations;
   if (checkpoint.kv_cache == checkpoint.base()) precision.kv_cache = precision.base();
+  const std::vector<FormatRule> inherited = precision.except;
   fields.fill(precision);
+  if (fields.find("except") && !precision.except.empty())
+    precision.except.insert(precision.except.begin(), inherited.begin(), inherited.end());
   return precision;
+}
+
+bool names_a_module(const FormatRule& rule, const ModelSpec& model) {
+  if (std::ranges::count(rule.modules, Module::head) > 0 && !model.tied_embeddings) return true;
+  for (int index = 0; index < std::ssize(model.layers); ++index)
+    if ((rule.layers.empty() || std::ranges::count(rule.layers, index) > 0) &&
+        std::ranges::any_of(rule.modules, [&](Module module) { return model.layer(index).has(module); }))
+      return true;
+  return false;
 }
 
 }  // namespace
@@ -143,7 +158,7 @@ Precision read_training_precision(const Node& node) {
   return from_word(as_format(node), {});
 }
 
-Precision read_precision(const Node& node, const ModelSpec& model) {
+Precision read_saved_precision(const Node& node, const ModelSpec& model) {
   if (!node.is_map()) return from_word(as_format(node), model.precision);
   const Fields fields(node, keys::precision);
   const Precision precision = from_map(fields, model.precision);
@@ -152,6 +167,22 @@ Precision read_precision(const Node& node, const ModelSpec& model) {
     refuse(fields.need("experts_only"), "'experts_only' needs a model with experts");
   if (precision.experts_only && !is_narrow(precision.weights))
     refuse(fields.need("experts_only"), "'experts_only' needs 'weights' of fewer than 16 bits");
+  return precision;
+}
+
+// A model's own rules may outlive their layers when it is shortened, but one in the scenario is meant to do something.
+Precision read_precision(const Node& node, const ModelSpec& model) {
+  const Precision precision = read_saved_precision(node, model);
+  const Node* items = node.find("except");
+  if (items == nullptr || items->is_null()) return precision;
+  for (const Node& item : as_items(*items)) {
+    const FormatRule rule = read_rule(item);
+    if (!names_a_module(rule, model))
+      refuse(item, fmt::format("these layers of {} have none of these modules{}", model.name,
+                               model.tied_embeddings ? ", and its head is tied to the embedding" : ""));
+    if (bits_of(rule.format.weights) > bits_of(precision.base()))
+      refuse(item, fmt::format("wide modules are in the model's {}, and cannot be wider", name_of(precision.base())));
+  }
   return precision;
 }
 

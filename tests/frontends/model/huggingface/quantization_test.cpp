@@ -1,3 +1,5 @@
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
 #include "frontends/model/huggingface/configs.h"
 #include "frontends/model/model_facts.h"
 #include "frontends/model/summary/describe.h"
@@ -45,6 +47,51 @@ TEST(HuggingFace, ReadsQuantization) {
   EXPECT_EQ(quantized_as(R"({"quant_method": "quark", "export": {"kv_cache_group": ["*k_proj"]}, "global_quant_config":
     {"weight": {"dtype": "fp4", "qscheme": "per_group", "group_size": 32}, "input_tensors": {"dtype": "fp4"}}})"),
             "fp4 fp4 fp8 32");
+}
+
+TEST(HuggingFace, DotsAroundAModulesNameChangeNothing) {
+  EXPECT_EQ(fp8_without(R"("model.layers.0.")"), fp8_without(R"("model.layers.0")"));
+  EXPECT_EQ(fp8_without(R"(".self_attn.")"), fp8_without(R"("self_attn")"));
+  EXPECT_EQ(fp8_without(R"("mlp.down_proj.weight")"), fp8_without(R"("down_proj")"));
+  EXPECT_NE(fp8_without(R"("self_attn")"), fp8_without(""));
+}
+
+TEST(HuggingFace, AnExpressionFindsAFamilysFusedModules) {
+  const auto without = [](const std::string& pattern) {
+    return describe(
+        from_config("phi3", R"(, "quantization_config": {"quant_method": "fp8", "ignore": [")" + pattern + R"("]})")
+            .precision);
+  };
+  EXPECT_EQ(without("re:.*(qkv_proj|o_proj)"), without("self_attn"));
+}
+
+TEST(HuggingFace, OnlyItsOwnKeyQuantizesAGptqHead) {
+  const std::string gptq = R"({"quant_method": "gptq", "bits": 4, "group_size": 128, "lm_head": false)";
+  EXPECT_EQ(formats_of_llama(gptq + R"(, "dynamic": {"lm_head": {}}})"), formats_of_llama(gptq + "}"));
+}
+
+TEST(HuggingFace, AnExpressionMayNotSplitALayersExperts) {
+  EXPECT_THAT(refusal_of([] { quantized_as(R"({"quant_method": "fp8", "ignore": ["re:.*experts\\.0\\..*"]})"); }),
+              says("among the experts"));
+}
+
+TEST(HuggingFace, AUsersExceptionsAddToTheCheckpoints) {
+  const auto model = [](const std::string& keys) {
+    Node node = parse_file(make_source("mine.yaml", "{extends: deepseek-v4-flash" + keys + "}"));
+    node.key = "model";
+    return read_model(node);
+  };
+  const ModelSpec saved = model("");
+  EXPECT_EQ(model(", per_layer: [{layers: [0], compressed: {window: 256}}]").layer(2), saved.layer(2));
+  EXPECT_NE(model(", per_layer: []").layer(2), saved.layer(2));
+  EXPECT_THAT(refusal_of([&] { model(", per_layer: [{layers: [0], ffn: 64}]"); }), says("has a use for 'ffn'"));
+
+  const auto precision = [&](const std::string& text) {
+    return read_precision(parse_file(make_source("mine.yaml", text)), saved);
+  };
+  EXPECT_EQ(precision("except: [{modules: head, weights: bf16}]").except.size(), saved.precision.except.size() + 1);
+  EXPECT_TRUE(precision("except: []").except.empty());
+  EXPECT_THAT(refusal_of([&] { precision("except: [{modules: mlp, weights: int4}]"); }), says("none of these modules"));
 }
 
 TEST(HuggingFace, AnUnknownQuantizationNeedsAStatedPrecision) {

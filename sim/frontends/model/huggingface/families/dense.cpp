@@ -46,11 +46,14 @@ void mistral3(Translation& t) {
 void phi3(Translation& t) {
   decoder(t, {.positions = "4096"});
   t.copy("sliding_window", "window");
+  t.names.qkv = "qkv_proj";
+  t.names.name_mlp("gate_up_proj", "gate_up_proj", "down_proj");
 }
 
 void glm4(Translation& t) {
   decoder(t, {.positions = "131072", .kv_heads = "2", .head_dim = "128"});
   t.copy("attention_bias", "qkv_bias", "true");
+  t.names.name_mlp("gate_up_proj", "gate_up_proj", "down_proj");
   t.turn_on("post_norms");
 }
 
@@ -100,7 +103,8 @@ void olmo3(Translation& t) {
 
 void falcon(Translation& t) {
   backbone(t, {.positions = "2048", .tied = "true"});
-  t.names.attention = "self_attention";
+  t.names = {.attention = "self_attention", .qkv = "query_key_value", .out = "dense"};
+  t.names.name_mlp("", "dense_h_to_4h", "dense_4h_to_h");
   t.set("ffn", std::to_string(4 * t.number("hidden_size")));
   t.copy("ffn_hidden_size", "ffn");
   t.set("gated_mlp", "false");
@@ -122,7 +126,7 @@ void gpt2(Translation& t) {
   t.copy("n_inner", "ffn");
   t.copy("n_positions", "max_positions", "1024");
   t.copy("tie_word_embeddings", "tied_embeddings", "true");
-  t.names.attention = "attn";
+  t.names = {.attention = "attn", .qkv = "c_attn", .out = "c_proj", .up = "c_fc", .down = "c_proj"};
   t.set("gated_mlp", "false");
   for (const char* key : {"qkv_bias", "out_bias", "mlp_bias", "layer_norm", "learned_positions"}) t.turn_on(key);
 }

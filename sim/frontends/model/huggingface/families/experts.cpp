@@ -39,6 +39,7 @@ void mixtral(Translation& t) {
   decoder(t, {.positions = "131072", .kv_heads = "8"});
   t.copy("sliding_window", "window");
   t.names.experts = "block_sparse_moe.experts";
+  t.names.name_mlp("w1", "w3", "w2");
   routed_experts(t, "num_local_experts", "intermediate_size");
 }
 
@@ -70,6 +71,7 @@ void minimax_m2(Translation& t) {
   if (const auto kinds = t.get("attn_type_list"); kinds && std::ranges::count(kinds->children, "0", &Node::text) > 0)
     t.lack(*kinds, "lightning attention");
   t.names.experts = "block_sparse_moe.experts";
+  t.names.name_mlp("w1", "w3", "w2");
   routed_experts(t, "num_local_experts", "intermediate_size");
 }
 
@@ -98,6 +100,7 @@ void granite_moe(Translation& t) {
   decoder(t, {.positions = "2048"});
   attention_bias(t);
   t.names = {.scan = "mamba", .mlp = "shared_mlp", .experts = "block_sparse_moe.experts", .shared = "shared_mlp"};
+  t.names.name_mlp("input_linear", "input_linear", "output_linear");
   if (t.number("num_local_experts") > 0) routed_experts(t, "num_local_experts", "intermediate_size");
 }
 

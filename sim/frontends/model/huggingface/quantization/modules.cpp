@@ -38,13 +38,13 @@ std::vector<NamedModule> modules_of(const Layer& layer, const ModuleNames& paren
       if (!name.empty()) named.aliases.insert(named.aliases.end(), {parent + "." + name, terse + "." + name});
     if (module == Module::experts) named.aliases.push_back(parent);
   };
-  const std::string fused = "qkv_proj query_key_value c_attn";
   const std::string fused_down = "fused_qkv_a_proj_with_mqa fused_qkv_a_proj";
   const bool is_compressed = layer.mixer == Mixer::compressed;
-  add(Module::q, parents.attention, layer.has(Module::q_down) ? "q_b_proj" : "q_proj", fused + " wq_b");
-  add(Module::k, parents.attention, "k_proj", fused);
-  add(Module::v, parents.attention, "v_proj", fused);
-  add(Module::o, parents.attention, is_compressed ? "o_b_proj" : "o_proj", "dense c_proj wo_b");
+  const auto or_fused = [&](const std::string& name) { return parents.qkv.empty() ? name : parents.qkv; };
+  add(Module::q, parents.attention, layer.has(Module::q_down) ? "q_b_proj" : or_fused("q_proj"), "qkv_proj wq_b");
+  add(Module::k, parents.attention, or_fused("k_proj"), "qkv_proj");
+  add(Module::v, parents.attention, or_fused("v_proj"), "qkv_proj");
+  add(Module::o, parents.attention, is_compressed ? "o_b_proj" : parents.out, "wo_b");
   add(Module::q_down, parents.attention, "q_a_proj", fused_down + " wq_a");
   add(Module::kv_down, parents.attention, is_compressed ? "kv_proj" : "kv_a_proj_with_mqa",
       fused_down + " kv_a_proj wkv");
@@ -53,17 +53,19 @@ std::vector<NamedModule> modules_of(const Layer& layer, const ModuleNames& paren
   add(Module::indexer, parents.attention, "indexer.wq_b", "compressor.indexer.q_b_proj");
   add(Module::scan_in, parents.scan, layer.mixer == Mixer::mamba ? "in_proj" : "in_proj_qkv in_proj_qkvz", "in_proj_z");
   add(Module::scan_out, parents.scan, "out_proj", "");
-  add(Module::gate, parents.mlp, "gate_proj", "gate_up_proj w1 input_linear");
-  add(Module::up, parents.mlp, "up_proj", "gate_up_proj w3 input_linear dense_h_to_4h c_fc");
-  add(Module::down, parents.mlp, "down_proj", "w2 output_linear dense_4h_to_h c_proj");
-  add(Module::shared_gate, parents.shared, "gate_proj", "gate_up_proj w1 input_linear");
-  add(Module::shared_up, parents.shared, "up_proj", "gate_up_proj w3 input_linear");
-  add(Module::shared_down, parents.shared, "down_proj", "w2 output_linear");
+  const std::string gates = "gate_proj gate_up_proj w1";
+  const std::string ups = "up_proj gate_up_proj w3";
+  add(Module::gate, parents.mlp, parents.gate, gates);
+  add(Module::up, parents.mlp, parents.up, ups);
+  add(Module::down, parents.mlp, parents.down, "down_proj w2");
+  add(Module::shared_gate, parents.shared, parents.gate, gates);
+  add(Module::shared_up, parents.shared, parents.up, ups);
+  add(Module::shared_down, parents.shared, parents.down, "down_proj w2");
   add(Module::expert_latent, parents.mlp, "fc1_latent_proj fc2_latent_proj", "");
   if (layer.gated_mlp)
-    add(Module::experts, parents.experts, "0.gate_proj", "0.w1 gate_proj gate_up_proj 0.gate_up_proj");
-  add(Module::experts, parents.experts, "0.up_proj", "0.w3 up_proj gate_up_proj 0.gate_up_proj");
-  add(Module::experts, parents.experts, "0.down_proj", "0.w2 down_proj");
+    add(Module::experts, parents.experts, "0." + parents.gate, gates + " 0.w1 0.gate_proj 0.gate_up_proj");
+  add(Module::experts, parents.experts, "0." + parents.up, ups + " 0.w3 0.up_proj 0.gate_up_proj");
+  add(Module::experts, parents.experts, "0." + parents.down, "down_proj w2 0.w2 0.down_proj");
   return modules;
 }
 
@@ -71,7 +73,7 @@ bool mentions(std::string_view text, std::string_view parts) {
   return std::ranges::any_of(split(parts, ' '), [&](const std::string& part) { return text.find(part) != text.npos; });
 }
 
-constexpr std::string_view other_models = "vis audio mtp nextn multi_modal mm_proj merger";
+constexpr std::string_view other_models = "vis audio mtp nextn multi_modal modality mm_proj merger";
 
 // Wide in any case, too small to matter, or not part of the language model.
 bool is_always_wide(std::string pattern) {
@@ -108,20 +110,28 @@ class Expression {
          {std::pair<std::string_view, std::string_view>{"\\d", "[0-9]"}, {"(?:", "("}, {"*?", "*"}})
       for (std::size_t at = 0; (at = text.find(theirs, at)) != text.npos; at += ours.size())
         text.replace(at, theirs.size(), ours);
-    if (text.size() > longest || mentions(text, R"((? { ++ \1 \2 \3 \4 \5 \6 \7 \8 \9)") ||
-        regcomp(&compiled_, ("^(" + text + ")").c_str(), REG_EXTENDED | REG_NOSUB) != 0)
-      give_up(pattern, "regular expression " + quote(pattern.text));
+    // The compiler copies a group that a "+" follows, so each one that is nested doubles its work.
+    constexpr int most_repeated_groups = 8;
+    int repeated_groups = 0;
+    for (std::size_t at = 0; (at = text.find(")+", at)) != text.npos; ++at) ++repeated_groups;
+    is_valid_ = text.size() <= longest && repeated_groups <= most_repeated_groups &&
+                !mentions(text, R"((? { ++ \1 \2 \3 \4 \5 \6 \7 \8 \9)") &&
+                regcomp(&compiled_, ("^(" + text + ")").c_str(), REG_EXTENDED | REG_NOSUB) == 0;
   }
   Expression(const Expression&) = delete;
   Expression(Expression&&) = delete;
   Expression& operator=(const Expression&) = delete;
   Expression& operator=(Expression&&) = delete;
-  ~Expression() { regfree(&compiled_); }
+  ~Expression() {
+    if (is_valid_) regfree(&compiled_);
+  }
 
+  bool is_valid() const { return is_valid_; }
   bool matches(const std::string& name) const { return regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0; }
 
  private:
   regex_t compiled_{};
+  bool is_valid_ = false;
 };
 
 class Placer {
@@ -138,15 +148,15 @@ class Placer {
   // Returns whether the pattern is understood.
   bool place(const ModulePattern& rule) {
     std::string text = as_text(rule.pattern);
-    if (text.starts_with("re:")) {
-      const Expression expression(rule.pattern);
-      return place_anywhere(rule, [&](const std::string& name) { return expression.matches(name); });
-    }
+    if (text.starts_with("re:")) return place_expression(rule);
+    if (text.ends_with(".weight")) text.resize(text.rfind('.'));
+    if (text.ends_with('.')) text.pop_back();
+    if (text.starts_with('.')) text.erase(0, 1);
     const std::optional<Numbered> layer = number_after(".layers.", text);
     if (layer && (layer->number >= std::ssize(formats_) || mentions(text.substr(0, layer->start), other_models)))
       return true;
     if (const std::optional<Numbered> expert = number_after(".experts.", text)) {
-      named_experts_[layer ? layer->number : -1].insert(expert->number);
+      named_experts_[{layer ? layer->number : -1, rule.format}].insert(expert->number);
       text.replace(expert->start, expert->end - expert->start, "0");
     }
     // A pattern takes all that lies inside what it names.
@@ -161,8 +171,8 @@ class Placer {
   }
 
   ModuleFormats finish(const Node& culprit) const {
-    for (const auto& [layer, named] : named_experts_)
-      if (std::ssize(named) < model_.layer(std::max<std::int64_t>(0, layer)).experts.count)
+    for (const auto& [key, named] : named_experts_)
+      if (std::ssize(named) < model_.layer(std::max<std::int64_t>(0, key.first)).experts.count)
         give_up(culprit, "mix of formats among the experts of one layer");
     ModuleFormats found{.head = head_};
     for (std::size_t layer = 0; layer < formats_.size(); ++layer) {
@@ -179,9 +189,28 @@ class Placer {
  private:
   using Matches = std::function<bool(const std::string&)>;
 
+  bool place_expression(const ModulePattern& rule) {
+    const Expression expression(rule.pattern);
+    if (!expression.is_valid()) {
+      // A lookahead may pick all that is not what it names.
+      if (!mentions(rule.pattern.text, "(? |") && is_always_wide(rule.pattern.text)) return true;
+      give_up(rule.pattern, "regular expression " + quote(rule.pattern.text));
+    }
+    const std::string last = fmt::format("{}", model_.expert_count() - 1);
+    const bool is_placed = place_anywhere(rule, [&](std::string name) {
+      const bool is_named = expression.matches(name);
+      if (const auto expert = number_after(".experts.", name);
+          expert && expression.matches(name.replace(expert->start, 1, last)) != is_named)
+        give_up(rule.pattern, "mix of formats among the experts of one layer");
+      return is_named;
+    });
+    return is_placed || expression.matches(fmt::format("model.layers.{}.eh_proj", formats_.size()));  // a draft head
+  }
+
   bool place_anywhere(const ModulePattern& rule, const Matches& matches) {
     // Only a pattern that names the head makes it narrow.
-    if (mentions(rule.pattern.text, "lm_head") && (matches("lm_head") || matches("language_model.lm_head")))
+    if ((mentions(rule.pattern.text, "lm_head") || !is_narrow(rule.format.weights)) &&
+        (matches("lm_head") || matches("language_model.lm_head")))
       head_ = rule.format;
     const Words roots{"model.layers.",
                       "model.language_model.layers.",
@@ -220,7 +249,8 @@ class Placer {
   std::vector<std::vector<NamedModule>> modules_;  // by kind
   std::vector<std::vector<Format>> formats_;       // by layer, and then as its kind's modules
   Format head_;
-  std::map<std::int64_t, std::set<std::int64_t>> named_experts_;  // by layer, with -1 for all
+  // By layer, with -1 for all, and by the format that they are given.
+  std::map<std::pair<std::int64_t, Format>, std::set<std::int64_t>> named_experts_;
   std::int64_t tried_ = 0;
 };
 

@@ -89,6 +89,7 @@ void compressed_tensors(const Node& config, Scheme& scheme) {
   const Node* sparsity = given(config, "sparsity_config");
   if (sparsity != nullptr && !has_word("dense", word_at(*sparsity, "format")) && !sparsity->children.empty())
     give_up(*sparsity, "sparsity_config");
+  std::optional<Format> of_experts;
   for (const Node& group : children_at(config, "config_groups")) {
     const Node* weights = given(group, "weights");
     if (!weights && !given(group, "input_activations")) give_up(group, "config_groups, of which one has no 'weights'");
@@ -97,14 +98,21 @@ void compressed_tensors(const Node& config, Scheme& scheme) {
     const Node* targets = given(group, "targets");
     if (!targets) set_all(scheme, format);
     for (const Node& target : targets ? as_items(*targets) : std::span<const Node>()) {
-      if (as_text(target) == "Linear")
+      if (as_text(target) == "Linear") {
         set_all(scheme, format);
-      else if (target.text.ends_with("MoE") || target.text.ends_with("Experts"))
-        scheme.experts = format;
-      else
+        // The head is a Linear like any other, unless the config ignores it.
+        if (word_at(config, "quant_method") == "compressed_tensors" && given(config, "ignore"))
+          scheme.patterns.insert(scheme.patterns.begin(), {target.derived(Node::Kind::scalar, "lm_head"), format});
+      } else if (target.text.ends_with("MoE") || target.text.ends_with("Experts")) {
+        of_experts = format;
+      } else if (target.text == "Embedding") {
+        scheme.caveat = "The checkpoint quantizes its embedding, which is counted in 16 bits here.";
+      } else {
         scheme.patterns.push_back({target, format});
+      }
     }
   }
+  scheme.experts = of_experts.value_or(scheme.experts);
 }
 
 void modelopt(const Node& config, Scheme& scheme) {
@@ -133,6 +141,8 @@ void gptq(const Node& config, Scheme& scheme) {
     const bool has_sign = rule->key.starts_with("-:") || rule->key.starts_with("+:");
     scheme.patterns.push_back({rule->derived(Node::Kind::scalar, "re:" + rule->key.substr(has_sign ? 2 : 0)), own});
   }
+  if (word_at(config, "lm_head") != "true")
+    scheme.patterns.push_back({config.derived(Node::Kind::scalar, "lm_head"), scheme.wide});
 }
 
 // Blocks of 64 have a scale in fp32 or, quantised again, in a byte and a little more.
@@ -198,6 +208,9 @@ void fp8(const Node& config, Scheme& scheme) {
   const Node* block = given(config, "weight_block_size");
   const bool is_microscaled = word_at(config, "quant_method") == "mxfp8";
   set_all(scheme, {DType::fp8, DType::fp8, block ? block_size(*block) : is_microscaled ? 32 : Format::per_tensor});
+  if (!children_at(config, "modules_to_convert").empty())
+    give_up(*config.find("modules_to_convert"), "'modules_to_convert'");
+  if (word_at(config, "store_dtype") == "mxfp4") scheme.experts = {DType::fp4, DType::fp8, 32};
   if (given(config, "moe_quant_algo")) scheme.experts = modelopt_format(config, "moe_quant_algo", scheme.wide);
   add_modelopt_layers(config, scheme);
 }

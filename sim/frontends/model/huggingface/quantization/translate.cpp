@@ -27,9 +27,14 @@ std::optional<Node> quantization_of(Translation& t) {
   const std::filesystem::path file = t.config().source->name;
   const std::filesystem::path beside = file.parent_path() / "hf_quant_config.json";
   std::error_code ignored;
-  if ((!config || (method != nullptr && method->text.starts_with("modelopt"))) && file.filename() == "config.json" &&
-      std::filesystem::exists(beside, ignored))
+  const bool is_modelopt = method != nullptr && method->text.starts_with("modelopt");
+  const bool has_its_settings =
+      config && !is_modelopt && (config->find("quant_algo") || config->find("moe_quant_algo"));
+  if (!has_its_settings && file.filename() == "config.json" && std::filesystem::exists(beside, ignored)) {
+    if (config && !is_modelopt)
+      t.add_caveat("The formats are those of hf_quant_config.json, and config.json's own are left aside.");
     config = parse_file(read_file(beside, t.config().where()));
+  }
   const Node* nested = config ? config->find("quantization") : nullptr;
   if (nested != nullptr && nested->is_map()) return *nested;
   return config;
@@ -87,7 +92,9 @@ Precision precision_of(Translation& t) {
       experts && experts->text == "fp4" && scheme.experts.weights == DType::fp8)
     scheme.experts = {DType::fp4, DType::fp8, 32};
   const ModelSpec model = layers_so_far(t);
-  const ModuleFormats formats = formats_by_module(scheme, model, t.names);
+  ModuleFormats formats = formats_by_module(scheme, model, t.names);
+  if (const Node* tied = t.model().find("tied_embeddings"); tied != nullptr && as_flag(*tied))
+    formats.head = scheme.wide;
   if (!scheme.caveat.empty()) t.add_caveat(scheme.caveat);
   if (!formats.unplaced.empty())
     t.add_caveat(
@@ -96,6 +103,8 @@ Precision precision_of(Translation& t) {
                     counted(std::ssize(formats.unplaced), "module name"), quote(formats.unplaced.front())));
 
   Precision precision{commonest_narrow(formats, scheme.wide)};
+  if (!is_narrow(precision.weights) && (is_narrow(scheme.linear.weights) || is_narrow(scheme.experts.weights)))
+    t.add_caveat("The checkpoint's quantization config narrows none of this model's layers, so all are in 16 bits.");
   precision.kv_cache = scheme.kv_cache.value_or(precision.base());
   precision.experts_only = is_narrow(precision.weights) && std::ranges::all_of(formats.layers, [](const auto& layer) {
                              return std::ranges::none_of(layer, [](const auto& each) {

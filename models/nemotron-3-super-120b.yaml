@@ -1,5 +1,5 @@
 # The widths are those of the config.json of nvidia/NVIDIA-Nemotron-3-Super-120B-A12B-FP8.
-name: nemotron-3-super-120b-a12b
+name: nemotron-3-super-120b
 hub_ids: [nvidia/NVIDIA-Nemotron-3-Super-120B-A12B-BF16]
 extends: nemotron-3-nano-30b-a3b
 layers: 88
