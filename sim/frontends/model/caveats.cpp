@@ -36,6 +36,8 @@ Words caveats_of(const ModelStep& step) {
     caveats.emplace_back(
         "This is one batch passing through the stages. A server keeps pp batches in flight, for up to pp times these "
         "tokens/s.");
+  if (parallel.pp > 1 && model.layer_embedding.width > 0)
+    caveats.emplace_back("The per-layer embeddings that later stages need are left out of the pipeline's sends.");
   if (work.phase == Phase::decode && parallel.cp > 1)
     caveats.emplace_back(
         "In decode every cp rank runs the feed-forward blocks on all its replica's tokens, and sends the experts its "
