@@ -153,3 +153,13 @@ errors:
   collective: 0.058
   custom_all_reduce: 0.083
   streaming: 0.071
+# Its attention was measured in vLLM, and its experts in SGLang. The two have like kernels for both, so they need no factors.
+stacks:
+  sglang:
+    prefill_attention: {bf16: {}}
+    decode_attention: {bf16: {}, fp8: {}}
+    experts: {bf16: {}}
+  vllm:
+    prefill_attention: {bf16: {}}
+    decode_attention: {bf16: {}, fp8: {}}
+    experts: {bf16: {}}

@@ -1,6 +1,7 @@
 # Figures are for one GPU: dense peaks, and link rates in one direction.
 # Matrix peaks, memory and links are those of AIConfigurator's systems/l40s.yaml at commit 095f58a5.
-# Not checked against a source: the vector peak, the SM count and the L2 size.
+# The vector peak is from stas00/ml-engineering (744d01e). Weak: the SM count, from lijun99/GPU-Resources.
+# Not checked against a source: the L2 size.
 # The latencies are assumptions, and so is one network card for each GPU.
 description: NVIDIA L40S, on PCIe
 matrix: {bf16: 362.05 TFLOP/s, fp8: 733 TFLOP/s, int8: 733 TOP/s}

@@ -1,5 +1,7 @@
-# Uncalibrated: a data sheet, with the efficiencies of a typical NVIDIA GPU.
-# Figures are from secondary public summaries, and were not checked against AMD's own data sheet.
+# Figures are for one GPU: dense peaks, and link rates in one direction.
+# Uncalibrated: a data sheet, with the efficiencies of a typical NVIDIA GPU scaled to its best measured matmul.
+# Figures are from ROCm/ROCm (e396b4898, docs/reference/gpu-arch-specs.rst) and stas00/ml-engineering (744d01e).
+# The best matmul is the mean of 668 (ml-engineering) and 708 (AMD-AGI/TraceLens, 171dd747). The L3 cache is left out.
 # The latencies are assumptions, and so is one network card for each GPU.
 name: mi300x
 description: AMD Instinct MI300X, 192 GB (uncalibrated)
@@ -10,3 +12,4 @@ sms: 304
 interconnect:
   - {devices: 8, bandwidth: 448 GB/s, latency: 1 us, topology: mesh}  # seven Infinity Fabric links of 64 GB/s
   - {bandwidth: 400 Gb/s, latency: 5 us}
+best_matmul: 688 TFLOP/s

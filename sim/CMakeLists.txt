@@ -19,6 +19,9 @@ foreach(preset ${presets})
   string(APPEND preset_rows "{\"${folder}\", \"${name}\", R\"preset(${text})preset\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/presets.inc CONTENT "@preset_rows@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/devices/stacks/pooled.yaml)
+file(READ ${PROJECT_SOURCE_DIR}/devices/stacks/pooled.yaml text)
+file(CONFIGURE OUTPUT generated/pooled_stacks.inc CONTENT "R\"preset(@text@)preset\"\n" @ONLY)
 
 include(report/html/assets/embed.cmake)
 

@@ -1,6 +1,7 @@
 # The times and speeds are fitted to published serving runs; see docs/accuracy.md.
 name: sglang
 description: SGLang
+kernels: sglang
 attention: fused
 fusion: basic
 all_reduce: custom

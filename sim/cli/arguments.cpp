@@ -28,6 +28,7 @@ constexpr auto all_flags = std::to_array<Flag>({
     {"output", "FILE", "The file to write: a fitted device, or the winner of a plan."},
     {"check", "", "Only score the device against the measurements."},
     {"op", "KIND", "The collective of an nccl-tests log that names none."},
+    {"pool", "", "Fit each stack's factors over all the presets that the rows name, in place of --device."},
     {"rows", "NAME", "Of tables with several devices, whose rows to take; by default the device's own."},
     {"csv", "FILE", "Also write a table."},
     {"no-fold", "", "Simulate every rank, not one of each set of equal ranks. Same result, slower."},

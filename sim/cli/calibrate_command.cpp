@@ -37,9 +37,22 @@ std::string base_as_seen_from(const std::string& output, const std::string& base
   return "./" + fs::proximate(base, fs::absolute(output).parent_path(), ignored).string();
 }
 
+Answer pool_devices(const Arguments& arguments) {
+  for (const char* flag : {"device", "check", "rows", "op", "html"})
+    if (arguments.has(flag)) throw InputError(fmt::format("--pool does not go with --{}", flag));
+  if (!arguments.has("output")) throw InputError("--pool needs --output FILE");
+  const Measurements measured = read_measurements({arguments.operands});
+  const std::vector<ModelFit> fits = pool(measured.rows, jobs_of(arguments));
+  write_output(arguments, "output", [&] { return pooled_file(fits); });
+  write_output(arguments, "csv", [&] { return calibration_csv(fits); });
+  const Device all{.name = "each row's device"};
+  return {arguments.has("json") ? calibration_json(all, fits) : calibration_text(all, fits, /*is_pooled=*/true)};
+}
+
 }  // namespace
 
 Answer calibrate_device(const Arguments& arguments) {
+  if (arguments.has("pool")) return pool_devices(arguments);
   const std::optional<std::string> base = arguments.value("device");
   const std::optional<std::string> output = arguments.value("output");
   if (!base) throw InputError("'calibrate' needs --device: the preset or device file that the fit starts from");

@@ -216,7 +216,7 @@ constexpr auto table = std::to_array<Command>({
      "--output writes the winner as a scenario. With a 'sweep', each point is planned.",
      "streamsim plan scenarios/plans/serving.yaml --output winner.yaml\n"
      "streamsim plan scenarios/plans/training.yaml --set parallel.tp=8"},
-    {"calibrate", "FILE...", "device output check op rows csv html json jobs", calibrate_device,
+    {"calibrate", "FILE...", "device output check op pool rows csv html json jobs", calibrate_device,
      "How well does a device match my measurements, and which fits them?",
      "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "
      "a small device file that extends --device.",

@@ -25,7 +25,7 @@ struct Form {
     preset,  // a name or a path
   };
   // Maps whose keys come from the operator kinds, the kernel models, the whole scenario, or the planner.
-  enum class Table : std::uint8_t { none, op, calibration, axes, plan };
+  enum class Table : std::uint8_t { none, op, calibration, stacks, axes, plan };
   // clang-format on
 
   Scalar scalar = Scalar::none;

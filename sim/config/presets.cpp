@@ -28,6 +28,12 @@ bool has_hub_id(const Preset& preset, const std::string& wanted) {
 
 std::span<const Preset> presets() { return table; }
 
+std::string_view pooled_stacks_text() {
+  return
+#include "pooled_stacks.inc"
+      ;
+}
+
 std::optional<Preset> find_preset(std::string_view folder, std::string_view name) {
   const std::string wanted = canonical(name);
   for (const Preset& preset : table)

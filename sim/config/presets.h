@@ -16,6 +16,7 @@ struct Preset {
 };
 
 std::span<const Preset> presets();
+std::string_view pooled_stacks_text();  // devices/stacks/pooled.yaml, which no scenario names
 
 // Ignores letter case and takes '-' for '_'. A model is also found by its hub id.
 std::optional<Preset> find_preset(std::string_view folder, std::string_view name);

@@ -69,8 +69,16 @@ class Pricer {
                       name_of(*options_.backend)));
     if (!unfitted_.empty())
       warnings_.push_back(fmt::format(
-          "{} is not calibrated for {}: those times use its data sheet with the efficiencies of a typical GPU.",
-          device_.name, join({unfitted_.begin(), unfitted_.end()})));
+          "{} is not calibrated for {}: those times use its data sheet with the efficiencies of {}.", device_.name,
+          join({unfitted_.begin(), unfitted_.end()}), device_.like ? device_.like->name : "a typical GPU"));
+    const Stack& stack = timing_.stack();
+    if (!stack.name.empty() && !knows(stack, device_))
+      warnings_.push_back(fmt::format("{} has no kernels of the stack '{}', so its own calibration times them.",
+                                      device_.name, stack.name));
+    if (!unmeasured_.empty())
+      warnings_.push_back(
+          fmt::format("No measurement{} is behind the times of {}: they follow from those of other formats.",
+                      stack.name.empty() ? "" : " of " + stack.name, join({unmeasured_.begin(), unmeasured_.end()})));
     return std::move(warnings_);
   }
 
@@ -89,6 +97,7 @@ class Pricer {
                        obstacle));
     else if (timing_.lacks_calibration(op) && &model_for(op) != &streaming_model)
       unfitted_.emplace(model_for(op).name);
+    if (std::string format = timing_.unmeasured_format(op); !format.empty()) unmeasured_.insert(std::move(format));
   }
 
   Cost by_work(const Operator& op, const Work& work, const Footprint& group, std::string name) const {
@@ -125,6 +134,7 @@ class Pricer {
   Words warnings_;
   std::set<std::string> warned_;
   std::set<std::string> unfitted_;
+  std::set<std::string> unmeasured_;
 };
 
 }  // namespace

@@ -7,12 +7,15 @@
 
 namespace streamsim {
 
+struct Stack;
+
 struct Query {
   const Operator& op;
   const Work& work;
   const Device& device;
   const Footprint& group;
   const CostOptions& options;
+  const Stack* stack = nullptr;  // whose kernels run it; null for those of the device's calibration
 };
 
 struct Estimate {

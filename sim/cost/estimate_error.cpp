@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cost/collectives/backends.h"
@@ -12,17 +14,47 @@ constexpr double typical_error = 0.2;     // of a typical GPU's efficiencies on 
 constexpr double unmeasured_error = 0.3;  // of a kind of kernel that nobody measured for us
 constexpr double roofline_error = 0.4;
 
-bool is_weight_only(DType weights, DType arithmetic) { return bits_of(weights) < bits_of(arithmetic); }
+constexpr double sibling_error = 0.15;  // of a stack's factors on a device like the one that they were measured on
 
-bool is_unmeasured(const Operator& op) {
-  if (const auto* matmul = std::get_if<Matmul>(&op.sizes)) return is_weight_only(matmul->weight_dtype, matmul->dtype);
-  if (const auto* experts = std::get_if<Experts>(&op.sizes))
-    return is_weight_only(experts->weight_dtype, experts->dtype);
+// A calibration rests on bf16 and fp8 kernels, and block scales change those little.
+bool is_calibrated(KernelFormat format) { return format <= KernelFormat::fp8_block; }
+
+template <class Product>
+std::string format_in_words(const Product& product, std::string_view noun) {
+  const bool is_weight_only = bits_of(product.weight_dtype) < bits_of(product.dtype);
+  return fmt::format("{}{} {}", is_weight_only ? "weight-only " : "", name_of(product.weight_dtype), noun);
+}
+
+bool is_unmeasured_kind(const Operator& op) {
   if (const auto* latent = std::get_if<LatentAttention>(&op.sizes)) return latent->top_k > 0;
   return op.kind == OpKind::linear_attention || op.kind == OpKind::mamba_scan || op.kind == OpKind::indexer;
 }
 
 }  // namespace
+
+std::string TimingModel::unmeasured_format(const Operator& op) const {
+  if (is_ideal() || is_calibrated(format_of(model_for(op), op.sizes)) || kernels_of(op).is_exact) return "";
+  if (const auto* experts = std::get_if<Experts>(&op.sizes)) return format_in_words(*experts, "experts");
+  const auto* fused = std::get_if<FusedMatmul>(&op.sizes);
+  return format_in_words(fused ? fused->matmul : std::get<Matmul>(op.sizes), "matmuls");
+}
+
+double TimingModel::kernel_error(const Operator& op) const {
+  const KernelModel& model = model_for(op);
+  const auto stated = device_.errors.find(model.name);
+  const bool is_fitted = device_.calibration.contains(model.name);
+  const double own = stated != device_.errors.end() ? stated->second : is_fitted ? fitted_error : typical_error;
+  const StackChoice choice = kernels_of(op);
+  if (!choice.is_exact) {
+    const bool runs_other_kernels = !model.by_stack.empty() && !stack().name.empty() && stack().name != reference_stack;
+    const bool differs = runs_other_kernels || format_of(model, op.sizes) == KernelFormat::fp8_block;
+    return differs ? std::max(own, unmeasured_error) : own;
+  }
+  const double measured = choice.kernels->error.value_or(std::max(own, fitted_error));
+  if (choice.origin == StackChoice::device) return measured;
+  if (choice.origin == StackChoice::like) return std::max({measured, own, sibling_error});
+  return is_fitted ? std::max(measured, own) : std::hypot(measured, own);
+}
 
 // The measured collectives end at a few dozen ranks, and a network differs more from site to site than a node does.
 double TimingModel::error_of(const Operator& op, const Footprint& group) const {
@@ -30,11 +62,8 @@ double TimingModel::error_of(const Operator& op, const Footprint& group) const {
   constexpr double measured_ranks = 64;
   constexpr double error_for_a_doubling = 0.03;
   if (is_ideal()) return roofline_error;
-  if (is_unmeasured(op)) return unmeasured_error;
-  const auto stated = device_.errors.find(model_for(op).name);
-  const double error = stated != device_.errors.end() ? stated->second
-                       : lacks_calibration(op)        ? typical_error
-                                                      : fitted_error;
+  if (is_unmeasured_kind(op) || !unmeasured_format(op).empty()) return unmeasured_error;
+  const double error = kernel_error(op);
   if (!exchange_of(op) || group.fan[0] == group.ranks) return error;
   return std::max(error, network_error) + error_for_a_doubling * std::max(0.0, std::log2(group.ranks / measured_ranks));
 }

@@ -7,6 +7,7 @@
 
 #include "core/overloaded.h"
 #include "cost/collectives/backends.h"
+#include "cost/stacks.h"
 
 namespace streamsim {
 namespace {
@@ -46,15 +47,32 @@ double Fit::curve(std::size_t parameter, double x, double first, double last) co
 }
 
 std::vector<double> KernelModel::values_on(const Device& device) const {
-  if (const auto found = device.calibration.find(name); found != device.calibration.end()) return found->second;
+  constexpr double typical_best_matmul = 0.71;  // the share of the peak that the typical parameters reach
+  if (const std::span<const double> fitted = fit_on(device).values(); !fitted.empty())
+    return {fitted.begin(), fitted.end()};
+  const double speed =
+      device.best_matmul > OpRate{}
+          ? device.best_matmul.per_second / device.matrix_peak(DType::bf16).per_second / typical_best_matmul
+          : 1;
   std::vector<double> values;
-  for (const Parameter& parameter : parameters) values.insert(values.end(), parameter.knots, parameter.typical);
+  for (const Parameter& parameter : parameters) {
+    const double value = parameter.typical * (parameter.name.ends_with("matrix") ? speed : 1);
+    values.insert(values.end(), parameter.knots, std::clamp(value, parameter.least, parameter.most));
+  }
   return values;
 }
 
 Fit KernelModel::fit_on(const Device& device) const {
-  const auto found = device.calibration.find(name);
-  return {parameters, found == device.calibration.end() ? std::span<const double>() : found->second};
+  for (const Device* each = &device; each != nullptr; each = each->like.get())
+    if (const auto found = each->calibration.find(name); found != each->calibration.end())
+      return {parameters, found->second};
+  return {parameters, {}};
+}
+
+std::size_t KernelModel::value_count() const {
+  std::size_t count = 0;
+  for (const Parameter& parameter : parameters) count += parameter.knots;
+  return count;
 }
 
 std::span<const KernelModel* const> kernel_models() {
@@ -100,7 +118,8 @@ Estimate calibrated_estimate(const Query& query) {
   if (transfer && query.group.ranks == 1) return {};
   const bool falls_back = transfer && !obstacle_to(transfer->backend, query.op.kind, query.group, query.device).empty();
   const KernelModel& model = falls_back ? collective_model : model_for(query.op);
-  Estimate estimate = model.estimate(query, model.fit_on(query.device));
+  const std::vector<double> values = values_for(model, query);
+  Estimate estimate = model.estimate(query, {model.parameters, values});
   // It reads and writes the residual of its own rows.
   if (transfer && transfer->norms)
     estimate.seconds += 2 * transfer->bytes.real() / query.group.ranks / query.device.memory_bandwidth.per_second;

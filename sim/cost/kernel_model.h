@@ -51,9 +51,14 @@ struct KernelModel {
   std::string_view name;  // its key under a device's `calibration`
   std::span<const Parameter> parameters;
   Estimate (*estimate)(const Query& query, const Fit& fit);
+  // The parameters in which one stack's kernels differ from another's, parted by spaces. A curve has one factor, or
+  // with "[]" after its name one for each knot. Empty where all stacks run the same kernels.
+  std::string_view by_stack;
 
+  // The device's own, or else those of the device that it is like, or else typical ones.
   std::vector<double> values_on(const Device& device) const;
-  Fit fit_on(const Device& device) const;
+  Fit fit_on(const Device& device) const;  // the same without a copy, but not scaled to the device's best matmul
+  std::size_t value_count() const;
 };
 
 extern const KernelModel streaming_model;

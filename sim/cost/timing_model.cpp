@@ -15,7 +15,8 @@ TimingModel::TimingModel(Device device, TimingSpec spec, const SoftwareTiming& s
 
 Cost TimingModel::kernel_cost(const Operator& op, const Work& work, const Footprint& group,
                               const CostOptions& options) const {
-  const Estimate estimate = (is_ideal() ? ideal_estimate : calibrated_estimate)({op, work, device_, group, options});
+  const Estimate estimate =
+      (is_ideal() ? ideal_estimate : calibrated_estimate)({op, work, device_, group, options, &software_.stack});
   const char* name = is_ideal() ? "ideal" : lacks_calibration(op) ? "typical" : "calibrated";
   return {from_seconds(estimate.seconds), estimate.bound, name, work, estimate.demand, {}, error_of(op, group)};
 }
@@ -71,8 +72,15 @@ Time TimingModel::launch_time(const Operator& op) const {
 // A software profile leaves out some of what its stack does.
 double TimingModel::run_error() const { return software_.runs_steps ? 0.06 : 0; }
 
+StackChoice TimingModel::kernels_of(const Operator& op) const {
+  const KernelModel& model = model_for(op);
+  return choose_kernels(software_.stack, device_, model, format_of(model, op.sizes));
+}
+
 bool TimingModel::lacks_calibration(const Operator& op) const {
-  return !is_ideal() && !device_.calibration.contains(model_for(op).name);
+  if (is_ideal() || device_.calibration.contains(model_for(op).name)) return false;
+  const StackChoice choice = kernels_of(op);
+  return choice.origin != StackChoice::device || !choice.is_exact;
 }
 
 // A scale is not lost where fused kernels are scaled by as much.

@@ -15,6 +15,7 @@
 #include "cost/estimate.h"
 #include "cost/host.h"
 #include "cost/kernels/lane.h"
+#include "cost/stacks.h"
 #include "cost/timing_spec.h"
 
 namespace streamsim {
@@ -26,6 +27,7 @@ struct SoftwareTiming {
   double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
   HostModel host;
   bool runs_steps = false;  // one after another, and so at the power limit; a graph is timed as a burst
+  Stack stack;
 };
 
 // How operators delay each other in the engine.
@@ -48,6 +50,7 @@ class TimingModel {
 
   const Device& device() const { return device_; }
   const TimingSpec& spec() const { return spec_; }
+  const Stack& stack() const { return software_.stack; }
   const HostModel& host() const { return software_.host; }
 
   // One pass over `work`, by the estimator alone.
@@ -63,8 +66,10 @@ class TimingModel {
   double error_of(const Operator& op, const Footprint& group) const;
   double run_error() const;
 
-  // Whether the operator's kernel model falls back on the parameters of a typical GPU.
+  // Whether the operator's kernel model falls back on the parameters of another device, or of a typical GPU.
   bool lacks_calibration(const Operator& op) const;
+  // Such as "weight-only int4 matmuls", where no kernel of that format was measured for the stack; else empty.
+  std::string unmeasured_format(const Operator& op) const;
 
   // Whether an override or a registered estimator applies to the operator, and would be lost if it were fused.
   bool is_timed_apart(const Operator& op) const;
@@ -82,6 +87,8 @@ class TimingModel {
 
  private:
   bool is_ideal() const { return spec_.estimator == CostModel::ideal; }
+  StackChoice kernels_of(const Operator& op) const;
+  double kernel_error(const Operator& op) const;
   double clock_of(const Work& work) const;
   double speed_of(const Operator& op, const Work& work) const;
 

@@ -8,6 +8,12 @@
 
 namespace streamsim {
 
+// An fp4 scale is one byte. An int4 group has a 16-bit scale and a 4-bit zero, and the others a 32-bit scale.
+double scale_bytes_of(DType weights, std::int64_t group) {
+  if (group == 0) return 0;
+  return (weights == DType::fp4 ? 1 : weights == DType::int4 ? 2.5 : 4) / static_cast<double>(group);
+}
+
 std::int64_t query_tokens(const std::vector<Sequences>& sequences) {
   std::int64_t tokens = 0;
   for (const Sequences& each : sequences) tokens = checked_sum(tokens, checked_product(each.count, each.q_len));
@@ -92,6 +98,11 @@ Inferred matmul(const Operands& operands) {
                                  describe(a.shape), describe(b.shape)));
   Matmul sizes{.n = b.shape.back(), .k = a.shape.back(), .input_dtype = a.dtype, .weight_dtype = b.dtype};
   sizes.dtype = operands.attributes.dtype.value_or(bits_of(a.dtype) >= bits_of(b.dtype) ? a.dtype : b.dtype);
+  sizes.scale_group = operands.attributes.scale_group;
+  if (sizes.scale_group > 0 && !is_narrow(b.dtype))
+    throw ShapeError(
+        fmt::format("has a 'scale_group', but its weight is in {}, which has no scales", name_of(b.dtype)));
+  sizes.scale_bytes = scale_bytes_of(b.dtype, sizes.scale_group);
   sizes.batch = b.elements() / (sizes.k * sizes.n);
   sizes.m = a.elements() / (sizes.k * sizes.batch);
   if (operands.inputs.size() == 3 && operands.inputs[2].shape.back() != sizes.n)

@@ -22,6 +22,7 @@ struct Attributes {
   std::int64_t window = 0;
   std::optional<Backend> backend;
   int group_size = 1;
+  std::int64_t scale_group = 0;  // of a matmul that its inputs size
 };
 
 struct Operands {

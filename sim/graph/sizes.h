@@ -114,6 +114,7 @@ struct Experts {
   double scale_bytes = 0;  // these three as in Matmul
   std::int64_t scale_group = 0;
   bool cold = false;
+  bool dispatched = false;  // the rank is sent only the tokens that chose one of its experts
 };
 
 // The transport that carries a transfer. A scenario names the first four, and the rest come with a dispatcher.
@@ -135,6 +136,9 @@ struct FusedMatmul {
 
 // What an estimator needs to know of an operator. Empty where only its time is given.
 using Sizes = std::variant<std::monostate, Work, Matmul, Attention, LatentAttention, Experts, Transfer, FusedMatmul>;
+
+// The bytes of scales that go with each weight, where `group` of them share one; 0 for a group of 0.
+double scale_bytes_of(DType weights, std::int64_t group);
 
 std::int64_t query_tokens(const std::vector<Sequences>& sequences);
 

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace streamsim {
@@ -10,5 +14,23 @@ namespace streamsim {
 // How near a device's kernels come to its data sheet. For each kernel model that is fitted, the values of its
 // parameters in the order of its table.
 using Calibration = std::map<std::string, std::vector<double>, std::less<>>;
+
+// The number formats that have kernels of their own. `w4a8` is 4-bit weights with 8-bit activations.
+enum class KernelFormat : std::uint8_t { bf16, fp8, fp8_block, int8, fp4, w4a8, w8a16, w4a16_fp4, w4a16_int4 };
+inline constexpr auto kernel_format_names = std::to_array<std::string_view>(
+    {"bf16", "fp8", "fp8_block", "int8", "fp4", "w4a8", "w8a16", "w4a16_fp4", "w4a16_int4"});
+constexpr std::string_view name_of(KernelFormat format) {
+  return kernel_format_names.at(static_cast<std::size_t>(format));
+}
+
+// How one stack's kernels of one family and format differ from the device's calibration.
+struct StackKernels {
+  std::string stack;
+  std::string_view model;
+  KernelFormat format = KernelFormat::bf16;
+  std::vector<double> factors;  // on the values of the model's parameters
+  std::optional<double> error;  // on rows held apart
+};
+using Stacks = std::vector<StackKernels>;
 
 }  // namespace streamsim

@@ -3,6 +3,7 @@
 // A device as its data sheet describes it, with its interconnect and its calibration, and a cluster of them.
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,6 +44,9 @@ struct Device {
   double sustained_fp8 = 0.9;
   Calibration calibration;
   std::map<std::string, double, std::less<>> errors;  // of each fitted kernel model, on shapes held apart
+  std::shared_ptr<const Stacks> stacks;
+  std::shared_ptr<const Device> like;  // the nearest measured device, whose fits stand in for those that this lacks
+  OpRate best_matmul;                  // measured in bf16; zero where it is unknown
 
   bool multiplies(DType dtype) const;
   OpRate matrix_peak(DType dtype) const;  // throws ScenarioError for a format that the device lacks

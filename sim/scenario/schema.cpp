@@ -28,7 +28,7 @@ constexpr std::string_view number_pattern = R"( *([-+]?[0-9.][0-9_.]*([eE][-+]?[
 // The names of their definitions, in the order of the enums.
 constexpr auto scalar_names = std::to_array<std::string_view>(
     {"", "text", "flag", "count", "number", "time", "size", "bandwidth", "op_rate", "frequency", "routing"});
-constexpr auto table_names = std::to_array<std::string_view>({"", "op", "calibration", "axes", "plan"});
+constexpr auto table_names = std::to_array<std::string_view>({"", "op", "calibration", "stacks", "axes", "plan"});
 
 Json reference(std::string_view name) { return {{"$ref", fmt::format("#/definitions/{}", name)}}; }
 Json any_of(Json options) { return {{"anyOf", std::move(options)}}; }
@@ -95,6 +95,22 @@ Json calibration_definition() {
     models[std::string(model->name)] = any_of({closed_map(std::move(parameters)), of_type("null")});
   }
   return closed_map(std::move(models));
+}
+
+Json stacks_definition() {
+  const auto or_empty = [](Json map) { return any_of({std::move(map), of_type("null")}); };
+  const Json factor = any_of({reference("number"), {{"type", "array"}, {"items", reference("number")}}});
+  Json models;
+  for (const KernelModel* model : kernel_models()) {
+    if (model->by_stack.empty()) continue;
+    Json factors = {{"error", reference("number")}};
+    for (const Parameter& parameter : model->parameters) factors[std::string(parameter.name)] = factor;
+    models[std::string(model->name)] =
+        or_empty({{"type", "object"},
+                  {"propertyNames", {{"enum", Words(kernel_format_names.begin(), kernel_format_names.end())}}},
+                  {"additionalProperties", or_empty(closed_map(std::move(factors)))}});
+  }
+  return {{"type", "object"}, {"additionalProperties", or_empty(closed_map(std::move(models)))}};
 }
 
 // Matches the dotted keys that lead into the section.
@@ -194,6 +210,7 @@ class SchemaWriter {
   Json write(const Section& plan) && {
     defined(plan);
     definitions_["calibration"] = calibration_definition();
+    definitions_["stacks"] = stacks_definition();
     definitions_["axes"] = axes_definition(plan);
     define_operators();
     Json schema = {{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "A streamsim scenario"}};

@@ -13,7 +13,8 @@ Estimate fused_estimate(const Query& query, const FusedMatmul& sizes, Estimate (
   constexpr double most_stages = 16;
   const Operator matmul{.kind = OpKind::matmul, .sizes = sizes.matmul};
   const Operator collective{.kind = collective_in(query.op.kind), .sizes = sizes.transfer};
-  const Estimate multiply = estimate({matmul, *work_of(matmul, 1), query.device, query.group, query.options});
+  const Estimate multiply =
+      estimate({matmul, *work_of(matmul, 1), query.device, query.group, query.options, query.stack});
   Estimate exchange =
       estimate({collective, *work_of(collective, query.group.ranks), query.device, query.group, query.options});
   if (exchange.seconds == 0) return multiply;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cost/kernels/attention_parameters.h"
+#include "cost/stacks.h"
 
 namespace streamsim {
 namespace {
@@ -62,7 +63,8 @@ Estimate estimate_decode(const Query& query, const Fit& fit) {
 Estimate estimate_prefill(const Query& query, const Fit& fit) {
   const AttentionShape shape = shape_of(std::get<Attention>(query.op.sizes));
   const AttentionKernel kernel = prefill::kernel_for(shape, fit);
-  const AttentionKernel beside = decode_kernel(shape, decode_attention_model.fit_on(query.device));
+  const std::vector<double> decode_values = values_for(decode_attention_model, query);
+  const AttentionKernel beside = decode_kernel(shape, {decode::parameters, decode_values});
   const Estimate both = in_series(run_attention(kernel, shape, query.device, prefill_share),
                                   run_attention(beside, shape, query.device, decode_share));
   return whole_attention(both, kernel, shape, query);
@@ -70,7 +72,8 @@ Estimate estimate_prefill(const Query& query, const Fit& fit) {
 
 }  // namespace
 
-const KernelModel prefill_attention_model{"prefill_attention", prefill::parameters, estimate_prefill};
-const KernelModel decode_attention_model{"decode_attention", decode::parameters, estimate_decode};
+const KernelModel prefill_attention_model{"prefill_attention", prefill::parameters, estimate_prefill,
+                                          prefill::by_stack};
+const KernelModel decode_attention_model{"decode_attention", decode::parameters, estimate_decode, decode::by_stack};
 
 }  // namespace streamsim

@@ -159,7 +159,8 @@ Estimate whole_attention(const Estimate& core, const AttentionKernel& kernel, co
   if (const double bytes = shape.rope_bytes * static_cast<double>(query_tokens(shape.sequences)); bytes > 0) {
     const Traffic traffic = traffic_of(bytes, 0, kernel, query.device);
     const double total = rope_launch + traffic.seconds;
-    whole = in_series(core, {total, Bound::memory, {.sms = traffic.seconds / total, .memory = traffic.dram / total}});
+    whole = in_series(
+        core, {kernel.rope * total, Bound::memory, {.sms = traffic.seconds / total, .memory = traffic.dram / total}});
   }
   Roofline limit = Roofline::at_peak(query.work, query.device);
   limit.memory -= std::min(limit.memory, query.device.l2.real() / query.device.memory_bandwidth.per_second);

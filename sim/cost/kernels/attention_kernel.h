@@ -49,6 +49,7 @@ struct AttentionKernel {
   double extra_passes = 0;  // over the operands, before the kernel proper
 
   double overlap = 1;  // the order of the norm that joins arithmetic, traffic and the longest block
+  double rope = 1;     // the share of rope and the cache write that a call includes
 };
 
 // How much of a sequence a kernel takes, from 0 to 1.

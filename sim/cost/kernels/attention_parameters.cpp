@@ -18,7 +18,8 @@ AttentionKernel prefill::kernel_for(const AttentionShape& shape, const Fit& fit)
           .memory = fit[memory],
           .cache = fit[cache],
           .cache_share = fit[cache_share],
-          .overlap = fit[overlap]};
+          .overlap = fit[overlap],
+          .rope = fit[rope]};
 }
 
 AttentionKernel decode::kernel_for(const AttentionShape& shape, const Fit& fit) {

@@ -25,6 +25,7 @@ enum Name : std::uint8_t {
   memory,
   cache,
   cache_share,
+  rope,
   narrow_launch,
   quantise
 };
@@ -42,12 +43,16 @@ inline constexpr auto latent_parameters = std::to_array<Parameter>({
     {"memory", Parameter::number, 0.9, 0.05, 1, "share of the memory bandwidth"},
     {"cache", Parameter::number, 1.5, 1, 8, "how much faster data comes from L2"},
     {"cache_share", Parameter::number, 0.5, 0.1, 1, "share of L2 at which half of the data is found there"},
+    {"rope", Parameter::number, 1, 0.02, 1, "share of rope and the cache write that a measured call includes"},
     {"narrow_launch", Parameter::number, 1.3, 0.5, 4, "factor on launch, for arithmetic under 16 bits"},
     {"quantise", Parameter::number, 1.7, 0.01, 8, "passes over the expanded operands, to narrow them"},
 });
 
 // Ordinary attention narrows its operands as it writes the cache.
 inline constexpr auto parameters = std::span(latent_parameters).first<narrow_launch>();
+
+inline constexpr std::string_view by_stack =
+    "launch block least_rows padding matrix[] narrow_matrix[] lone overlap memory cache rope quantise";
 
 AttentionKernel kernel_for(const AttentionShape& shape, const Fit& fit);
 
@@ -108,6 +113,10 @@ inline constexpr auto parameters = std::to_array<Parameter>({
 
 // All heads share the latent.
 inline constexpr auto latent_parameters = std::span(parameters).first<ungrouped_launch>();
+
+inline constexpr std::string_view by_stack =
+    "launch block row least_rows padding matrix narrow_matrix key split_keys splits narrow_splits merge overlap memory "
+    "cache cache_share ungrouped_launch ungrouped_block ungrouped_key ungrouped_splits";
 
 AttentionKernel kernel_for(const AttentionShape& shape, const Fit& fit);
 

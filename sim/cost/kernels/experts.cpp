@@ -69,8 +69,10 @@ double matrix_seconds(const Experts& layer, double experts, double rows_each, co
   const double up = static_cast<double>(matrices(layer) - 1) * width * (hidden + fit[tile_ends]);
   const double down = hidden * (width + fit[tile_ends]);
   const double share = std::min(1.0, fit[matrix] * (is_narrow(layer.dtype) ? fit[narrow] : 1));
-  const double widening = bits_of(layer.weight_dtype) < bits_of(layer.dtype) ? fit[dequantise] : 1;
-  const double rows = experts * std::hypot(rows_each, fit[tile_rows]);
+  const bool is_weight_only = bits_of(layer.weight_dtype) < bits_of(layer.dtype);
+  const double widening = is_weight_only ? fit[dequantise] : 1;
+  // Weight-only kernels are written for small batches, and have tiles of 16 rows where others have 128.
+  const double rows = experts * std::hypot(rows_each, fit[tile_rows] / (is_weight_only ? 8 : 1));
   return 2 * rows * (up + down) * widening / (device.matrix_peak(layer.dtype).per_second * share);
 }
 
@@ -83,18 +85,26 @@ Estimate estimate(const Query& query, const Fit& fit) {
   const auto width = static_cast<double>(local_width(layer));
   const ExpertLoad load = busiest_load(layer);
   // Some stacks give a row to every choice of a token that the rank receives, its own or not.
-  const double choices = std::min(tokens, load.rows) * static_cast<double>(layer.top_k);
+  // A benchmark may multiply those rows too. A server marks them, so that only its passes over the rows meet them.
+  const Fit own = experts_model.fit_on(query.device);
+  const double received = std::min(tokens, load.rows);
+  const double choices = received * static_cast<double>(layer.top_k);
   const double rows = std::lerp(load.rows, choices, fit[foreign_rows]);
-  const double rows_each = rows / load.active_experts;
+  const double multiplied = layer.cold ? std::min(rows, std::lerp(load.rows, choices, own[foreign_rows])) : rows;
+  const double rows_each = multiplied / load.active_experts;
+  // What a stack adds for each of the group's tokens, a rank behind a dispatcher pays only for those that it receives.
+  const auto over_tokens = [&](Name cost) {
+    return layer.dispatched ? own[cost] * tokens + (fit[cost] - own[cost]) * received : fit[cost] * tokens;
+  };
 
   const double multiplying = matrix_seconds(layer, load.active_experts, rows_each, query.device, fit);
   const double weights = weights_in_use(layer, load).real();
   const double reading = weights * (layer.cold ? 1 : l2_misses(weights, fit[weight_cache], query.device)) / bandwidth /
                          fit.curve(memory, rows_each, 1, 512);
   const double moved =
-      rows * (fit[row_passes] * hidden + fit[inner_passes] * width) + tokens * fit[token_passes] * hidden;
+      rows * (fit[row_passes] * hidden + fit[inner_passes] * width) + over_tokens(token_passes) * hidden;
   const double moving = moved * element_bytes(widened(layer.dtype)) / bandwidth;
-  const double selecting = fit[selection] * tokens * static_cast<double>(layer.experts) / 1e6;
+  const double selecting = over_tokens(selection) * static_cast<double>(layer.experts) / 1e6;
   const double busy = std::max(overlapped(multiplying, reading, sharpness) + moving + selecting,
                                physical_limit(query.work, query.device));
   const double fixed = fit.curve(launch, tokens, 1, 4096) + (is_narrow(layer.dtype) ? fit[quantise_launch] : 0) +
@@ -111,7 +121,9 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }  // namespace
 }  // namespace moe
 
-const KernelModel experts_model{"experts", moe::parameters, moe::estimate};
+const KernelModel experts_model{"experts", moe::parameters, moe::estimate,
+                                "launch[] expert_setup selection matrix tile_rows tile_ends first_tile memory[] "
+                                "weight_cache row_passes inner_passes token_passes foreign_rows"};
 
 Work work_of(const Experts& experts) {
   constexpr double activation_ops = 4;

@@ -64,8 +64,9 @@ Estimate estimate_expanded(const Query& query, const Fit& fit) {
 
 }  // namespace
 
-const KernelModel prefill_latent_model{"prefill_latent", prefill::latent_parameters, estimate_expanded};
-const KernelModel decode_latent_model{"decode_latent", decode::latent_parameters, estimate_absorbed};
+const KernelModel prefill_latent_model{"prefill_latent", prefill::latent_parameters, estimate_expanded,
+                                       prefill::by_stack};
+const KernelModel decode_latent_model{"decode_latent", decode::latent_parameters, estimate_absorbed, decode::by_stack};
 
 Work work_of(const LatentAttention& attention) {
   constexpr double softmax_ops_per_pair = 4;

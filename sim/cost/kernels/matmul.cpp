@@ -5,6 +5,7 @@
 
 #include "cost/kernel_model.h"
 #include "cost/kernels/products.h"
+#include "cost/stacks.h"
 
 namespace streamsim {
 namespace gemm {
@@ -150,12 +151,29 @@ Quantising quantising(const Matmul& sizes, const Device& device, const Fit& fit)
   return {fit.curve(quantise_launch, bytes, 1e3, 10e6), fit[quantise_rate] * bytes / 1e6 + dram, dram};
 }
 
+// A stack's kernels are measured together with their quantising. Where a separate cast has narrowed the input, the
+// product pays what is left after that cast, so that the two add up to the measurement.
+Quantising left_after_cast(Matmul sizes, const Query& query, const Fit& fit) {
+  const std::int64_t elements = checked_product(sizes.batch, sizes.m, sizes.k);
+  const Work work{bytes_of(elements, widened(sizes.input_dtype)), bytes_of(elements, sizes.input_dtype)};
+  const Fit streaming = streaming_model.fit_on(query.device);
+  const auto seconds_of = [&](const Work& moved) {
+    return streaming_model.estimate({query.op, moved, query.device, query.group, query.options}, streaming).seconds;
+  };
+  const double start = seconds_of({});
+  sizes.input_dtype = widened(sizes.input_dtype);
+  const Quantising whole = quantising(sizes, query.device, fit);
+  const double streamed = std::max(0.0, whole.streaming - (seconds_of(work) - start));
+  return {std::max(0.0, whole.fixed - start), streamed, std::min(whole.dram, streamed)};
+}
+
 Estimate estimate(const Query& query, const Fit& fit) {
   const auto& sizes = std::get<Matmul>(query.op.sizes);
   const Shape shape(sizes);
   const Tiling tiling = best_tiling(sizes, query.device, fit);
   const double dram = dram_seconds(shape, sizes.cold, query.device, fit);
-  const Quantising input = quantising(sizes, query.device, fit);
+  const bool follows_cast = is_narrow(sizes.input_dtype) && choose_kernels(matmul_model, query).kernels != nullptr;
+  const Quantising input = follows_cast ? left_after_cast(sizes, query, fit) : quantising(sizes, query.device, fit);
   const double product = overlapped(tiling.seconds, dram, fit[overlap]);
   const double fixed = fit.curve(launch, shape.k, 32, 32768) + input.fixed;
   const double total = fixed + std::max(product + input.streaming, physical_limit(query.work, query.device));
@@ -174,6 +192,8 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }  // namespace
 }  // namespace gemm
 
-const KernelModel matmul_model{"matmul", gemm::parameters, gemm::estimate};
+const KernelModel matmul_model{"matmul", gemm::parameters, gemm::estimate,
+                               "launch[] memory[] weight_cache tile_load tile_store split by_rows[] by_columns[] "
+                               "quantise_launch quantise_rate quantise_passes"};
 
 }  // namespace streamsim

@@ -24,6 +24,21 @@ double as_share(const Node& node) {
   return value;
 }
 
+// Only a preset, so that no chain of them can be endless.
+std::shared_ptr<const Device> read_like(const Node& node) {
+  Node reference = node;
+  reference.key = "device";
+  if (!is_built_in_device(reference))
+    refuse_value(node, "the name of a preset, as 'streamsim list devices' shows them");
+  return std::make_shared<const Device>(read_device(reference));
+}
+
+OpRate read_best_matmul(const Node& node, const Device& device) {
+  const OpRate rate = as_op_rate(node);
+  if (rate > device.matrix[DType::bf16]) refuse_value(node, "at most the bf16 matrix peak");
+  return rate;
+}
+
 void check_nesting(const std::vector<Tier>& tiers, const Node& culprit) {
   for (std::size_t outer = 1; outer < tiers.size(); ++outer) {
     const int inner = tiers[outer - 1].devices;
@@ -123,6 +138,12 @@ constexpr Key device_keys[] = {
   {"calibration", {.table = Form::Table::calibration}, into<&Device::calibration, read_calibration>,
    "Parameters of each [kernel model](timing.md#the-calibrated-estimator), which `streamsim show DEVICE` lists",
    "Typical values"},
+  {"stacks", {.table = Form::Table::stacks}, into<&Device::stacks, read_stacks>,
+   "Factors on those parameters, for [each stack's kernels](stacks.md)", "Those pooled over the measured devices"},
+  {"like", identifier, into<&Device::like, read_like>,
+   "A preset whose `calibration` and `stacks` stand in for what this device lacks, with a warning"},
+  {"best_matmul", {Form::Scalar::op_rate, "operation rate"}, into<&Device::best_matmul, read_best_matmul>,
+   "The best bf16 rate that was measured, to which the typical parameters are scaled", "71% of the peak"},
   {"errors", named(number), into<&Device::errors, read_errors>,
    "The mean error of each kernel model on shapes held apart, which sets the [ranges](accuracy.md#ranges)",
    "0.1 where it is calibrated, else 0.2"},
@@ -178,11 +199,15 @@ struct BuiltIn {
 // Presets never change, so each is read once, however many points a study has.
 const BuiltIn* built_in(const Node& node) {
   if (!is_built_in_device(node)) return nullptr;
-  static std::mutex mutex;
+  static std::recursive_mutex mutex;  // a preset may be like another
   static std::map<std::string, BuiltIn> known;
   const std::scoped_lock lock(mutex);
   auto found = known.find(node.text);
-  if (found == known.end()) found = known.emplace(node.text, BuiltIn{expand(node), read_expanded(expand(node))}).first;
+  if (found == known.end()) {
+    Node map = expand(node);
+    Device device = read_expanded(map);
+    found = known.emplace(node.text, BuiltIn{std::move(map), std::move(device)}).first;
+  }
   return &found->second;
 }
 

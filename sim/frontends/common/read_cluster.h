@@ -13,6 +13,8 @@ Device read_device(const Node& node);
 Device load_device(const std::string& name_or_path);
 Calibration read_calibration(const Node& node);
 std::map<std::string, double, std::less<>> read_errors(const Node& node);
+std::shared_ptr<const Stacks> read_stacks(const Node& node);
+const Stacks& pooled_stacks();
 
 // The cluster is read in two steps, as the work may set its size. `devices` is the count that it states, if any.
 std::optional<int> stated_devices(const Node& cluster);

@@ -24,11 +24,26 @@ DType read_weight_dtype(const Fields& fields, DType dtype) {
   return weights;
 }
 
+std::int64_t as_scale_group(const Node& node) {
+  if (node.is_scalar() && canonical(node.text) == "tensor") return 0;
+  if (!parse_number(node.text)) refuse_value(node, "a count, such as 16384 for blocks of 128 by 128, or tensor");
+  return as_size(node);
+}
+
+template <class Product>
+void read_scales(const Fields& fields, Product& product) {
+  fields.read("scale_group", product.scale_group, as_scale_group);
+  if (fields.find("scale_group") && !is_narrow(product.weight_dtype))
+    refuse(fields.need("scale_group"), "'scale_group' needs weights of fewer than 16 bits");
+  product.scale_bytes = scale_bytes_of(product.weight_dtype, product.scale_group);
+}
+
 Sizes read_matmul(const Fields& fields, DType dtype) {
   if (!fields.find_any("m n k weight_dtype")) return {};
   Matmul matmul{.dtype = dtype, .input_dtype = widened(dtype)};
   fields.require(matmul, "m n k");
   matmul.weight_dtype = read_weight_dtype(fields, dtype);
+  read_scales(fields, matmul);
   fields.fill(matmul);
   return matmul;
 }
@@ -103,6 +118,7 @@ Sizes read_expert_sizes(const Fields& fields, DType dtype) {
   Experts layer{.dtype = dtype};
   fields.fill(layer, "tokens hidden intermediate experts");
   layer.weight_dtype = read_weight_dtype(fields, dtype);
+  read_scales(fields, layer);
   fields.fill(layer);
   if (layer.experts % layer.ep != 0)
     refuse_value(fields.need("ep"), fmt::format("a divisor of the {} experts", layer.experts));
@@ -131,11 +147,15 @@ constexpr Key work_keys[] = {
 constexpr Section work{"work", work_keys};
 
 constexpr std::string_view product = "`[m, k]` times `[k, n]`; all or none";
+constexpr auto whole_tensor = std::to_array<std::string_view>({"tensor"});
+constexpr Form count_or_tensor{.scalar = Form::Scalar::count, .nouns = "count|`tensor`", .words = whole_tensor};
 constexpr Key sizes_keys[] = {
   {"m", count, into<&Matmul::m>, product, "From the inputs"},
   {"n", count, into<&Matmul::n>, product, "From the inputs"},
   {"k", count, into<&Matmul::k>, product, "From the inputs"},
   {"weight_dtype", dtype, custom, "Narrower than `dtype` for a weight-only format", "`dtype`"},
+  {"scale_group", count_or_tensor, custom,
+   "Narrow weights that share a scale; 16384 is blocks of 128 by 128. It picks the [stack's kernel](stacks.md#formats)", "`tensor`"},
   {"batch", list(count), custom, "Sequences. With mixed lengths, one count for each length", "1"},
   {"q_len", list(count), custom, "New tokens in each sequence", required},
   {"kv_len", list(count), custom, "Cached and new tokens in each sequence", "`q_len`"},
@@ -227,6 +247,7 @@ Attributes read_attributes(const Fields& given, Family family) {
   Attributes attributes{.has_scalar = fields.find("value") != nullptr};
   fields.read("dtype", attributes.dtype, as_dtype);
   fields.fill(attributes);
+  fields.read("scale_group", attributes.scale_group, as_scale_group);
   if (attributes.backend == Backend::custom && canonical(fields.need("op").text) != "all_reduce")
     refuse(fields.need("backend"), "only all_reduce has a custom backend");
   if (const Node* axes = fields.find_any("dims shape sizes")) attributes.axes = read_axes(*axes);

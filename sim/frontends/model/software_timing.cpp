@@ -1,5 +1,7 @@
 #include "frontends/model/software_timing.h"
 
+#include "frontends/common/read_cluster.h"
+
 namespace streamsim {
 namespace {
 
@@ -22,7 +24,10 @@ SoftwareTiming software_timing(const Software& software, std::optional<Phase> ph
                    .per_step = software.host_time,
                    .per_sequence = software.sequence_time,
                    .per_request = software.request_time},
-          .runs_steps = phase.has_value()};
+          .runs_steps = phase.has_value(),
+          .stack = {.name = software.kernels,
+                    .int4_experts = phase ? software.int4_expert_kernels : "",
+                    .pooled = software.kernels.empty() ? nullptr : &pooled_stacks()}};
 }
 
 }  // namespace streamsim

@@ -16,7 +16,7 @@ Page::Plot plot_of(const ModelFit& fit) {
     if (const std::optional<double> fitted = errors.held_apart ? each.held_apart : each.fitted)
       after.points.push_back({measured, *fitted, each.row->shape});
   }
-  Page::Plot plot{std::string(fit.model->name),
+  Page::Plot plot{fit.name(),
                   {"Measured", Page::Unit::seconds, true},
                   {"Predicted", Page::Unit::seconds, true},
                   {std::move(before)},
@@ -41,7 +41,7 @@ Page calibration_page(const Device& device, const std::vector<ModelFit>& fits) {
   Words findings;
   for (const ModelFit& fit : fits) {
     const Errors errors = fit.errors();
-    summary.table.rows.push_back({{std::string(fit.model->name)},
+    summary.table.rows.push_back({{fit.name()},
                                   {with_commas(std::ssize(fit.predictions)), fit.predictions.size()},
                                   cell_of(errors.roofline),
                                   cell_of(errors.before),
@@ -51,7 +51,7 @@ Page calibration_page(const Device& device, const std::vector<ModelFit>& fits) {
     plots.plots.push_back(plot_of(fit));
     findings.push_back(fmt::format("{} for {}{}",
                                    percent(errors.held_apart.value_or(errors.fitted.value_or(errors.before))),
-                                   fit.model->name, is_fitted && !errors.held_apart ? " (on the fitted rows)" : ""));
+                                   fit.name(), is_fitted && !errors.held_apart ? " (on the fitted rows)" : ""));
   }
   return {.title = "Calibration of " + device.name,
           .answer = fmt::format("{} mean error is {}.", is_fitted ? "After the fit, the" : "The", join(findings)),

@@ -7,12 +7,14 @@
 
 namespace streamsim {
 
-std::string calibration_text(const Device& device, const std::vector<ModelFit>& fits);
+std::string calibration_text(const Device& device, const std::vector<ModelFit>& fits, bool is_pooled = false);
 std::string calibration_json(const Device& device, const std::vector<ModelFit>& fits);
 std::string calibration_csv(const std::vector<ModelFit>& fits);  // a row for each measurement
 
 // A device file that extends `base`, which is a preset's name or a path.
 std::string device_file(const std::string& base, const std::vector<ModelFit>& fits);
+// The `stacks` section alone, as in devices/stacks/pooled.yaml.
+std::string pooled_file(const std::vector<ModelFit>& fits);
 
 // The values of every model on a device, with their meanings.
 std::string parameter_tables(const Device& device);

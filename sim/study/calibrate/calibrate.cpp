@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <random>
 
+#include "config/presets.h"
 #include "core/parallel.h"
+#include "frontends/common/read_cluster.h"
 #include "study/calibrate/fitting.h"
 
 namespace streamsim {
@@ -15,18 +18,52 @@ namespace {
 
 constexpr std::size_t folds = 5;
 
-std::vector<Sample> samples_for(const KernelModel& model, const Device& device, const std::vector<Measurement>& rows) {
-  std::vector<Sample> samples;
+using DeviceOf = std::function<const Device&(const Measurement&)>;
+
+ModelFit fit_for(const Measurement& row) {
+  const KernelModel& model = model_of(row);
+  return {&model, row.stack, row.stack.empty() ? KernelFormat::bf16 : format_of(model, row.sizes)};
+}
+
+auto order_of(const ModelFit& fit) {
+  return std::tuple(fit.stack, std::ranges::find(kernel_models(), fit.model) - kernel_models().begin(), fit.format);
+}
+
+// The device's own come first, in the table's order, since a model may lean on those before it.
+std::vector<ModelFit> fits_for(const std::vector<Measurement>& rows) {
+  std::map<decltype(order_of({})), ModelFit> found;
   for (const Measurement& row : rows)
-    if (&model_of(row) == &model) samples.emplace_back(row, device);
+    found.emplace(order_of(fit_for(row)), fit_for(row)).first->second.predictions.push_back({&row});
+  std::vector<ModelFit> fits;
+  for (auto& [order, fit] : found) fits.push_back(std::move(fit));
+  return fits;
+}
+
+std::vector<Sample> samples_of(const ModelFit& fit, const DeviceOf& device_of) {
+  std::vector<Sample> samples;
+  for (const Prediction& each : fit.predictions) samples.emplace_back(*each.row, device_of(*each.row));
   return samples;
 }
 
-ModelFit scored(const KernelModel& model, const Device& device, const std::vector<Sample>& samples) {
-  ModelFit fit{&model, model.values_on(device)};
-  for (const Sample& sample : samples)
-    fit.predictions.push_back({&sample.measured(), sample.roofline(), sample.predict(fit.values)});
-  return fit;
+double predict(const ModelFit& fit, const Sample& sample, const std::vector<double>& values) {
+  if (fit.stack.empty()) return sample.predict(values);
+  return sample.predict(with_factors(*fit.model, fit.model->values_on(sample.device()), values));
+}
+
+// What the device uses now.
+std::vector<double> start_on(const Device& device, const ModelFit& fit) {
+  if (fit.stack.empty()) return fit.model->values_on(device);
+  const Stack stack{.name = fit.stack, .pooled = &pooled_stacks()};
+  const StackKernels* kernels = choose_kernels(stack, device, *fit.model, fit.format).kernels;
+  return kernels ? kernels->factors : std::vector<double>(fit.model->value_count(), 1);
+}
+
+void score_start(ModelFit& fit, const std::vector<Sample>& samples) {
+  fit.values = fit.start;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    fit.predictions[i].roofline = samples[i].roofline();
+    fit.predictions[i].before = predict(fit, samples[i], fit.start);
+  }
 }
 
 // Shapes are dealt in a shuffled order, as a table's own order could put all of one size in one fold.
@@ -46,25 +83,49 @@ std::vector<std::size_t> folds_by_shape(const std::vector<Sample>& samples) {
   return result;
 }
 
+// Devices with one size of L2 are taken for one chip, as the H100 and the H200 are.
+std::vector<std::size_t> folds_by_chip(const std::vector<Sample>& samples) {
+  std::map<Bytes, std::size_t> fold_of;
+  std::vector<std::size_t> result;
+  result.reserve(samples.size());
+  for (const Sample& sample : samples)
+    result.push_back(fold_of.emplace(sample.device().l2, fold_of.size() % folds).first->second);
+  return result;
+}
+
 // One fit for each fold, without it, and a last one with every row.
-void refit(ModelFit& fit, const std::vector<Sample>& samples, int jobs) {
-  const std::vector<std::size_t> fold_of = folds_by_shape(samples);
-  const std::vector<double> start = fit.values;
+void refit(ModelFit& fit, const std::vector<Sample>& samples, const std::vector<std::size_t>& fold_of, double pull,
+           int jobs) {
   parallel_for(folds + 1, jobs, [&](std::size_t left_out) {
     std::vector<const Sample*> seen;
     for (std::size_t i = 0; i < samples.size(); ++i)
       if (fold_of[i] != left_out) seen.push_back(&samples[i]);
     if (seen.empty() || (left_out < folds && seen.size() == samples.size())) return;
-    const std::vector<double> values = fit_parameters(*fit.model, seen, start);
+    const std::vector<double> values = fit.stack.empty() ? fit_parameters(*fit.model, seen, fit.start)
+                                                         : fit_factors(*fit.model, seen, fit.start, pull);
     for (std::size_t i = 0; i < samples.size(); ++i) {
-      if (left_out == folds) fit.predictions[i].fitted = samples[i].predict(values);
-      if (left_out == fold_of[i]) fit.predictions[i].held_apart = samples[i].predict(values);
+      if (left_out == folds) fit.predictions[i].fitted = predict(fit, samples[i], values);
+      if (left_out == fold_of[i]) fit.predictions[i].held_apart = predict(fit, samples[i], values);
     }
     if (left_out == folds) fit.values = values;
   });
 }
 
+std::map<std::string, Device> presets_named_in(const std::vector<Measurement>& rows) {
+  std::map<std::string, Device> devices;
+  for (const Measurement& row : rows) {
+    if (row.stack.empty() || !find_preset("devices", row.device))
+      throw InputError(row.where, "to be pooled, a row needs a 'software', and a 'device' that is a preset");
+    if (!devices.contains(row.device)) devices.emplace(row.device, load_device(row.device));
+  }
+  return devices;
+}
+
 }  // namespace
+
+std::string ModelFit::name() const {
+  return stack.empty() ? std::string(model->name) : fmt::format("{}.{}.{}", stack, model->name, name_of(format));
+}
 
 Errors ModelFit::errors() const {
   Errors mean;
@@ -81,20 +142,35 @@ Errors ModelFit::errors() const {
 }
 
 std::vector<ModelFit> score(const Device& device, const std::vector<Measurement>& rows) {
-  std::vector<ModelFit> fits;
-  for (const KernelModel* model : kernel_models())
-    if (const std::vector<Sample> samples = samples_for(*model, device, rows); !samples.empty())
-      fits.push_back(scored(*model, device, samples));
+  std::vector<ModelFit> fits = fits_for(rows);
+  for (ModelFit& fit : fits) {
+    fit.start = start_on(device, fit);
+    score_start(fit, samples_of(fit, [&](const Measurement&) -> const Device& { return device; }));
+  }
   return fits;
 }
 
-// In the table's order, since a model may lean on those before it.
 std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurement>& rows, int jobs) {
   std::vector<ModelFit> fits = score(device, rows);
   Device fitted = device;
   for (ModelFit& fit : fits) {
-    refit(fit, samples_for(*fit.model, fitted, rows), jobs);
-    fitted.calibration.insert_or_assign(std::string(fit.model->name), fit.values);
+    const std::vector<Sample> samples = samples_of(fit, [&](const Measurement&) -> const Device& { return fitted; });
+    refit(fit, samples, folds_by_shape(samples), 1, jobs);
+    if (fit.stack.empty()) fitted.calibration.insert_or_assign(std::string(fit.model->name), fit.values);
+  }
+  return fits;
+}
+
+std::vector<ModelFit> pool(const std::vector<Measurement>& rows, int jobs) {
+  constexpr double pull_for_a_row = 0.1;  // more rows of the same few chips say no more about another chip
+  const std::map<std::string, Device> devices = presets_named_in(rows);
+  std::vector<ModelFit> fits = fits_for(rows);
+  for (ModelFit& fit : fits) {
+    const std::vector<Sample> samples =
+        samples_of(fit, [&](const Measurement& row) -> const Device& { return devices.at(row.device); });
+    fit.start.assign(fit.model->value_count(), 1);
+    score_start(fit, samples);
+    refit(fit, samples, folds_by_chip(samples), pull_for_a_row * static_cast<double>(samples.size()), jobs);
   }
   return fits;
 }
@@ -110,10 +186,10 @@ Words fit_warnings(const std::vector<ModelFit>& fits) {
       doubts.push_back(fmt::format(
           "the fit of {} is {:.0f}% off its own rows; check that the times are in microseconds, and that --device "
           "has the measured card's data sheet",
-          fit.model->name, *error * 100));
+          fit.name(), *error * 100));
     else if (fit.predictions.size() < few_rows)
       doubts.push_back(fmt::format("the fit of {} rests on {}, and changes the estimates of other shapes too",
-                                   fit.model->name, counted(std::ssize(fit.predictions), "row")));
+                                   fit.name(), counted(std::ssize(fit.predictions), "row")));
   }
   return doubts;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/text.h"
-#include "cost/kernel_model.h"
+#include "cost/stacks.h"
 #include "study/calibrate/measurement.h"
 
 namespace streamsim {
@@ -28,17 +28,25 @@ struct Errors {
   std::optional<double> held_apart;
 };
 
+// Of one kernel model: the device's own values, or one stack's factors on them in one format.
 struct ModelFit {
   const KernelModel* model;
+  std::string stack;  // empty for the device's own
+  KernelFormat format = KernelFormat::bf16;
+  std::vector<double> start;
   std::vector<double> values;
   std::vector<Prediction> predictions;
 
+  std::string name() const;  // such as "matmul", or "vllm.matmul.fp8"
   Errors errors() const;
 };
 
-// One entry for each kernel model that the rows measure. They point into `rows`.
+// One entry for each kernel model that the rows measure, and then for each stack's. They point into `rows`.
 std::vector<ModelFit> score(const Device& device, const std::vector<Measurement>& rows);
 std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurement>& rows, int jobs);
+
+// The factors that suit all the devices that the rows name, each on its own calibration. What is held apart is a chip.
+std::vector<ModelFit> pool(const std::vector<Measurement>& rows, int jobs);
 
 // A sentence for each fit that should not be trusted.
 Words fit_warnings(const std::vector<ModelFit>& fits);

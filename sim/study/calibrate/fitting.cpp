@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/fields.h"
+#include "config/values.h"
+#include "cost/stacks.h"
 #include "cost/work.h"
 #include "engine/contention.h"
 #include "study/calibrate/least_squares.h"
@@ -36,6 +39,39 @@ Footprint footprint_on(const Measurement& measured, const Device& device) {
   if (joined != 0 && ranks.back() >= joined)
     throw ScenarioError("", fmt::format("the interconnect of {} does not join {} ranks", device.name, measured.ranks));
   return footprint_of(ranks, device.tiers);
+}
+
+double error_of(const Sample& sample, std::span<const double> values) {
+  return softened(std::log(std::max(sample.predict(values), 1e-12) / seconds(sample.measured().time)));
+}
+
+// One factor of a stack, on some neighbouring values of one parameter.
+struct Unknown {
+  const Parameter* parameter;
+  std::size_t first;
+  std::size_t count;
+  double direction;  // away from the nearer bound, since a value that is held to its bound has no slope beyond it
+};
+
+std::vector<Unknown> unknowns_of(const KernelModel& model, const std::vector<double>& values) {
+  std::vector<Unknown> unknowns;
+  for (std::size_t first = 0; const Parameter& parameter : model.parameters) {
+    const auto add = [&](std::size_t at, std::size_t count) {
+      unknowns.push_back(
+          {&parameter, at, count, values[at] * values[at] > parameter.least * parameter.most ? -1. : 1.});
+    };
+    if (has_word(model.by_stack, parameter.name)) add(first, parameter.knots);
+    if (has_word(model.by_stack, fmt::format("{}[]", parameter.name)))
+      for (int knot = 0; knot < parameter.knots; ++knot) add(first + knot, 1);
+    first += parameter.knots;
+  }
+  return unknowns;
+}
+
+// To three digits. A factor that has hardly moved stays as it was, which keeps a file short.
+double rounded_factor(double factor, double start) {
+  if (std::abs(std::log(factor / start)) < 0.005) return start;
+  return parse_number(fmt::format("{:.3g}", factor)).value();
 }
 
 }  // namespace
@@ -107,8 +143,7 @@ std::vector<double> fit_parameters(const KernelModel& model, const std::vector<c
   const Residuals residuals = [&](std::span<const double> x, std::span<double> out) {
     const std::vector<double> values = values_at(x);
     auto next = out.begin();
-    for (const Sample* sample : samples)
-      *next++ = softened(std::log(std::max(sample->predict(values), 1e-12) / seconds(sample->measured().time)));
+    for (const Sample* sample : samples) *next++ = error_of(*sample, values);
     for (std::size_t i = 0; i < x.size(); ++i) {
       const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
       *next++ = std::sqrt(pull_to_start) * moved(i);
@@ -116,6 +151,42 @@ std::vector<double> fit_parameters(const KernelModel& model, const std::vector<c
     }
   };
   return values_at(least_squares(residuals, samples.size() + 2 * start.size(), std::vector<double>(start.size())));
+}
+
+std::vector<double> fit_factors(const KernelModel& model, const std::vector<const Sample*>& samples,
+                                const std::vector<double>& start, double pull) {
+  const auto values_of = [&](const Sample& sample, const std::vector<double>& factors) {
+    return with_factors(model, model.values_on(sample.device()), factors);
+  };
+  const auto write_errors = [&](const std::vector<double>& factors, std::span<double> out) {
+    std::vector<double> values;
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      if (i == 0 || &samples[i]->device() != &samples[i - 1]->device()) values = values_of(*samples[i], factors);
+      out[i] = error_of(*samples[i], values);
+    }
+  };
+  const std::vector<Unknown> unknowns = unknowns_of(model, values_of(*samples.front(), start));
+  const auto factors_at = [&](std::span<const double> x) {
+    std::vector<double> factors = start;
+    for (std::size_t i = 0; i < x.size(); ++i)
+      for (double& factor : std::span(factors).subspan(unknowns[i].first, unknowns[i].count))
+        factor = std::clamp(factor * std::exp(unknowns[i].direction * x[i]), 1 / largest_factor, largest_factor);
+    return factors;
+  };
+  const Residuals residuals = [&](std::span<const double> x, std::span<double> out) {
+    write_errors(factors_at(x), out);
+    auto next = out.begin() + std::ssize(samples);
+    const auto moved = [&](std::size_t at) { return unknowns[at].direction * x[at]; };
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const bool follows_a_knot = i > 0 && unknowns[i].parameter == unknowns[i - 1].parameter;
+      *next++ = std::sqrt(pull * pull_to_start) * moved(i);
+      *next++ = follows_a_knot ? std::sqrt(pull * stiffness) * (moved(i) - moved(i - 1)) : 0;
+    }
+  };
+  std::vector<double> factors =
+      factors_at(least_squares(residuals, samples.size() + 2 * unknowns.size(), std::vector<double>(unknowns.size())));
+  std::ranges::transform(factors, start, factors.begin(), rounded_factor);
+  return factors;
 }
 
 }  // namespace streamsim

@@ -21,6 +21,7 @@ class Sample {
 
   double predict(std::span<const double> values) const;  // in seconds, with these values of its model's parameters
   double roofline() const;
+  const Device& device() const { return *device_; }
 
  private:
   double slowdown_beside(const Fit& fit) const;
@@ -37,5 +38,10 @@ class Sample {
 // The values that predict the samples best. What the samples say little about stays near `start`.
 std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,
                                    const std::vector<double>& start);
+
+// The same for a stack: the factors on each sample's own device that predict them best, rounded as a file holds them.
+// A larger `pull` keeps them nearer to `start`.
+std::vector<double> fit_factors(const KernelModel& model, const std::vector<const Sample*>& samples,
+                                const std::vector<double>& start, double pull);
 
 }  // namespace streamsim

@@ -23,7 +23,9 @@ struct Measurement {
   std::optional<Bandwidth> network;
   std::optional<Beside> beside;
   Time time;
-  std::string shape;  // the same for rows that differ only in format or routing, which are held apart together
+  std::string device;  // as its table names it, if it does
+  std::string stack;   // whose kernel it is; empty for those of the device's own calibration
+  std::string shape;   // the same for rows that differ only in format or routing, which are held apart together
   Location where;
 };
 

@@ -11,6 +11,7 @@
 #include "config/syntax/source.h"
 #include "config/values.h"
 #include "frontends/common/read_sizes.h"
+#include "study/calibrate/fitting.h"
 #include "study/calibrate/nccl_log.h"
 
 namespace streamsim {
@@ -20,6 +21,14 @@ Time as_microseconds(const Node& node) {
   const double value = as_number(node);
   if (value < 1e-3 || value > 1e12) refuse_value(node, "a time in microseconds, above zero");
   return from_seconds(value * 1e-6);
+}
+
+// It becomes a key of the device file.
+std::string as_stack_name(const Node& node) {
+  std::string name = canonical(node.text);
+  if (name == "none" || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+    refuse_value(node, "a stack's name of letters, digits, '-' and '_', other than none");
+  return name;
 }
 
 std::string kind_by_columns(const Node& row) {
@@ -36,7 +45,10 @@ Measurement read_row(Node row, bool custom_backend) {
   if (!row.find("time_us")) refuse(row, "this row has no 'time_us'");
   measured.time = as_microseconds(row.take("time_us"));
   for (const Node& cell : row.children)
-    if (!has_word("dtype kv_dtype routing device source alone_us", cell.key)) measured.shape += cell.text + " ";
+    if (!has_word("dtype weight_dtype scale_group kv_dtype routing device software source alone_us", cell.key))
+      measured.shape += cell.text + " ";
+  if (const Node* device = row.find("device")) measured.device = device->text;
+  if (row.find("software")) measured.stack = as_stack_name(row.take("software"));
   if (row.find("ranks")) measured.ranks = static_cast<int>(as_device_count(row.take("ranks")));
   if (const Node* rate = row.find("nic_gbps")) {
     if (as_amount(*rate) < 1e-3) refuse_value(*rate, "above zero");
@@ -58,6 +70,9 @@ Measurement read_row(Node row, bool custom_backend) {
   if (std::holds_alternative<Transfer>(measured.sizes) && measured.ranks < 2)
     refuse(row, "a collective needs a column 'ranks', of 2 or more");
   if (measured.kind == OpKind::send && measured.ranks != 2) refuse(row, "a send has 2 'ranks'");
+  if (!measured.stack.empty() && model_of(measured).by_stack.empty())
+    refuse(row,
+           "only matmuls, attention and experts that ran alone are fitted by 'software'; leave it empty in this row");
   return measured;
 }
 
@@ -79,10 +94,11 @@ void keep_one_device(std::vector<Node>& rows, const std::string& wanted, Words& 
   std::erase_if(rows, [&](const Node& row) { return device_of(row) != match; });
 }
 
-void read_table(const std::shared_ptr<const Source>& source, const std::string& device, Measurements& into) {
+void read_table(const std::shared_ptr<const Source>& source, const std::optional<std::string>& device,
+                Measurements& into) {
   std::vector<Node> rows = parse_csv(source, "time_us");
   if (rows.empty()) throw InputError({source, 0}, "the table has no rows");
-  keep_one_device(rows, device, into.notes);
+  if (device) keep_one_device(rows, *device, into.notes);
   const bool custom_backend =
       canonical(std::filesystem::path(source->name).filename().string()).find("custom_all_reduce") != std::string::npos;
   for (Node& row : rows) into.rows.push_back(read_row(std::move(row), custom_backend));

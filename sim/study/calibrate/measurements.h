@@ -10,9 +10,9 @@
 namespace streamsim {
 
 struct MeasurementRequest {
-  Words files;                    // kernel tables and nccl-tests logs
-  std::string device;             // of a table with several, whose rows to take
-  std::optional<std::string> op;  // for a log that names none
+  Words files;                        // kernel tables and nccl-tests logs
+  std::optional<std::string> device;  // of a table with several, whose rows to take; empty for all
+  std::optional<std::string> op;      // for a log that names none
 };
 
 struct Measurements {

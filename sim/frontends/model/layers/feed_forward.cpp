@@ -85,7 +85,8 @@ Experts routed_sizes(const BlockBuilder& block) {
           .gated = block.layer().gated_mlp,
           .scale_bytes = format.scale_bytes_for_a_weight(routed_width(block)),
           .scale_group = format.kernel_scale_group(),
-          .cold = true};
+          .cold = true,
+          .dispatched = dispatches_tokens(parallel)};
 }
 
 // The kernel's second output is the room that it needs for its sorted and inner rows.

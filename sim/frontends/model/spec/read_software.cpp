@@ -12,6 +12,11 @@ constexpr auto attention_by_flag = std::to_array<std::string_view>({"unfused", "
 
 bool as_fused(const Node& node) { return as_choice(node, std::to_array<std::string_view>({"fused", "unfused"})) == 0; }
 
+std::string as_stack(const Node& node) {
+  const std::string name = canonical(as_text(node));
+  return name == "none" ? "" : name;
+}
+
 double as_speed(const Node& node) {
   const double speed = as_number(node);
   if (speed <= 0 || speed > 2) refuse_value(node, "a number above 0, and at most 2");
@@ -34,6 +39,10 @@ constexpr Key software_keys[] = {
   {"extends", preset, custom, "A profile to [start from](scenarios.md#extends)"},
   {"name", text, into<&Software::name>, "For reports", "The file's stem"},
   {"description", text, into<&Software::description>, "For reports"},
+  {"kernels", identifier, into<&Software::kernels, as_stack>,
+   "The stack whose [measured kernels](stacks.md) it runs: `vllm`, `sglang`, `trtllm`, or one in the device's `stacks`", "The device's own calibration"},
+  {"int4_expert_kernels", identifier, into<&Software::int4_expert_kernels, as_stack>,
+   "Another stack, whose kernel runs a model's [int4 experts](stacks.md#in-a-model)", "As `kernels`"},
   {"attention", choice(attention_by_flag), into<&Software::fused_attention, as_fused>,
    "Unfused scores go through memory"},
   {"fusion", choice(fusion_names), into<&Software::fusion>,

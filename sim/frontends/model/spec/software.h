@@ -29,6 +29,8 @@ struct Software {
   DType gradients = DType::fp32;  // as they are accumulated and reduced
 
   // The ideal estimator leaves these out.
+  std::string kernels;              // the stack whose kernels it runs; empty for the device's own calibration
+  std::string int4_expert_kernels;  // another stack, where a checkpoint is not served by the kernel that was measured
   CudaGraphs cuda_graphs = CudaGraphs::decode;
   Time kernel_launch_time;      // of the host, for each kernel that is in no CUDA graph
   Time host_time;               // of a step
