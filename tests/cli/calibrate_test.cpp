@@ -5,6 +5,7 @@
 
 #include "cli/invoke.h"
 #include "cost/kernel_model.h"
+#include "cost/products.h"
 #include "frontends/common/read_cluster.h"
 #include "study/calibrate/least_squares.h"
 
@@ -47,6 +48,38 @@ TEST(Calibrate, LearnsACardAndWritesAFileThatExtendsTheBase) {
   EXPECT_NEAR(streaming_model.fit_on(mine)[1], 0.6, 0.02);
   const Invocation check = invoke({"calibrate", "--device", folder.path("mine.yaml"), table, "--check", "--json"});
   EXPECT_NEAR(first_kernels(check)["error_before"], first_kernels(fit)["error_after"], 1e-3);
+}
+
+// A stack whose matmuls take 6 us longer than the H100's own.
+std::string slow_matmuls() {
+  const Device device = load_device("h100-sxm");
+  std::string table = "device,software,m,n,k,time_us\n";
+  for (std::int64_t m = 1; m < 9000; m *= 4)
+    for (const std::int64_t width : {512, 2048, 8192})
+      table += fmt::format("h100-sxm,My-Engine,{},{},{},{}\n", m, width, width,
+                           6 + 1e6 * testing::estimate_of(Matmul{1, m, width, width}, device).seconds);
+  return table;
+}
+
+TEST(Calibrate, LearnsAStackAndLeavesTheDeviceAndOtherStacksAlone) {
+  const ScratchFolder folder;
+  const std::string table = folder.write("gemm.csv", slow_matmuls());
+  const std::string file = folder.path("mine.yaml");
+  const Invocation fit = invoke({"calibrate", "--device", "h100-sxm", table, "--output", file, "--json"});
+  EXPECT_EQ(first_kernels(fit)["name"], "my_engine.matmul.bf16");
+  EXPECT_GT(first_kernels(fit)["error_before"], 0.25);
+  EXPECT_LT(first_kernels(fit)["error_held_apart"], 0.06);
+  EXPECT_EQ(first_kernels(invoke({"calibrate", "--device", file, table, "--check", "--json"}))["error_before"],
+            first_kernels(fit)["error_after"]);
+  EXPECT_EQ(load_device(file).calibration, load_device("h100-sxm").calibration);
+  EXPECT_EQ(load_device(file).stacks->size(), load_device("h100-sxm").stacks->size() + 1);
+  EXPECT_LT(first_kernels(invoke({"calibrate", "--pool", table, "--output", file, "--json"}))["error_after"], 0.06);
+}
+
+TEST(Calibrate, RefusesAStackForWhatAllStacksShare) {
+  const ScratchFolder folder;
+  const std::string table = folder.write("rows.csv", "software,op,ranks,bytes,time_us\nvllm,all_reduce,8,1024,9\n");
+  EXPECT_THAT(invoke({"calibrate", "--device", "h100-sxm", table, "--check"}).err, HasSubstr("fitted by 'software'"));
 }
 
 TEST(Calibrate, TakesOnlyItsOwnDevicesRows) {

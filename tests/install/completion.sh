@@ -58,8 +58,8 @@ run my-file.yaml --no-f|--no-fold
 run --chec|
 calibrate --chec|--check
 calibrate --op reduce_s|reduce_scatter
-run --device mi3|mi300x
-run --device=mi3|mi300x
+run --device mi30|mi300x
+run --device=mi30|mi300x
 run --model mi3|
 run --json --model phi|phi-4
 run --model my-f|my-file.yaml

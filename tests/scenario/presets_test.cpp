@@ -35,7 +35,7 @@ TEST(Presets, AreFoundByHubIdButNotByPartOfAName) {
 TEST(Devices, H100HasItsDataSheet) {
   const Device device = load_device("h100-sxm");
   EXPECT_DOUBLE_EQ(device.matrix[DType::bf16].per_second, 989e12);
-  EXPECT_EQ(device.capacity.count, 80LL << 30);
+  EXPECT_NEAR(device.capacity.real() / (1 << 30), 79.18, 1e-6);
   EXPECT_EQ(device.sms, 132);
   ASSERT_EQ(device.tiers.size(), 2);
   EXPECT_EQ(device.tiers[0].devices, 8);
