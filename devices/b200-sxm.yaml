@@ -158,11 +158,12 @@ errors:
   deepep: 0.149
   deepep_low_latency: 0.170
 stacks:
+  # 'served: false' was added to what 'calibrate' wrote; see docs/stacks.md.
   sglang:
     matmul:
       bf16: {error: 0.088, launch: [0.959, 0.988, 0.966, 1.16, 1.07, 0.889], memory: [1.08, 1.07, 0.926], weight_cache: 0.854, tile_load: 1.26, tile_store: 1.18, split: 1.12, by_rows: [1.44, 1.01, 0.869, 0.919, 0.995, 1.09], by_columns: [1.2, 0.945, 1.02]}
       fp8: {error: 0.088, launch: [1.22, 1.16, 0.985, 1.1, 1.32, 6.37], memory: [1.06, 1.23, 1.19], weight_cache: 0.975, tile_load: 0.439, tile_store: 1.68, split: 0.767, by_rows: [1.03, 1.1, 0.981, 1.18, 1.01, 1], by_columns: [1.03, 1.01, 1.22], quantise_launch: 0.263, quantise_rate: 1.04, quantise_passes: 0.238}
-      fp8_block: {error: 0.129, launch: [2.26, 2.62, 2.79, 2.24, 1.65, 1.82], memory: [0.605, 0.894, 1.07], weight_cache: 0.357, tile_load: 1.14, tile_store: 1.06, split: 15.6, by_rows: [3.3, 2.04, 1.28, 0.759, 0.611, 0.541], by_columns: [1.07, 1.69, 1.96], quantise_launch: 0.651, quantise_rate: 1.73, quantise_passes: 0.693}
+      fp8_block: {served: false, error: 0.129, launch: [2.26, 2.62, 2.79, 2.24, 1.65, 1.82], memory: [0.605, 0.894, 1.07], weight_cache: 0.357, tile_load: 1.14, tile_store: 1.06, split: 15.6, by_rows: [3.3, 2.04, 1.28, 0.759, 0.611, 0.541], by_columns: [1.07, 1.69, 1.96], quantise_launch: 0.651, quantise_rate: 1.73, quantise_passes: 0.693}
       fp4: {error: 0.068, launch: [1.56, 1.68, 0.906, 1, 1.32, 3.93], memory: [0.718, 0.938, 1.07], weight_cache: 1.16, tile_load: 1.11, tile_store: 1.02, split: 1.05, by_rows: [1.13, 0.963, 0.836, 1.17, 1.07, 1.07], by_columns: [1.09, 0.985, 1.08], quantise_launch: 0.297, quantise_rate: 0.553, quantise_passes: 0.104}
     prefill_attention:
       bf16: {error: 0.192, launch: 0.751, block: 1.27, least_rows: 1.93, padding: 0.168, matrix: [2.53, 2.01, 1.78], lone: 0.302, overlap: 1.91, memory: 1.11, cache: 0.985, rope: 0.253}
@@ -178,15 +179,15 @@ stacks:
       fp8: {error: 0.066, launch: 1.23, block: 1.02, row: 0.705, least_rows: 0.84, padding: 0.945, narrow_matrix: 0.898, key: 0.666, split_keys: 1.68, narrow_splits: 0.745, merge: 0.939, memory: 1.06, cache: 0.965, cache_share: 0.966}
     experts:
       bf16: {error: 0.140, launch: [0.241, 1.03, 1.67, 0.973], expert_setup: 0.228, selection: 2.83, matrix: 0.551, tile_rows: 1.04, tile_ends: 0.344, first_tile: 2.77, memory: [1.04, 0.805, 0.773, 0.276], weight_cache: 0.701, row_passes: 0.419, inner_passes: 13.7, token_passes: 35.8, foreign_rows: 7.67}
-      fp8_block: {error: 0.086, launch: [0.54, 0.67, 0.694, 0.632], expert_setup: 0.265, selection: 4.93, matrix: 0.408, tile_rows: 0.71, tile_ends: 1.89, first_tile: 3.52, memory: [1.02, 0.895, 0.725, 0.475], weight_cache: 0.691, row_passes: 0.672, inner_passes: 9.38, token_passes: 5.79, foreign_rows: 27.1}
-      fp4: {error: 0.158, launch: [0.387, 0.426, 0.259, 0.0997], expert_setup: 3.61, selection: 0.189, matrix: 1.01, tile_rows: 1.01, tile_ends: 4.65, first_tile: 0.765, memory: [0.923, 0.863, 0.839, 0.398], weight_cache: 0.854, row_passes: 1.19, inner_passes: 0.242, token_passes: 0.154, foreign_rows: 0.29}
+      fp8_block: {served: false, error: 0.086, launch: [0.54, 0.67, 0.694, 0.632], expert_setup: 0.265, selection: 4.93, matrix: 0.408, tile_rows: 0.71, tile_ends: 1.89, first_tile: 3.52, memory: [1.02, 0.895, 0.725, 0.475], weight_cache: 0.691, row_passes: 0.672, inner_passes: 9.38, token_passes: 5.79, foreign_rows: 27.1}
+      fp4: {served: false, error: 0.158, launch: [0.387, 0.426, 0.259, 0.0997], expert_setup: 3.61, selection: 0.189, matrix: 1.01, tile_rows: 1.01, tile_ends: 4.65, first_tile: 0.765, memory: [0.923, 0.863, 0.839, 0.398], weight_cache: 0.854, row_passes: 1.19, inner_passes: 0.242, token_passes: 0.154, foreign_rows: 0.29}
       w4a16_int4: {error: 0.096, launch: [1.89, 1.5, 1.46, 1.34], expert_setup: 0.703, selection: 1.06, matrix: 0.175, tile_rows: 0.413, tile_ends: 0.176, first_tile: 0.19, memory: [0.62, 0.373, 0.122, 0.0883], weight_cache: 0.241, row_passes: 1.18, inner_passes: 7, token_passes: 0.848, foreign_rows: 185}
   trtllm:
     matmul:
       fp8_block: {error: 0.057, launch: [1.14, 1.16, 1.02, 1.13, 1.35, 5.82], memory: [1.21, 1.19, 1.16], weight_cache: 1.29, tile_load: 0.708, tile_store: 1.81, split: 1.15, by_rows: [0.881, 0.965, 1.18, 0.969, 0.963, 1.09], by_columns: [0.99, 0.925, 1.01], quantise_launch: 0.296, quantise_rate: 0.544, quantise_passes: 0.201}
-      fp4: {error: 0.072, launch: [1.33, 1.36, 1.16, 1.71, 3.01, 12.6], memory: [1, 1.3, 1.28], weight_cache: 0.776, tile_load: 1.05, tile_store: 0.983, split: 1.02, by_rows: [1.87, 1.69, 0.903, 0.855, 0.965, 1.18], by_columns: [1.51, 1.25, 1.43], quantise_launch: 0.365, quantise_rate: 0.649, quantise_passes: 0.18}
+      fp4: {served: false, error: 0.072, launch: [1.33, 1.36, 1.16, 1.71, 3.01, 12.6], memory: [1, 1.3, 1.28], weight_cache: 0.776, tile_load: 1.05, tile_store: 0.983, split: 1.02, by_rows: [1.87, 1.69, 0.903, 0.855, 0.965, 1.18], by_columns: [1.51, 1.25, 1.43], quantise_launch: 0.365, quantise_rate: 0.649, quantise_passes: 0.18}
     experts:
-      fp8_block: {error: 0.055, launch: [0.82, 0.907, 0.777, 0.802], expert_setup: 5.66, selection: 1.01, matrix: 1.01, tile_rows: 1.13, tile_ends: 2.9, first_tile: 0.746, memory: [1.02, 0.837, 1.07, 1.11], weight_cache: 0.957, row_passes: 0.801, inner_passes: 3.68, token_passes: 2.02, foreign_rows: 1.62}
+      fp8_block: {served: false, error: 0.055, launch: [0.82, 0.907, 0.777, 0.802], expert_setup: 5.66, selection: 1.01, matrix: 1.01, tile_rows: 1.13, tile_ends: 2.9, first_tile: 0.746, memory: [1.02, 0.837, 1.07, 1.11], weight_cache: 0.957, row_passes: 0.801, inner_passes: 3.68, token_passes: 2.02, foreign_rows: 1.62}
       fp4: {error: 0.186, launch: [0.441, 0.491, 0.86, 0.686], expert_setup: 0.203, selection: 3.08, matrix: 0.845, tile_rows: 0.798, tile_ends: 0.858, first_tile: 0.825, memory: [1.05, 1.05, 1, 0.502], weight_cache: 0.508, row_passes: 0.176, inner_passes: 1.21, token_passes: 3.82, foreign_rows: 16.7}
       w4a8: {error: 0.151, launch: [0.275, 0.562, 1.45, 1.16], expert_setup: 0.154, selection: 1.53, matrix: 1.01, tile_rows: 0.878, tile_ends: 0.318, first_tile: 1.4, memory: [1.05, 1.06, 0.416, 0.405], weight_cache: 0.586, row_passes: 0.407, inner_passes: 0.273, token_passes: 1.58, foreign_rows: 0.848}
   vllm:
@@ -203,6 +204,6 @@ stacks:
     experts:
       bf16: {error: 0.096, launch: [0.602, 0.843, 2.24, 2.66], expert_setup: 0.18, selection: 24.3, matrix: 0.457, tile_rows: 0.594, tile_ends: 0.691, first_tile: 1.5, memory: [1.02, 0.963, 0.738, 0.503], weight_cache: 0.292, row_passes: 0.229, inner_passes: 0.529, token_passes: 3.47, foreign_rows: 25.9}
       fp8: {error: 0.117, launch: [0.421, 0.929, 2.61, 2.4], expert_setup: 0.099, selection: 27.2, matrix: 0.545, tile_rows: 0.705, tile_ends: 0.946, first_tile: 2.17, memory: [1.03, 0.907, 0.72, 0.513], weight_cache: 1.14, row_passes: 0.33, inner_passes: 0.491, token_passes: 3.43, foreign_rows: 56}
-      fp8_block: {error: 0.145, launch: [0.899, 1.04, 2.23, 1.56], expert_setup: 0.159, selection: 20.1, matrix: 0.629, tile_rows: 1.03, tile_ends: 0.0905, first_tile: 2.87, memory: [1.02, 0.7, 0.439, 0.177], weight_cache: 0.553, row_passes: 0.4, inner_passes: 13.8, token_passes: 45.5, foreign_rows: 61.3}
+      fp8_block: {served: false, error: 0.145, launch: [0.899, 1.04, 2.23, 1.56], expert_setup: 0.159, selection: 20.1, matrix: 0.629, tile_rows: 1.03, tile_ends: 0.0905, first_tile: 2.87, memory: [1.02, 0.7, 0.439, 0.177], weight_cache: 0.553, row_passes: 0.4, inner_passes: 13.8, token_passes: 45.5, foreign_rows: 61.3}
       fp4: {error: 0.092, launch: [0.581, 0.795, 1.09, 0.742], expert_setup: 0.344, selection: 1.62, matrix: 0.54, tile_rows: 0.396, tile_ends: 0.674, first_tile: 0.897, memory: [1.04, 0.946, 0.716, 0.624], weight_cache: 0.927, row_passes: 0.261, inner_passes: 0.691, token_passes: 1.96, foreign_rows: 1.14}
       w4a16_int4: {error: 0.133, launch: [1.23, 5.14, 3.96, 3.2], expert_setup: 0.183, selection: 46.1, matrix: 0.0853, tile_rows: 0.672, tile_ends: 0.147, first_tile: 4.01, memory: [0.207, 0.0828, 0.0773, 0.0318], weight_cache: 0.656, row_passes: 0.334, inner_passes: 0.885, token_passes: 0.99, foreign_rows: 5.84}

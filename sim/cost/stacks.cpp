@@ -74,7 +74,7 @@ StackChoice choose_kernels(const Stack& stack, const Device& device, const Kerne
   StackChoice choice = in_format(format);
   for (const KernelFormat similar : similar_formats(name, format))
     if (choice.kernels == nullptr) choice = in_format(similar);
-  return choice;
+  return choice.kernels != nullptr && !choice.kernels->served && stack.runs_a_model ? StackChoice{} : choice;
 }
 
 StackChoice choose_kernels(const KernelModel& model, const Query& query) {

@@ -22,6 +22,7 @@ struct Stack {
   std::string name;                // empty for those of the device's calibration
   std::string int4_experts;        // another stack, whose kernel it uses for these; else empty
   const Stacks* pooled = nullptr;  // the factors that suit all measured devices best
+  bool runs_a_model = false;
 };
 
 // The factors that price a kernel, and where they were measured.

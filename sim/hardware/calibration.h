@@ -30,6 +30,7 @@ struct StackKernels {
   KernelFormat format = KernelFormat::bf16;
   std::vector<double> factors;  // on the values of the model's parameters
   std::optional<double> error;  // on rows held apart
+  bool served = true;  // else a server picks a faster kernel than was measured, and a model takes the calibration
 };
 using Stacks = std::vector<StackKernels>;
 

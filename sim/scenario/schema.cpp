@@ -103,7 +103,7 @@ Json stacks_definition() {
   Json models;
   for (const KernelModel* model : kernel_models()) {
     if (model->by_stack.empty()) continue;
-    Json factors = {{"error", reference("number")}};
+    Json factors = {{"error", reference("number")}, {"served", reference("flag")}};
     for (const Parameter& parameter : model->parameters) factors[std::string(parameter.name)] = factor;
     models[std::string(model->name)] =
         or_empty({{"type", "object"},

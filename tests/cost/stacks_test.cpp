@@ -51,6 +51,15 @@ TEST(Stacks, AFactorMultipliesItsParameterForItsOwnStackAlone) {
   EXPECT_EQ(cost_in(under("mine", device), sizes).estimator, "calibrated");
 }
 
+TEST(Stacks, AModelPassesOverKernelsThatAreNotServed) {
+  StackKernels kernels = slow_to_launch(KernelFormat::bf16, 3);
+  kernels.served = false;
+  const Device device = card_with({kernels});
+  EXPECT_TRUE(choose_kernels({.name = "mine"}, device, matmul_model, KernelFormat::bf16).is_exact);
+  EXPECT_EQ(choose_kernels({.name = "mine", .runs_a_model = true}, device, matmul_model, KernelFormat::bf16).kernels,
+            nullptr);
+}
+
 TEST(Stacks, TheNearestMeasurementWins) {
   Device device = card_with({slow_to_launch(KernelFormat::bf16, 2)});
   device.like = std::make_shared<const Device>(

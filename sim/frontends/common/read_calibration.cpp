@@ -21,22 +21,21 @@ double read_value(const Node& node, const Parameter& parameter) {
 }
 
 // Only a mistake pays for the list of names, as a sweep reads its device at every point.
-void refuse_unknown_key(const Node& node, const KernelModel& model, std::string_view other_key) {
+void refuse_unknown_key(const Node& node, const KernelModel& model, std::string_view other_keys) {
   Words names;
   for (const Parameter& parameter : model.parameters) names.emplace_back(parameter.name);
-  if (!other_key.empty()) names.emplace_back(other_key);
+  if (!other_keys.empty()) names.emplace_back(other_keys);
   const Fields refuses(node, join(names, " "));
 }
 
 // A parameter that is left out takes `usual`. A curve may be one value, or a list of its knots.
-std::vector<double> read_by_parameter(const Node& node, const KernelModel& model, std::string_view other_key,
+std::vector<double> read_by_parameter(const Node& node, const KernelModel& model, std::string_view other_keys,
                                       double (*read)(const Node&, const Parameter&),
                                       double (*usual)(const Parameter&)) {
   const auto is_known = [&](const Node& child) {
-    return std::ranges::count(model.parameters, child.key, &Parameter::name) > 0 ||
-           (!other_key.empty() && child.key == other_key);
+    return std::ranges::count(model.parameters, child.key, &Parameter::name) > 0 || has_word(other_keys, child.key);
   };
-  if (!std::ranges::all_of(as_map(node), is_known)) refuse_unknown_key(node, model, other_key);
+  if (!std::ranges::all_of(as_map(node), is_known)) refuse_unknown_key(node, model, other_keys);
   std::vector<double> values;
   for (const Parameter& parameter : model.parameters) {
     const Node* given = node.find(parameter.name);
@@ -67,9 +66,11 @@ void read_formats(const Node& node, const std::string& stack, const KernelModel&
   for (std::size_t format = 0; format < kernel_format_names.size(); ++format) {
     const Node* given = fields.find(kernel_format_names.at(format));
     if (!given) continue;
-    into.push_back({stack, model.name, static_cast<KernelFormat>(format),
-                    read_by_parameter(*given, model, "error", read_factor, [](const Parameter&) { return 1.0; })});
+    into.push_back(
+        {stack, model.name, static_cast<KernelFormat>(format),
+         read_by_parameter(*given, model, "error served", read_factor, [](const Parameter&) { return 1.0; })});
     if (const Node* error = given->find("error")) into.back().error = std::min(as_amount(*error), 1.0);
+    if (const Node* served = given->find("served")) into.back().served = as_flag(*served);
   }
 }
 

@@ -27,7 +27,8 @@ SoftwareTiming software_timing(const Software& software, std::optional<Phase> ph
           .runs_steps = phase.has_value(),
           .stack = {.name = software.kernels,
                     .int4_experts = phase ? software.int4_expert_kernels : "",
-                    .pooled = software.kernels.empty() ? nullptr : &pooled_stacks()}};
+                    .pooled = software.kernels.empty() ? nullptr : &pooled_stacks(),
+                    .runs_a_model = phase.has_value()}};
 }
 
 }  // namespace streamsim

@@ -64,6 +64,7 @@ std::string stacks_section(const std::vector<ModelFit>& fits) {
     Words words = factors_in_words(*fit.model, fit.values, fit.start);
     if (const std::optional<double> error = fit.errors().held_apart)
       words.insert(words.begin(), fmt::format("error: {:.3f}", *error));
+    words.emplace_back("served: true");  // the file may inherit the opposite
     text += fmt::format("      {}: {{{}}}\n", name_of(fit.format), join(words));
     last = &fit;
   }
@@ -75,7 +76,8 @@ std::string stacks_table(const Device& device) {
   Table table("lrw");
   for (const StackKernels& each : *device.stacks) {
     const KernelModel& model = **std::ranges::find(kernel_models(), each.model, &KernelModel::name);
-    const Words factors = factors_in_words(model, each.factors, each.factors);
+    Words factors = factors_in_words(model, each.factors, each.factors);
+    if (!each.served) factors.insert(factors.begin(), "served: false");
     table.add({fmt::format("{}.{}.{}", each.stack, each.model, name_of(each.format)), percent_if_any(each.error),
                factors.empty() ? "as the calibration" : join(factors)});
   }
