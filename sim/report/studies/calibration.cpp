@@ -152,9 +152,16 @@ std::string device_file(const std::string& base, const std::vector<ModelFit>& fi
       trim(std::move(quoted).finish()), calibration_section(fits), stacks_section(fits));
 }
 
+// Factors that do worse on another chip than none at all describe their own chips, and not the stack.
 std::string pooled_file(const std::vector<ModelFit>& fits) {
+  constexpr double tie = 1.05;
+  std::vector<ModelFit> carried = fits;
+  std::erase_if(carried, [](const ModelFit& fit) {
+    const Errors errors = fit.errors();
+    return !errors.held_apart || *errors.held_apart > tie * errors.before;
+  });
   return "# Written by 'streamsim calibrate --pool'. Each error is on a chip that the fit did not see.\n" +
-         stacks_section(fits);
+         stacks_section(carried);
 }
 
 std::string parameter_tables(const Device& device) {
