@@ -46,8 +46,11 @@ double TimingModel::kernel_error(const Operator& op) const {
   const double own = stated != device_.errors.end() ? stated->second : is_fitted ? fitted_error : typical_error;
   const StackChoice choice = kernels_of(op);
   if (!choice.is_exact) {
-    const bool runs_other_kernels = !model.by_stack.empty() && !stack().name.empty() && stack().name != reference_stack;
-    const bool differs = runs_other_kernels || format_of(model, op.sizes) == KernelFormat::fp8_block;
+    const KernelFormat format = format_of(model, op.sizes);
+    const bool is_shared =
+        model.by_stack.empty() || (&model == &matmul_model && format == KernelFormat::bf16);  // cuBLAS
+    const bool runs_other_kernels = !is_shared && !stack().name.empty() && stack().name != reference_stack;
+    const bool differs = runs_other_kernels || format == KernelFormat::fp8_block;
     return differs ? std::max(own, unmeasured_error) : own;
   }
   const double measured = choice.kernels->error.value_or(std::max(own, fitted_error));
