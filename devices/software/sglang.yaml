@@ -12,6 +12,17 @@ host_time: 0.1 ms
 sequence_time: 5 us
 collective_speed: 0.9
 max_batch: 2048
-max_batch_tokens: 8192
-memory_fraction: 0.9
+max_batch_tokens: 16384
 preempts: true
+request_time: 10 ms
+schedules_ahead: true
+scheduler_time: 2 ms
+pads_batches: true
+memory_rule: weights_and_cache
+prompts_first: true
+reserved_output: 0.1
+prefix_block: 1
+small_devices:
+  - {below: 160 GiB, max_batch_tokens: 8192}
+  - {below: 60 GiB, max_batch_tokens: 4096}
+  - {below: 35 GiB, max_batch_tokens: 2048}

@@ -16,3 +16,9 @@ max_batch: 2048
 max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: false
+request_time: 10 ms
+schedules_ahead: true
+scheduler_time: 2 ms
+pads_batches: true
+chunked_prefill: false
+prefix_block: 32

@@ -9,7 +9,7 @@ all_reduce: custom
 overlap: none
 cuda_graphs: piecewise
 kernel_launch_time: 20 us
-host_time: 1.4 ms
+host_time: 0.5 ms
 sequence_time: 8 us
 collective_speed: 0.9
 pointwise_passes: 1.2
@@ -17,3 +17,15 @@ max_batch: 1024
 max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: true
+request_time: 10 ms
+schedules_ahead: true
+scheduler_time: 2 ms
+pads_batches: true
+piecewise_tokens: 512
+memory_rule: total
+runtime_memory: 0.25 GiB
+group_memory: 1.85 GiB
+sampler_memory: 15 B
+prefix_block: 16
+small_devices:
+  - {below: 70 GiB, named: a100, max_batch: 256, max_batch_tokens: 2048}

@@ -25,6 +25,7 @@
 #include "report/text/text.h"
 #include "scenario/document.h"
 #include "scenario/schema.h"
+#include "serving/serve.h"
 #include "study/answer.h"
 #include "study/plan/read_plan.h"
 
@@ -48,7 +49,7 @@ Answer verify_scenario(const Arguments& arguments) {
 void check_flags(const Scenario& scenario, const Arguments& arguments) {
   if (arguments.has("csv") && !is_serving(scenario))
     throw InputError("--csv writes a row for each request, so it needs 'phase: serve'");
-  for (const char* flag : {"ops", "trace", "svg", "no-fold"})
+  for (const char* flag : {"ops", "svg", "no-fold"})
     if (arguments.has(flag) && is_serving(scenario))
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
@@ -94,9 +95,10 @@ Answer report_serving(const RunResult& result, const Scenario& scenario, const D
   Answer answer{arguments.has("json") ? json_report(scenario, result, Detail::summary)
                                       : text_report(scenario, serving)};
   answer.passes = is_feasible(result);
-  if (arguments.has("json")) answer.add(Severity::note, shortfall_of(serving.memory));
+  if (arguments.has("json")) answer.add(Severity::note, why_it_does_not_start(serving));
   answer.add(Severity::warning, serving.warnings);
   write_page(arguments, document, [&] { return run_page(scenario, serving); });
+  write_output(arguments, "trace", [&] { return trace_report(scenario, serving); });
   write_output(arguments, "csv", [&] { return requests_csv(serving); });
   return answer;
 }
@@ -111,9 +113,10 @@ Answer study_scenario(const Arguments& arguments) {
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
-    Answer reported = compares               ? report_steps(compare(scenario, options), scenario, document, arguments)
-                      : is_serving(scenario) ? report_serving(answer(scenario), scenario, document, arguments)
-                                             : report_steps(simulate(scenario, options), scenario, document, arguments);
+    Answer reported = compares ? report_steps(compare(scenario, options), scenario, document, arguments)
+                      : is_serving(scenario)
+                          ? report_serving(serve(scenario, arguments.has("trace")), scenario, document, arguments)
+                          : report_steps(simulate(scenario, options), scenario, document, arguments);
     if (compares && document.find("sweep"))
       reported.note("--trace and --svg show one step, so 'sweep' is ignored; --html plots it");
     for (const std::string_view key : {"sweep", "plan"})

@@ -25,7 +25,6 @@ struct HostModel {
   Time per_eager_layer;  // the framework's own work, besides the launches
   Time per_step;
   Time per_sequence;  // that a step of inference samples a token for
-  Time per_request;   // between the client and the scheduler
 
   Time between_steps(std::int64_t sampled_sequences) const { return per_step + per_sequence.times(sampled_sequences); }
 

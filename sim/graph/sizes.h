@@ -115,6 +115,7 @@ struct Experts {
   std::int64_t scale_group = 0;
   bool cold = false;
   bool dispatched = false;  // the rank is sent only the tokens that chose one of its experts
+  std::int64_t redundant = 0;  // of `experts`, copies of the busiest
 };
 
 // The transport that carries a transfer. A scenario names the first four, and the rest come with a dispatcher.

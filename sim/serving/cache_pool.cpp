@@ -1,38 +1,65 @@
 #include "serving/cache_pool.h"
 
-#include <algorithm>
-#include <ranges>
-
 namespace streamsim {
 
+void CachePool::Store::rest(std::int64_t id, Block& block) {
+  block.place = idle.insert(idle.end(), id);
+  idle_bytes += block.bytes;
+}
+
+void CachePool::Store::wake(const Block& block) {
+  idle.erase(block.place);
+  idle_bytes -= block.bytes;
+}
+
+std::pair<std::int64_t, Bytes> CachePool::Store::evict() {
+  const auto oldest = blocks.extract(idle.front());
+  wake(oldest.mapped());
+  return {oldest.key(), oldest.mapped().bytes};
+}
+
 bool CachePool::take(Bytes bytes) {
-  if (used_ + bytes > capacity_) return false;
+  if (bytes > free()) return false;
   used_ += bytes;
   peak_ = std::max(peak_, used_);
-  for (; used_ + bytes_of(idle_.size()) > capacity_; idle_.pop_front()) blocks_.erase(idle_.front());
+  while (device_.idle_bytes > free()) {
+    const auto [id, size] = device_.evict();
+    if (host_capacity_ == Bytes{}) continue;
+    host_.rest(id, host_.blocks[id] = {size});
+    while (host_.idle_bytes > host_capacity_) host_.evict();
+  }
   return true;
 }
 
-std::size_t CachePool::known(Blocks blocks) const {
-  return std::ranges::find_if(blocks, [&](std::int64_t id) { return !blocks_.contains(id); }) - blocks.begin();
+std::size_t CachePool::on_device(const Prefix& prefix) const {
+  const auto is_missing = [&](std::int64_t id) { return !device_.blocks.contains(id); };
+  return std::ranges::find_if(prefix.blocks, is_missing) - prefix.blocks.begin();
 }
 
-void CachePool::pin(Blocks blocks) {
-  for (const std::int64_t id : blocks) {
-    const auto [entry, is_new] = blocks_.try_emplace(id);
+std::size_t CachePool::anywhere(const Prefix& prefix) const {
+  const auto is_missing = [&](std::int64_t id) { return !device_.blocks.contains(id) && !host_.blocks.contains(id); };
+  return std::ranges::find_if(prefix.blocks, is_missing) - prefix.blocks.begin();
+}
+
+void CachePool::pin(const Prefix& prefix, std::size_t first, std::size_t end) {
+  for (std::size_t index = first; index < end; ++index) {
+    const std::int64_t id = prefix.blocks[index];
+    const auto [entry, is_new] =
+        device_.blocks.try_emplace(id, Block{bytes_of(prefix.tokens_in(index + 1) - prefix.tokens_in(index))});
     if (entry->second.users++ > 0) continue;
-    if (!is_new) idle_.erase(entry->second.place);
-    used_ += block_;
+    used_ += entry->second.bytes;
+    if (!is_new) device_.wake(entry->second);
+    if (const auto copy = host_.blocks.extract(id)) host_.wake(copy.mapped());
   }
 }
 
 // A prompt's last blocks are evicted first, as they are of no use without those before them.
-void CachePool::unpin(Blocks blocks) {
-  for (const std::int64_t id : std::views::reverse(blocks)) {
-    Block& block = blocks_.at(id);
+void CachePool::unpin(const Prefix& prefix, std::size_t end) {
+  for (std::size_t index = end; index-- > 0;) {
+    Block& block = device_.blocks.at(prefix.blocks[index]);
     if (--block.users > 0) continue;
-    block.place = idle_.insert(idle_.end(), id);
-    used_ -= block_;
+    device_.rest(prefix.blocks[index], block);
+    used_ -= block.bytes;
   }
 }
 

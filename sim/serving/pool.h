@@ -1,7 +1,7 @@
+// Equal replicas behind one router, which picks among all their dp ranks.
 #pragma once
 
-// Equal replicas behind one router.
-
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -10,28 +10,37 @@
 
 namespace streamsim {
 
-// Equal replicas behind a router. Groups of dp that share no collective count as replicas of their own.
+// Ranks of dp that share no collective count as replicas of their own.
 class ReplicaPool {
  public:
-  ReplicaPool(const Scenario& scenario, std::size_t index);
+  // A dp rank, counted over the whole pool.
+  using RankId = int;
 
-  int route();  // the replica for the next request
+  ReplicaPool(const Scenario& scenario, std::size_t index, GapHistogram& gaps, bool keeps_runs);
+
+  RankId route(const Prefix& prefix);
+  int replica_of(RankId rank) const { return rank / ranks_each_; }
+  int ranks_in_a_replica() const { return ranks_each_; }
   Replica& replica(int index) { return replicas_[index]; }
+  Scheduler& rank(RankId id) { return replicas_[replica_of(id)].ranks()[id % ranks_each_]; }
 
-  double step_error(Phase phase) const { return times_->error(phase); }
-  const HostModel& host() const { return times_->timing().host(); }
+  double step_error(bool with_prompts) const { return times_->error(with_prompts); }
   const CacheSize& cache() const { return cache_; }
   std::int64_t longest_sequence() const { return longest_; }
-  PoolUse use(Time makespan) const;
+  // `length` is the mean of the sequences.
+  PoolUse use(Time makespan, std::int64_t length) &&;
 
  private:
   std::unique_ptr<StepTimes> times_;  // the replicas point to these two
-  std::unique_ptr<ReplicaRules> rules_;
+  std::unique_ptr<SchedulerRules> rules_;
   CacheSize cache_;
   std::int64_t longest_ = 0;
+  int ranks_each_ = 1;
+  int ranks_as_written_ = 1;  // in a replica of the scenario
+  std::vector<std::vector<StepRun>> runs_;
   std::vector<Replica> replicas_;
   Router router_;
-  int last_routed_ = -1;
+  RankId last_routed_ = -1;
 };
 
 }  // namespace streamsim

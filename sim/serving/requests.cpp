@@ -36,7 +36,7 @@ std::vector<ServedRequest> make_requests(const RequestsSpec& spec, std::int64_t 
   const auto check = [](bool holds, const std::string& limit) {
     if (!holds) throw ScenarioError("workload.requests", "these requests pass the limit of " + limit);
   };
-  check(spec.count * (spec.shared_prefix / prefix_block_tokens) <= most_blocks,
+  check(spec.count * (spec.shared_prefix / spec.block_tokens) <= most_blocks,
         with_commas(most_blocks) + " blocks of shared prefix");
 
   // With an engine each, a change of rate leaves the lengths as they were.
@@ -54,7 +54,7 @@ std::vector<ServedRequest> make_requests(const RequestsSpec& spec, std::int64_t 
     } else {
       if (spec.rate && index > 0) now -= std::log(uniform(gaps)) / *spec.rate;
       request = {{}, drawn(spec.input_tokens, inputs), drawn(spec.output_tokens, outputs)};
-      request.prefix_blocks.resize(spec.shared_prefix / prefix_block_tokens);
+      request.prefix_blocks.resize(ceil_div(spec.shared_prefix, spec.block_tokens));
       std::iota(request.prefix_blocks.begin(), request.prefix_blocks.end(), 0);
     }
     if (now > latest_s) check(false, fmt::format("{:g} s between the first and the last", latest_s));

@@ -7,6 +7,6 @@
 namespace streamsim {
 
 // Runs the requests of a serving scenario through its pools. Throws ScenarioError.
-ServingResult serve(const Scenario& scenario);
+ServingResult serve(const Scenario& scenario, bool keeps_runs = false);
 
 }  // namespace streamsim

@@ -53,7 +53,8 @@ std::string describe(const RequestsSpec& requests) {
 
 Facts describe(const Scenario& scenario, const ServingResult& serving) {
   const ModelStep& step = model_step(scenario);
-  Facts facts = describe_model(step, serving.model, describe(step.serving->requests));
+  Facts facts =
+      describe_model(step, serving.model, describe(step.serving->requests) + describe_drafts(step.workload.draft));
   std::ranges::move(describe_cluster(scenario, serving, describe_pools(step)), std::back_inserter(facts));
   return facts;
 }
@@ -66,19 +67,31 @@ Metrics metrics_of(const Scenario& scenario, const ServingResult& serving) {
   metrics.add("serving.", {{"submitted", serving.submitted},
                            {"completed", serving.completed, "Completed"},
                            {"rejected", serving.rejected, "Rejected", Metric::plain, Metric::unless_zero},
+                           {"skipped", serving.skipped, "Skipped", Metric::plain, Metric::unless_zero},
+                           {"peak_queue", serving.peak_queue, "Longest queue"},
                            {"preemptions", serving.preemptions, "Preemptions", Metric::plain, Metric::unless_zero},
                            {"input_tokens", serving.input_tokens},
                            {"cached_tokens", serving.cached_tokens},
                            {"output_tokens", serving.output_tokens},
                            {"output_tokens_per_s", serving.output_tokens_per_s, "Output tokens/s"},
                            {"requests_per_s", serving.requests_per_s, "Requests/s"},
-                           {"goodput_per_s", serving.goodput_per_s}});
+                           {"goodput_per_s", serving.goodput_per_s, "Goodput, requests/s"}});
   if (const std::optional<double> price = serving.price_per_million_tokens)
     metrics.add({"serving.price_per_million_tokens", *price, "Price of a million output tokens", Metric::in_dollars});
   metrics.add({"serving.overloaded", serving.overloaded});
   metrics.add("serving.ttft_s.", percentile_metrics(serving.ttft));
   metrics.add("serving.tpot_s.", percentile_metrics(serving.tpot));
   metrics.add("serving.latency_s.", percentile_metrics(serving.latency));
+  metrics.add("serving.itl_s.", percentile_metrics(serving.itl));
+  if (const std::optional<SteadyRates>& steady = serving.steady) {
+    metrics.add("serving.steady.",
+                {{"requests_per_s", steady->requests_per_s},
+                 {"output_tokens_per_s", steady->output_tokens_per_s, "Steady output tokens/s"},
+                 {"tokens_per_s_per_device", steady->tokens_per_s_per_device, "Tokens/s for each device"},
+                 {"tokens_per_s_per_user", steady->tokens_per_s_per_user, "Tokens/s for each user"}});
+    if (const std::optional<double> price = steady->price_per_million_tokens)
+      metrics.add({"serving.steady.price_per_million_tokens", *price, "Steady price of a million", Metric::in_dollars});
+  }
   for (std::size_t index = 0; index < spec.pools.size(); ++index) {
     const PoolUse& use = serving.pools[index];
     metrics.add(fmt::format("serving.pools.{}.", index),
@@ -88,14 +101,16 @@ Metrics metrics_of(const Scenario& scenario, const ServingResult& serving) {
                  {"steps", use.steps},
                  {"mean_batch", use.mean_batch},
                  {"busy", use.busy},
+                 {"cache_bytes", use.cache},
                  {"cache_tokens", use.cache_tokens},
+                 {"replica_cache_tokens", use.replica_cache_tokens},
                  {"peak_cache", use.peak_cache, "Peak use of the cache", Metric::in_percent}});
   }
   metrics.at("makespan_s").range = serving.makespan_range;
   metrics.at("serving.ttft_s.mean").range = serving.ttft_range;
   metrics.at("serving.tpot_s.mean").range = serving.tpot_range;
   metrics.add("memory.", memory_metrics(serving.memory));
-  metrics.at("memory.kv_cache_bytes").label = "Cache pool";
+  metrics.at("memory.kv_cache_bytes").label = "Cache on a device";
   metrics.add("model.", model_metrics(serving.model));
   return metrics;
 }

@@ -29,6 +29,16 @@ double power_law_quantile(double share, double exponent, double range) {
   return std::exp(std::log1p(share * std::expm1(power * std::log(range))) / power);
 }
 
+// Copies go to the busiest experts, until none has more rows than this. `rows` falls.
+double most_for_a_copy(std::span<const double> rows, double copies) {
+  double shared = 0;
+  for (std::size_t count = 1;; ++count) {
+    shared += rows[count - 1];
+    const double most = shared / (static_cast<double>(count) + copies);
+    if (count == rows.size() || most >= rows[count]) return most;
+  }
+}
+
 // A few evenly spaced quantiles of popularity stand for all the experts.
 RowMoments power_law_moments(const Experts& layer, double mean) {
   constexpr std::int64_t most_strata = 32;
@@ -42,20 +52,27 @@ RowMoments power_law_moments(const Experts& layer, double mean) {
   for (std::size_t i = 0; i < popularity.size(); ++i)
     popularity[i] = power_law_quantile(1 - (static_cast<double>(i) + 0.5) / strata, layer.routing.exponent, range);
 
-  RowMoments moments;
-  double rows_left = mean * strata;
+  const double held = static_cast<double>(layer.experts) / static_cast<double>(layer.experts - layer.redundant);
+  double rows_left = mean * held * strata;
   double popularity_left = std::accumulate(popularity.begin(), popularity.end(), 0.0);
-  for (const double each : popularity) {
+  for (double& each : popularity) {
     // A token picks an expert at most once; the excess goes to those less popular.
     const double rows = std::min(tokens, rows_left * each / std::max(each, popularity_left));
     rows_left -= rows;
     popularity_left -= each;
+    each = rows;
+  }
+  const double most = most_for_a_copy(popularity, (held - 1) * strata);
+  RowMoments moments;
+  for (const double each : popularity) {
+    const double rows = std::min(each, most);
+    const double slots = strata * held / (each > most ? each / most : 1);
     const double excess = rows - mean;
     const double fraction = rows - std::floor(rows);
     const double rounding = fraction * (1 - fraction);  // the variance of rounding it at random to a whole number
-    moments.variance += (excess * excess + rounding) / strata;
-    moments.third_moment += (excess * excess * excess + rounding * (3 * excess + 1 - 2 * fraction)) / strata;
-    moments.active += std::min(1.0, rows) / strata;
+    moments.variance += (excess * excess + rounding) / slots;
+    moments.third_moment += (excess * excess * excess + rounding * (3 * excess + 1 - 2 * fraction)) / slots;
+    moments.active += std::min(1.0, rows) / slots;
   }
   return moments;
 }

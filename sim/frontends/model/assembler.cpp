@@ -36,7 +36,8 @@ std::vector<TensorType> Assembler::carried_by(const MicroBatch& micro_batch) con
 std::size_t Assembler::built_once(Key key, const MicroBatch& micro_batch, const Build& build) {
   const Sequences& sequences = micro_batch.batch.sequences;
   key.sizes.reserve(8);  // enough for most, in one allocation
-  key.sizes.insert(key.sizes.end(), {sequences.count, sequences.q_len, sequences.kv_len});
+  key.sizes.insert(key.sizes.end(),
+                   {sequences.count, sequences.q_len, sequences.kv_len, micro_batch.batch.decodes.count});
   if (micro_batch.last_call) {
     const Graph& before = workload_.blocks[workload_.calls[*micro_batch.last_call].block];
     for (const TensorId output : before.outputs) key.sizes.push_back(before.type(output).elements());
@@ -131,7 +132,7 @@ std::vector<Need> Assembler::call_alone(const Submesh& submesh, std::string_view
 
 void Assembler::call_host(const Submesh& submesh, std::vector<Need> after) {
   const bool samples = setting_.step.workload.phase != Phase::train;
-  const Time time = host_.between_steps(samples ? submesh.sequences : 0);
+  const Time time = host_.between_steps(samples ? submesh.sequences + setting_.step.workload.decodes.count : 0);
   if (time == Time{}) return;
   call_alone(submesh, "host", {}, "", [&](BlockBuilder& block) {
     return block.add({.name = "host", .kind = OpKind::host, .time = time, .tags = samples ? Tag::sampling : Tags{}});

@@ -17,7 +17,8 @@ BlockBuilder::BlockBuilder(const Setting& setting, const Submesh& submesh, const
 
 // In decode, context parallelism shares out the cache, and every rank has all the new tokens.
 std::int64_t BlockBuilder::tokens() const {
-  return checked_product(batch_.sequences.count, ceil_div(batch_.sequences.q_len, decodes() ? 1 : parallel().cp));
+  return checked_product(batch_.sequences.count, ceil_div(batch_.sequences.q_len, decodes() ? 1 : parallel().cp)) +
+         batch_.decodes.count * batch_.decodes.q_len;
 }
 
 TensorType BlockBuilder::activation(std::int64_t rows, std::int64_t width) const {
@@ -38,6 +39,7 @@ TensorId BlockBuilder::weight(std::string name, Shape shape, const Format& forma
 
 // A training framework launches its kernels in the order of its pipeline schedule, which no policy may undo.
 Tensors BlockBuilder::add(Operator op, Attributes attributes) {
+  if (is_in_the_decodes_) op.name.insert(0, "decode_");
   if (!op.about().communicates()) {
     op.placement = placements().on(submesh_);
     if (trains() && (op.about().role == Role::compute || op.about().role == Role::host))
@@ -48,6 +50,23 @@ Tensors BlockBuilder::add(Operator op, Attributes attributes) {
 
 TensorId BlockBuilder::apply(std::string name, OpKind kind, Tensors inputs, Attributes attributes) {
   return add({.name = std::move(name), .kind = kind, .inputs = std::move(inputs)}, std::move(attributes)).front();
+}
+
+TensorId BlockBuilder::for_each_phase(const Tensors& inputs, const std::function<TensorId(const Tensors&)>& write) {
+  if (batch_.decodes.count == 0) return write(inputs);
+  const Batch whole = batch_;
+  Tensors results;
+  for (const Sequences& sequences : {whole.sequences, whole.decodes}) {
+    batch_ = {sequences};
+    is_in_the_decodes_ = !results.empty();
+    Tensors own;
+    for (const TensorId input : inputs)
+      own.push_back(view("rows" + std::to_string(own.size()), input, tokens(), width(input)));
+    results.push_back(write(own));
+  }
+  batch_ = whole;
+  is_in_the_decodes_ = false;
+  return apply("all_rows", OpKind::reshape, results, {.outputs = {activation(tokens(), width(results.front()))}});
 }
 
 TensorId BlockBuilder::tagged(Tag tag, const std::function<TensorId()>& write) {

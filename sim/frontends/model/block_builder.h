@@ -18,7 +18,7 @@ struct Batch {
   Sequences sequences;
   bool ends_sequences = true;  // else a later part has their last tokens
 
-  std::int64_t tokens() const { return checked_product(sequences.count, sequences.q_len); }
+  Sequences decodes{.count = 0};  // beside the prompts, in a server's mixed step
 };
 
 // `size` ranks that lie `stride` apart.
@@ -57,7 +57,7 @@ class BlockBuilder {
   const Submesh& submesh() const { return submesh_; }
   const Batch& batch() const { return batch_; }
   const Tensors& carried() const { return carried_; }
-  bool decodes() const { return step().workload.phase == Phase::decode; }
+  bool decodes() const { return step().workload.phase == Phase::decode || is_in_the_decodes_; }
 
   bool trains() const { return step().workload.phase == Phase::train; }
 
@@ -96,6 +96,10 @@ class BlockBuilder {
   // Nothing in a group of one. The result has `rows` rows.
   TensorId collective(std::string name, OpKind kind, TensorId input, const Group& group, std::int64_t rows);
 
+  // For what a mixer does to each sequence. In a mixed step, `write` is called for the prompts and then for the
+  // decodes, each with its own rows of the inputs and as if it were the whole batch. Returns the rows of both.
+  TensorId for_each_phase(const Tensors& inputs, const std::function<TensorId(const Tensors&)>& write);
+
   // Tags every operator that `write` adds, and returns its result.
   TensorId tagged(Tag tag, const std::function<TensorId()>& write);
 
@@ -108,6 +112,7 @@ class BlockBuilder {
   const Layer* layer_;
   Submesh submesh_;
   Batch batch_;
+  bool is_in_the_decodes_ = false;
   Graph graph_;
   Tensors carried_;
   std::map<std::pair<TensorId, DType>, TensorId> quantised_;

@@ -72,8 +72,10 @@ Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions
 SearchSpace model_space(const Setup& setup, const ModelStep& step) {
   if (step.serving)
     throw ScenarioError("workload.phase", "this command is for one step; use the phase prefill, decode or train");
+  const WorkloadSpec& work = step.workload;
+  const std::int64_t tokens = checked_product(ceil_div(work.batch, step.parallel.dp), work.tokens) + work.decodes.count;
   const auto timing = std::make_shared<const TimingModel>(setup.cluster.device, setup.timing,
-                                                          software_timing(step.software, step.workload.phase));
+                                                          software_timing(step.software, work.phase, tokens));
   SearchSpace space{.timing = timing,
                     .order = SearchSpace::Order::layered,
                     .fusion = step.software.fusion,

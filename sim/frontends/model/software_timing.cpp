@@ -14,16 +14,17 @@ HostModel::Eager eager_under(CudaGraphs graphs, std::optional<Phase> phase) {
 
 }  // namespace
 
-SoftwareTiming software_timing(const Software& software, std::optional<Phase> phase) {
+SoftwareTiming software_timing(const Software& software, std::optional<Phase> phase, std::int64_t tokens) {
+  const bool is_too_large =
+      software.cuda_graphs == CudaGraphs::piecewise && tokens > software.piecewise_tokens.value_or(tokens);
   return {.collective_speed = software.collective_speed,
           .attention_speed = software.attention_speed,
           .pointwise_passes = software.pointwise_passes,
-          .host = {.eager = eager_under(software.cuda_graphs, phase),
+          .host = {.eager = eager_under(is_too_large ? CudaGraphs::decode : software.cuda_graphs, phase),
                    .per_launch = software.kernel_launch_time,
                    .per_eager_layer = phase == Phase::train ? Time{} : software.launch_time,
                    .per_step = software.host_time,
-                   .per_sequence = software.sequence_time,
-                   .per_request = software.request_time},
+                   .per_sequence = software.sequence_time},
           .runs_steps = phase.has_value(),
           .stack = {.name = software.kernels,
                     .int4_experts = phase ? software.int4_expert_kernels : "",

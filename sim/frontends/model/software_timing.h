@@ -6,6 +6,6 @@
 namespace streamsim {
 
 // What the timing model needs to know of a software stack. A hand-written graph has no phase.
-SoftwareTiming software_timing(const Software& software, std::optional<Phase> phase);
+SoftwareTiming software_timing(const Software& software, std::optional<Phase> phase, std::int64_t tokens = 0);
 
 }  // namespace streamsim

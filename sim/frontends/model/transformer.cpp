@@ -35,7 +35,7 @@ std::int64_t count_micro_batches(const ModelStep& step, std::int64_t sequences) 
 
 // Whole sequences where they divide evenly, else a stretch of the tokens of each.
 std::vector<Batch> cut_batch(const WorkloadSpec& work, std::int64_t sequences, int parts) {
-  const std::int64_t tokens = work.tokens + work.draft.depth;
+  const std::int64_t tokens = work.tokens + (work.phase == Phase::decode ? work.draft.depth : 0);
   const auto share = [&](std::int64_t total, int part) { return ceil_div(total - part, parts); };
   std::vector<Batch> batches;
   std::int64_t cached = work.context;
@@ -46,6 +46,8 @@ std::vector<Batch> cut_batch(const WorkloadSpec& work, std::int64_t sequences, i
       cached += share(tokens, part);
       batches.push_back({{sequences, share(tokens, part), cached}, part == parts - 1});
     }
+    if (work.decodes.count > 0)
+      batches.back().decodes = {share(work.decodes.count, part), work.decodes.q_len, work.decodes.kv_len};
   }
   return batches;
 }
@@ -70,7 +72,12 @@ void draft(Assembler& assembler, const ModelStep& step, std::span<MicroBatch> mi
       for (const BuildBlock build : blocks_of(kind, step))
         layer_blocks.push_back({build, first_layer + layer, fmt::format("{}layer{}.", prefix, layer), &kind});
     layer_blocks.push_back({head_block, no_repeat, prefix});
-    for (MicroBatch& micro_batch : micro_batches) micro_batch.batch.sequences.q_len = 1;
+    for (MicroBatch& micro_batch : micro_batches) {
+      Batch& batch = micro_batch.batch;
+      batch.decodes.q_len = 1;
+      // The first pass reads the prompts too, for the draft head's own cache.
+      if (step.workload.phase == Phase::decode || token > 0) batch.sequences.q_len = 1;
+    }
     assembler.interleave(micro_batches, layer_blocks);
   }
 }
@@ -89,7 +96,8 @@ void run_through_stages(Assembler& assembler, const ModelStep& step, std::span<M
       assembler.receive(micro_batch, next, fmt::format("stage{}.", stage));
     }
   }
-  draft(assembler, step, micro_batches);
+  // Of a prompt in stretches, only the last has a token to draft from.
+  draft(assembler, step, micro_batches.front().batch.ends_sequences ? micro_batches : micro_batches.last(1));
 }
 
 bool communicates(const Graph& block) {

@@ -7,8 +7,9 @@
 #include <unordered_set>
 
 #include "frontends/model/spec/model_step.h"
+#include "frontends/model/transformer.h"
 #include "serving/requests.h"
-#include "serving/step_times.h"
+#include "serving/step_simulator.h"
 
 namespace streamsim {
 namespace {
@@ -16,17 +17,18 @@ namespace {
 ReplicaSpeed speed_of(const Scenario& replica, const ReplicaConfig& config) {
   constexpr std::int64_t full_step = 8192;
   constexpr std::int64_t many = 128;
-  const StepTimes times(replica, model_step(replica));
+  const StepSimulator times(replica, model_step(replica));
   const Traffic& traffic = config.traffic;
   const double groups = config.pool.parallel.dp * config.pool.parallel.pp;  // each has a batch of its own in flight
   const std::int64_t length = std::min(full_step, checked_round(traffic.input));
   const std::int64_t prompts = full_step / length;
   const double prefill_s = seconds(times.simulated(Phase::prefill, prompts, length, 0).makespan());
-  const double step_s = seconds(times.simulated(Phase::decode, 1, 1, traffic.shortest).makespan());
+  const double yield = tokens_yielded(model_step(replica).workload);
+  const double step_s = seconds(times.simulated(Phase::decode, 1, 1, traffic.shortest).makespan()) / yield;
   const Result crowd = times.simulated(Phase::decode, many, 1, checked_round(traffic.input + traffic.output / 2));
   const double room = room_to_grow(crowd.memories);
   return {prefill_s / static_cast<double>(prompts * length) / groups, step_s,
-          std::max(0.0, seconds(crowd.makespan()) - step_s) / (many - 1) / groups,
+          std::max(0.0, seconds(crowd.makespan()) / yield - step_s) / (many - 1) / groups,
           std::max(1.0, std::floor(room * many) * config.pool.parallel.dp)};
 }
 
@@ -53,7 +55,8 @@ Traffic traffic_of(const ModelStep& step) {
     input += static_cast<double>(request.input_tokens);
     output += static_cast<double>(request.output_tokens);
     for (const std::int64_t block : request.prefix_blocks)
-      if (step.serving->prefix_cache && !blocks.insert(block).second) shared += prefix_block_tokens;
+      if (step.serving->prefix_cache && !blocks.insert(block).second)
+        shared += static_cast<double>(step.serving->requests.block_tokens);
   }
   const auto count = static_cast<double>(requests.size());
   const double span_s = seconds(requests.back().arrival);

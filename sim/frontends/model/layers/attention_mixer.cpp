@@ -221,15 +221,14 @@ TensorId merge_shares(BlockBuilder& block, TensorId attended) {
   });
 }
 
-TensorId grouped_query_mixer(BlockBuilder& block, TensorId input) {
+// With the write to the cache.
+static TensorId attend_to_the_context(BlockBuilder& block, const Tensors& qkv) {
   const Layer& layer = block.layer();
   Attention sizes = grouped_sizes(block);
-  const Projected projected = project(block, input, sizes);
-  const Tensors qk = queries_and_keys(block, projected);
-  const Tensors keys_and_values{qk[1], projected.values};
+  const Tensors keys_and_values{qkv[1], qkv[2]};
   Tensors inputs = block.trains() || layer.shares_cache
-                       ? Tensors{qk[0], qk[1], projected.values}
-                       : Tensors{qk[0], write_cache(block, "cache", keys_and_values, layer.reach(), sizes.kv_dtype)};
+                       ? Tensors{qkv[0], qkv[1], qkv[2]}
+                       : Tensors{qkv[0], write_cache(block, "cache", keys_and_values, layer.reach(), sizes.kv_dtype)};
   if (layer.attention_sinks) inputs.push_back(block.weight("sinks", {sizes.heads}));
 
   TensorId attended = 0;
@@ -242,6 +241,16 @@ TensorId grouped_query_mixer(BlockBuilder& block, TensorId input) {
   } else {
     attended = attend_by_heads(block, inputs, keys_and_values, sizes);
   }
+  return attended;
+}
+
+TensorId grouped_query_mixer(BlockBuilder& block, TensorId input) {
+  const Layer& layer = block.layer();
+  const Attention sizes = grouped_sizes(block);
+  const Projected projected = project(block, input, sizes);
+  const Tensors qk = queries_and_keys(block, projected);
+  TensorId attended =
+      block.for_each_phase({qk[0], qk[1], projected.values}, std::bind_front(attend_to_the_context, std::ref(block)));
   if (layer.output_gate)
     attended = block.tagged(Tag::attention,
                             [&] { return block.apply("attention_gate", OpKind::mul, {attended, projected.gate}); });

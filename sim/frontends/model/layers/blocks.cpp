@@ -88,9 +88,12 @@ TensorId with_layer_embeddings(BlockBuilder& block, TensorId embedded) {
 // The rows that the next tokens are chosen from, on every rank of the tensor-parallel group.
 TensorId last_rows(BlockBuilder& block, TensorId normed) {
   const TensorId whole = gather_input(block, "final", normed, block.parallel().tp);
-  if (block.decodes() || block.batch().sequences.q_len == 1) return whole;
+  const Batch& batch = block.batch();
+  if (block.decodes() || batch.sequences.q_len == 1) return whole;
+  const std::int64_t rows =
+      (batch.ends_sequences ? batch.sequences.count : 0) + batch.decodes.count * batch.decodes.q_len;
   return block.apply("last_tokens", OpKind::embedding,
-                     {block.declare("last", {block.batch().sequences.count}, DType::int32, Storage::input), whole});
+                     {block.declare("last", {rows}, DType::int32, Storage::input), whole});
 }
 
 // The logits of this rank's slice of the vocabulary.
@@ -156,7 +159,7 @@ Tensors head_block(BlockBuilder& block) {
   const int tp = block.parallel().tp;
   const int ranks = block.parallel().lm_head_tp;
   const TensorId normed = enter(block, "final").normed;
-  if (!block.batch().ends_sequences) return {};
+  if (!block.batch().ends_sequences && block.batch().decodes.count == 0) return {};
   const TensorId last = last_rows(block, normed);
   const std::int64_t own_rows = block.rows(last);
   const std::int64_t rows = ceil_div(checked_product(own_rows, ranks), tp);

@@ -78,12 +78,30 @@ LatentAttention compressed_sizes(const BlockBuilder& block) {
           .absorbed = true};
 }
 
+// Takes the layer's input, the compressed queries, the queries and the keys.
+TensorId attend_to_stretches(BlockBuilder& block, const Tensors& given) {
+  const CompressedSpec& spec = block.layer().compressed;
+  const LatentAttention sizes = compressed_sizes(block);
+  const TensorId input = given[0];
+  Tensors inputs{given[2], keep_rows(block, "window", given[3], spec.window, sizes.kv_dtype),
+                 block.weight("sinks", {sizes.heads})};
+  if (spec.ratio > 0) inputs.push_back(compress(block, "compress", input, spec.head_dim, sizes.kv_dtype));
+  if (spec.sparse) inputs.push_back(block.tagged(Tag::indexer, [&] { return pick_stretches(block, input, given[1]); }));
+  const Tensors attended =
+      block.add({.name = "attention",
+                 .kind = OpKind::mla_attention,
+                 .inputs = inputs,
+                 .tags = Tag::attention,
+                 .recomputed = block.step().workload.recompute == Recompute::selective},
+                {.sizes = sizes, .outputs = {block.activation(block.rows(input), block.width(given[2]))}});
+  return attended.front();
+}
+
 }  // namespace
 
 TensorId compressed_mixer(BlockBuilder& block, TensorId input) {
   const CompressedSpec& spec = block.layer().compressed;
-  const LatentAttention sizes = compressed_sizes(block);
-  const std::int64_t width = checked_product(sizes.heads, spec.head_dim);
+  const std::int64_t width = checked_product(block.layer().heads / block.parallel().tp, spec.head_dim);
   const Tensors down = block.linears("latent_down", "latent_split", input,
                                      {{Module::q_down, spec.q_rank}, {Module::kv_down, spec.head_dim}});
   const TensorId query_latent = block.norm("q_norm", down[0], spec.q_rank);
@@ -91,20 +109,11 @@ TensorId compressed_mixer(BlockBuilder& block, TensorId input) {
   const TensorId keys = block.norm("kv_norm", down[1], spec.head_dim);
   const Tensors rotated = block.add({.name = "rope", .kind = OpKind::rope, .inputs = {queries, keys}});
 
-  Tensors inputs{rotated[0], keep_rows(block, "window", rotated[1], spec.window, sizes.kv_dtype),
-                 block.weight("sinks", {sizes.heads})};
-  if (spec.ratio > 0) inputs.push_back(compress(block, "compress", input, spec.head_dim, sizes.kv_dtype));
-  if (spec.sparse)
-    inputs.push_back(block.tagged(Tag::indexer, [&] { return pick_stretches(block, input, query_latent); }));
-  const Tensors attended = block.add({.name = "attention",
-                                      .kind = OpKind::mla_attention,
-                                      .inputs = inputs,
-                                      .tags = Tag::attention,
-                                      .recomputed = block.step().workload.recompute == Recompute::selective},
-                                     {.sizes = sizes, .outputs = {block.activation(block.rows(input), width)}});
+  const TensorId attended = block.for_each_phase({input, query_latent, rotated[0], rotated[1]},
+                                                 std::bind_front(attend_to_stretches, std::ref(block)));
 
   // The cached vectors are values too, so the results are rotated back.
-  const TensorId unrotated = block.apply("unrope", OpKind::rope, attended);
+  const TensorId unrotated = block.apply("unrope", OpKind::rope, {attended});
   const std::int64_t groups = spec.out_groups / block.parallel().tp;
   const Format format = block.format(Module::o_down);
   const TensorId weight = block.weight("attn_down", {groups, width / groups, spec.out_rank}, format);

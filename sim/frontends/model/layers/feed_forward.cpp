@@ -70,23 +70,27 @@ Experts routed_sizes(const BlockBuilder& block) {
   const std::int64_t batch = block.step().workload.batch;
   const std::int64_t replicas = ceil_div(ranks, parallel.tp * parallel.cp);
   const std::int64_t real = replicas * (batch / parallel.dp) + std::min(replicas, batch % parallel.dp);
-  const double filled =
-      replicas == 1 ? 1 : static_cast<double>(real) / static_cast<double>(replicas * ceil_div(batch, parallel.dp));
-  return {.tokens = checked_round(std::ceil(static_cast<double>(rows_for_group(block, ranks)) * filled - 1e-9)),
-          .hidden = routed_width(block),
-          .intermediate = experts.ffn,
-          .experts = experts.count,
-          .top_k = experts.top_k,
-          .moe_tp = parallel.moe_tp,
-          .ep = parallel.ep,
-          .dtype = format.activations,
-          .weight_dtype = format.weights,
-          .routing = block.step().workload.routing,
-          .gated = block.layer().gated_mlp,
-          .scale_bytes = format.scale_bytes_for_a_weight(routed_width(block)),
-          .scale_group = format.kernel_scale_group(),
-          .cold = true,
-          .dispatched = dispatches_tokens(parallel)};
+  const double filled = replicas == 1 ? 1
+                                      : block.step().workload.filled * static_cast<double>(real) /
+                                            static_cast<double>(replicas * ceil_div(batch, parallel.dp));
+  return {
+      .tokens = std::max(replicas == 1 ? 1 : rows_for_group(block, 1),
+                         checked_round(std::ceil(static_cast<double>(rows_for_group(block, ranks)) * filled - 1e-9))),
+      .hidden = routed_width(block),
+      .intermediate = experts.ffn,
+      .experts = experts.count + parallel.redundant_experts,
+      .top_k = experts.top_k,
+      .moe_tp = parallel.moe_tp,
+      .ep = parallel.ep,
+      .dtype = format.activations,
+      .weight_dtype = format.weights,
+      .routing = block.step().workload.routing,
+      .gated = block.layer().gated_mlp,
+      .scale_bytes = format.scale_bytes_for_a_weight(routed_width(block)),
+      .scale_group = format.kernel_scale_group(),
+      .cold = true,
+      .dispatched = dispatches_tokens(parallel),
+      .redundant = parallel.redundant_experts};
 }
 
 // The kernel's second output is the room that it needs for its sorted and inner rows.

@@ -86,23 +86,19 @@ TensorId score_keys(BlockBuilder& block, Tensors inputs, const IndexSizes& sizes
       .front();
 }
 
-TensorId latent_mixer(BlockBuilder& block, TensorId input) {
+// From the write to the cache, to each head's values.
+static TensorId attend_to_latents(BlockBuilder& block, const Tensors& given) {
   const LatentSpec& latent = block.layer().latent;
   const std::int64_t heads = block.layer().heads / block.parallel().tp;
+  const TensorId input = given[0];
+  const TensorId query_latent = given[1];
+  const TensorId plain = given[2];  // the queries, without rope and with it
+  const TensorId roped = given[3];
+  const TensorId compressed = given[4];
+  const TensorId key = given[5];
   const std::int64_t rows = block.rows(input);
   const auto for_each_head = [&](std::int64_t width) { return checked_product(heads, width); };
-
-  std::vector<BlockBuilder::Part> parts{{Module::kv_down, latent.kv_rank}, {Module::kv_down, latent.rope_dim}};
-  if (latent.q_rank > 0) parts.push_back({Module::q_down, latent.q_rank});
-  const Tensors down = block.linears("latent_down", "latent_split", input, parts);
-  const TensorId query_latent = latent.q_rank > 0 ? block.norm("q_norm", down[2], latent.q_rank) : input;
-  const Tensors query =
-      block.linears("q_up", "q_split", query_latent,
-                    {{Module::q, for_each_head(latent.nope_dim)}, {Module::q, for_each_head(latent.rope_dim)}});
-  const TensorId compressed = block.norm("kv_norm", down[0], latent.kv_rank);
-  const Tensors rotated = block.add({.name = "rope", .kind = OpKind::rope, .inputs = {query[1], down[1]}});
-  Tensors inputs{query[0], rotated[0],
-                 write_cache(block, "cache", {compressed, rotated[1]}, 0, block.step().precision.kv_cache)};
+  Tensors inputs{plain, roped, write_cache(block, "cache", {compressed, key}, 0, block.step().precision.kv_cache)};
   if (block.layer().has(Module::indexer))
     inputs.push_back(block.tagged(Tag::indexer, [&] { return pick_keys(block, input, query_latent); }));
 
@@ -127,15 +123,33 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
         .front();
   };
   if (sizes.absorbed) {
-    inputs[0] = block.multiply("q_absorb", {query[0], kv_up}, heads, latent.kv_rank, up);
+    inputs[0] = block.multiply("q_absorb", {plain, kv_up}, heads, latent.kv_rank, up);
     const TensorId attended = merge_shares(block, attend(latent.kv_rank));
-    return block.linear("attn_out", block.multiply("v_up", {attended, kv_up}, heads, latent.v_dim, up),
-                        block.model().hidden, block.format(Module::o));
+    return block.multiply("v_up", {attended, kv_up}, heads, latent.v_dim, up);
   }
   const TensorId latents = block.view("latents", inputs[2], history, latent.kv_rank);
   inputs.push_back(block.multiply("kv_up", {latents, kv_up}, 1, for_each_head(latent.nope_dim + latent.v_dim), up));
   block.last_operator().recomputed = recomputes;
-  return block.linear("attn_out", attend(latent.v_dim), block.model().hidden, block.format(Module::o));
+  return attend(latent.v_dim);
+}
+
+TensorId latent_mixer(BlockBuilder& block, TensorId input) {
+  const LatentSpec& latent = block.layer().latent;
+  const std::int64_t heads = block.layer().heads / block.parallel().tp;
+  const auto for_each_head = [&](std::int64_t width) { return checked_product(heads, width); };
+
+  std::vector<BlockBuilder::Part> parts{{Module::kv_down, latent.kv_rank}, {Module::kv_down, latent.rope_dim}};
+  if (latent.q_rank > 0) parts.push_back({Module::q_down, latent.q_rank});
+  const Tensors down = block.linears("latent_down", "latent_split", input, parts);
+  const TensorId query_latent = latent.q_rank > 0 ? block.norm("q_norm", down[2], latent.q_rank) : input;
+  const Tensors query =
+      block.linears("q_up", "q_split", query_latent,
+                    {{Module::q, for_each_head(latent.nope_dim)}, {Module::q, for_each_head(latent.rope_dim)}});
+  const TensorId compressed = block.norm("kv_norm", down[0], latent.kv_rank);
+  const Tensors rotated = block.add({.name = "rope", .kind = OpKind::rope, .inputs = {query[1], down[1]}});
+  const TensorId attended = block.for_each_phase({input, query_latent, query[0], rotated[0], compressed, rotated[1]},
+                                                 std::bind_front(attend_to_latents, std::ref(block)));
+  return block.linear("attn_out", attended, block.model().hidden, block.format(Module::o));
 }
 
 }  // namespace streamsim

@@ -83,8 +83,10 @@ TensorId linear_mixer(BlockBuilder& block, TensorId input) {
       block.split("scan_split",
                   block.linear("scan_in", input, checked_sum(mixed, values + 2 * heads), block.format(Module::scan_in)),
                   {mixed, values, 2 * heads});
-  const TensorId scanned = scan(block, {OpKind::linear_attention, heads, linear.key_dim, linear.value_dim, 3, 2},
-                                {convolve(block, parts[0], linear.conv, false), parts[2]});
+  const TensorId scanned = block.for_each_phase({parts[0], parts[2]}, [&](const Tensors& own) {
+    return scan(block, {OpKind::linear_attention, heads, linear.key_dim, linear.value_dim, 3, 2},
+                {convolve(block, own[0], linear.conv, false), own[1]});
+  });
   return gated_output(block, scanned, parts[1], linear.value_dim);
 }
 
@@ -97,8 +99,10 @@ TensorId mamba_mixer(BlockBuilder& block, TensorId input) {
   const Tensors parts = block.split(
       "scan_split", block.linear("scan_in", input, checked_sum(mixed, inner + heads), block.format(Module::scan_in)),
       {mixed, inner, heads});
-  const TensorId scanned = scan(block, {OpKind::mamba_scan, heads, mamba.state, mamba.head_dim, 2, 3},
-                                {convolve(block, parts[0], mamba.conv, mamba.conv_bias), parts[2]});
+  const TensorId scanned = block.for_each_phase({parts[0], parts[2]}, [&](const Tensors& own) {
+    return scan(block, {OpKind::mamba_scan, heads, mamba.state, mamba.head_dim, 2, 3},
+                {convolve(block, own[0], mamba.conv, mamba.conv_bias), own[1]});
+  });
   return gated_output(block, scanned, parts[1], inner);
 }
 

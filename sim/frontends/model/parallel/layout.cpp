@@ -93,6 +93,8 @@ void check_regroupings(const ModelSpec& model, const ParallelSpec& parallel) {
     Rules rules(ranks);
     return regroups(rules);
   });
+  if (parallel.redundant_experts > 0 && (parallel.ep == 1 || !model.has(FeedForward::experts)))
+    throw ScenarioError("parallel.redundant_experts", "redundant_experts needs a model with experts, and ep above 1");
   if (!model.has(FeedForward::experts)) {
     check_degree("ep", parallel.ep, [](int ep) { return Rules(ep).need(ep == 1, "needs a model with experts"); });
     if (parallel.moe_tp != parallel.tp)
@@ -103,10 +105,13 @@ void check_regroupings(const ModelSpec& model, const ParallelSpec& parallel) {
     rules.divides(parallel.stage_ranks(), "ranks of a stage")
         .divides(layer.experts.ffn, "columns of an expert", layer.has(Module::experts));
   });
+  std::int64_t held = 0;
+  for (const Layer& layer : model.kinds)
+    if (layer.has(Module::experts)) held = std::gcd(held, layer.experts.count + parallel.redundant_experts);
   check_degree("ep", parallel.ep, [&](int ep) {
     const std::int64_t group = std::int64_t{ep} * parallel.moe_tp;
     return Rules(ep)
-        .divides(model.expert_count(), "experts")
+        .divides(held, parallel.redundant_experts > 0 ? "experts, with the redundant ones" : "experts")
         .divides(parallel.stage_ranks() / parallel.moe_tp, "groups of moe_tp ranks in a stage")
         .need(group % parallel.tp == 0 || parallel.tp % group == 0,
               "times moe_tp must divide tp, or be a multiple of it");

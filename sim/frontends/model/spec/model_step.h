@@ -41,6 +41,10 @@ struct WorkloadSpec {
   DraftSpec draft;
   Recompute recompute = Recompute::none;
   std::optional<double> token_budget;  // of a whole training run
+
+  // A server's prefill may hold decodes too, and its dp ranks may have less to do than this, the fullest.
+  Sequences decodes{.count = 0};  // of each dp rank
+  double filled = 1;              // the mean rank's tokens over the fullest's
 };
 
 // One step of a model on a cluster.

@@ -27,6 +27,7 @@ struct ParallelSpec {
   int moe_tp = 1;
   int mlp_tp = 1;
   int lm_head_tp = 1;
+  int redundant_experts = 0;  // in each layer
   bool sequence_parallel = false;
   CpExchange cp_exchange = CpExchange::ring;
   std::vector<int> stage_layers;  // for each chunk; empty for an even split

@@ -61,9 +61,9 @@ WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
   fields.fill(workload);
   check_phase(fields, workload);
   if (workload.layer && workload.scope != Scope::layer) refuse(fields.need("layer"), "'layer' needs 'scope: layer'");
-  if (workload.draft.depth > 0 &&
+  if (workload.draft.depth > 0 && !serves &&
       (workload.phase != Phase::decode || workload.scope != Scope::model || workload.tokens != 1))
-    refuse(fields.need("draft"), "'draft' needs 'phase: decode' of a whole model, with 'tokens: 1'");
+    refuse(fields.need("draft"), "'draft' needs 'phase: serve', or 'phase: decode' of a whole model with 'tokens: 1'");
   return workload;
 }
 
@@ -115,6 +115,8 @@ void check_training_layout(const Fields& fields, Phase phase, const ParallelSpec
     refuse_outside_training(fields, "sharding", parallel.sharding != Sharding::none);
     refuse_outside_training(fields, "shard_group", shards_in_part);
   }
+  refuse_in_training(fields, "redundant_experts", phase == Phase::train && parallel.redundant_experts > 0,
+                     "redundant_experts");
   if (shards_in_part && parallel.sharding == Sharding::none)
     refuse(fields.need("shard_group"), "'shard_group' needs a 'sharding': zero1, zero2 or fsdp");
 }
@@ -149,7 +151,9 @@ constexpr Key workload_keys[] = {
   {"phase", choice(phase_names), into<&WorkloadSpec::phase>,
    "`train` is a whole optimiser step. `serve` has [keys of its own](serving.md#keys)", required},
   {"routing", routing, into<&WorkloadSpec::routing, read_routing>,
-   "How tokens [spread over experts](estimators/experts.md#routing)"}};
+   "How tokens [spread over experts](estimators/experts.md#routing)"},
+  {"draft", map(draft), into<&WorkloadSpec::draft>,
+   "Speculative decoding or MTP. Needs `serve`, or a decode of a whole model with `tokens: 1`", "No drafts"}};
 constexpr Section workload{"workload", workload_keys, {&step, &serving}};
 
 constexpr Key step_keys[] = {
@@ -161,8 +165,6 @@ constexpr Key step_keys[] = {
   {"micro_batch", count, into<&WorkloadSpec::micro_batch>,
    "Sequences that go through a pipeline together. In inference it needs `pp` above 1",
    "A replica's batch over `pp` in prefill; all of it in decode; 1 in training"},
-  {"draft", map(draft), into<&WorkloadSpec::draft>,
-   "Speculative decoding. Needs decode of a whole model, with `tokens: 1`", "No drafts"},
   {"recompute", choice(recompute_names), into<&WorkloadSpec::recompute>,
    "What the backward pass runs again in place of keeping it"},
   {"token_budget", number, into<&WorkloadSpec::token_budget, as_token_budget>,
@@ -187,6 +189,8 @@ constexpr Key parallel_keys[] = {
    "Ranks over which the experts are spread", "`tp` / `moe_tp`, at least 1"},
   {"moe_tp", count, into<&ParallelSpec::moe_tp, as_device_count>,
    "Ranks that share each expert", "`tp` / `ep`, at least 1; `tp` where neither is given"},
+  {"redundant_experts", count, into<&ParallelSpec::redundant_experts, Count{0, limits::experts}>,
+   "In inference, further copies of each layer's busiest experts (EPLB). `ep` then divides the experts with these"},
   {"mlp_tp", count, into<&ParallelSpec::mlp_tp, as_device_count>, "Ranks that share a dense MLP", "`tp`"},
   {"lm_head_tp", count, into<&ParallelSpec::lm_head_tp, as_device_count>, "Ranks that share the head", "`tp`"},
   {"sequence_parallel", flag, into<&ParallelSpec::sequence_parallel>,

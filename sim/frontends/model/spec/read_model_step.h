@@ -8,9 +8,10 @@
 namespace streamsim {
 
 namespace keys {
+extern const Section small_devices, host_cache, trace_columns;
 extern const Section model_scenario, workload, step, draft, parallel, software, serving, requests, lengths, goals,
     pools, pool;
-}
+}  // namespace keys
 
 ModelStep read_model_step(const Fields& scenario, std::optional<int> devices);
 ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> devices);

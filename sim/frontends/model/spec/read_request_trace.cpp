@@ -57,24 +57,67 @@ long double as_timestamp(const Node& node) {
          *ahead;
 }
 
-// By our name, or by that of Azure's traces.
-const Node& cell_of(const Node& row, const std::array<std::string_view, 3>& names) {
-  for (const std::string_view name : names)
-    if (const Node* cell = row.find(name)) return *cell;
-  refuse(row, fmt::format("this request has no '{}' or '{}'", names[0], names[1]));
+constexpr std::string_view known_layouts =
+    "Known are CSV with arrival_s, input_tokens and output_tokens, the CSV of Azure, Vidur and BurstGPT, and the JSON "
+    "lines of Mooncake and Bailian. Name any other's columns in workload.requests.columns";
+
+// A table's layout is told by its column of input tokens.
+const std::vector<TraceColumns>& table_layouts() {
+  static const std::vector<TraceColumns> layouts{{"arrival_s", "input_tokens", "output_tokens"},
+                                                 {"timestamp", "contexttokens", "generatedtokens"},
+                                                 {"timestamp", "context_tokens", "generated_tokens"},
+                                                 {"arrived_at", "num_prefill_tokens", "num_decode_tokens"},
+                                                 {"timestamp", "request_tokens", "response_tokens"}};
+  return layouts;
 }
 
-std::vector<Stamped> read_table(const std::shared_ptr<const Source>& source) {
-  std::vector<Stamped> requests;
-  for (const Node& row : parse_csv(source, "input_tokens contexttokens context_tokens")) {
-    // Only Azure's `timestamp` is known to be in seconds.
-    const bool is_azure = row.find("input_tokens") == nullptr;
-    const Node* time = row.find(is_azure && row.find("arrival_s") == nullptr ? "timestamp" : "arrival_s");
-    const std::int64_t input = as_size(cell_of(row, {"input_tokens", "contexttokens", "context_tokens"}));
-    const std::int64_t output = as_size(cell_of(row, {"output_tokens", "generatedtokens", "generated_tokens"}));
-    if (!time) refuse(row, fmt::format("this request has no '{}'", is_azure ? "timestamp" : "arrival_s"));
-    requests.push_back({as_timestamp(*time), {.input_tokens = input, .output_tokens = output}});
+std::string column_name(std::string name) {
+  std::ranges::replace(name, ' ', '_');
+  return canonical(name);
+}
+
+// Some traces hash each block alone, and a block is the same only after the same blocks.
+void add_block(ServedRequest& request, std::int64_t id) {
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  const std::uint64_t before = request.prefix_blocks.empty() ? 1 : request.prefix_blocks.back();
+  request.prefix_blocks.push_back(
+      static_cast<std::int64_t>((before ^ before >> 29U) * odd + static_cast<std::uint64_t>(id)));
+}
+
+Stamped read_row(const Node& row, const std::vector<TraceColumns>& layouts) {
+  const auto cell = [&](std::string TraceColumns::* column, const TraceColumns& layout) -> const Node& {
+    if (const Node* own = row.find(column_name(layout.*column))) return *own;
+    // Only a known layout's `timestamp` is known to be in seconds.
+    for (const TraceColumns& other : layouts)
+      if (const Node* found = row.find(other.*column); found != nullptr && found->key != "timestamp") return *found;
+    refuse(row, fmt::format("this request has no '{}'. {}", layout.*column, known_layouts));
+  };
+  const auto has_input = [&](const TraceColumns& each) { return row.find(column_name(each.input_tokens)) != nullptr; };
+  const auto found = std::ranges::find_if(layouts, has_input);
+  const TraceColumns& layout = found == layouts.end() ? layouts.front() : *found;
+  Stamped stamped{.request = {.input_tokens = as_size_or_zero(cell(&TraceColumns::input_tokens, layout)),
+                              .output_tokens = as_size_or_zero(cell(&TraceColumns::output_tokens, layout))}};
+  const Node& time = cell(&TraceColumns::arrival, layout);
+  stamped.time = as_timestamp(time) * (parse_number(time.text) ? layout.time_unit.count / 1e12L : 1);
+  if (const Node* ids = row.find(column_name(layout.prefix_blocks))) {
+    std::string text = ids->text;
+    std::ranges::replace_if(
+        text, [](char each) { return std::string_view("[],;").find(each) != std::string_view::npos; }, ' ');
+    for (const std::string& id : split(text, ' '))
+      if (!id.empty()) add_block(stamped.request, static_cast<std::int64_t>(std::hash<std::string>{}(id)));
   }
+  return stamped;
+}
+
+std::vector<Stamped> read_table(const std::shared_ptr<const Source>& source, const std::vector<TraceColumns>& layouts) {
+  Words landmarks;
+  for (const TraceColumns& layout : layouts) landmarks.push_back(column_name(layout.input_tokens));
+  const std::string top = column_name(source->text.substr(0, std::size_t{2} << 20U));
+  if (std::ranges::none_of(landmarks, [&](const std::string& name) { return top.find(name) != std::string::npos; }))
+    throw InputError({source, 0},
+                     fmt::format("this trace has no column '{}'. {}", layouts.front().input_tokens, known_layouts));
+  std::vector<Stamped> requests;
+  for (const Node& row : parse_csv(source, join(landmarks, " "))) requests.push_back(read_row(row, layouts));
   return requests;
 }
 
@@ -88,43 +131,52 @@ std::int64_t block_id(const nlohmann::json& value, const Location& where) {
   if (value.is_number_integer()) return value.get<std::int64_t>();
   const std::optional<double> id = number_in(value);
   if (!id || *id != std::floor(*id) || std::abs(*id) > 0x1p53)
-    throw InputError(where, "'hash_ids' must be a list of whole numbers");
+    throw InputError(where, "the ids of a prompt's blocks must be whole numbers");
   return static_cast<std::int64_t>(*id);
 }
 
-Stamped read_json_line(std::string_view line, const Location& where) {
+// The first line settles the layout, if none is given. Bailian's has Mooncake's keys, with other units.
+Stamped read_json_line(std::string_view line, const Location& where, std::optional<TraceColumns>& layout) {
   constexpr Bytes longest{1 << 20};
   if (std::ssize(line) > longest.count) throw InputError(where, "this line passes the limit of " + to_text(longest));
   const auto json = nlohmann::json::parse(line, nullptr, false);
   if (!json.is_object())
     throw InputError(where, "each line of this trace must be one JSON object, with no comment, NaN or spare comma");
-  const auto number = [&](const char* key, double least, double most) {
+  if (!layout) {
+    if (!json.contains("input_length"))
+      throw InputError(where, fmt::format("this request has no 'input_length'. {}", known_layouts));
+    const bool is_bailian = json.contains("chat_id");
+    layout = {"timestamp",          "input_length", "output_length", "hash_ids", from_seconds(is_bailian ? 1 : 1e-3),
+              is_bailian ? 16 : 512};
+  }
+  const auto number = [&](const std::string& key, double least, double most) {
     const std::optional<double> value = json.contains(key) ? number_in(json[key]) : std::nullopt;
     if (!value || *value < least || *value > most)
       throw InputError(where, fmt::format("this request needs '{}', a number from {:g} to {:g}", key, least, most));
     return *value;
   };
-  const auto tokens = [&](const char* key) {
-    const double count = number(key, 1, limits::size);
+  const auto tokens = [&](const std::string& key) {
+    const double count = number(key, 0, limits::size);
     if (count != std::floor(count)) throw InputError(where, fmt::format("'{}' must be a whole number", key));
     return static_cast<std::int64_t>(count);
   };
-  Stamped stamped{number("timestamp", 0, 1e15) / 1000.0L,
-                  {.input_tokens = tokens("input_length"), .output_tokens = tokens("output_length")}};
-  if (const auto ids = json.find("hash_ids"); ids != json.end()) {
-    if (!ids->is_array()) throw InputError(where, "'hash_ids' must be a list of whole numbers");
-    for (const nlohmann::json& id : *ids) stamped.request.prefix_blocks.push_back(block_id(id, where));
+  Stamped stamped{number(layout->arrival, 0, 1e19) * (layout->time_unit.count / 1e12L),
+                  {.input_tokens = tokens(layout->input_tokens), .output_tokens = tokens(layout->output_tokens)}};
+  if (const auto ids = json.find(layout->prefix_blocks); ids != json.end()) {
+    if (!ids->is_array())
+      throw InputError(where, fmt::format("'{}' must be a list of whole numbers", layout->prefix_blocks));
+    for (const nlohmann::json& id : *ids) add_block(stamped.request, block_id(id, where));
   }
   return stamped;
 }
 
-std::vector<Stamped> read_json_lines(const std::shared_ptr<const Source>& source) {
+std::vector<Stamped> read_json_lines(const std::shared_ptr<const Source>& source, std::optional<TraceColumns>& layout) {
   const std::string_view text = source->text;
   std::vector<Stamped> requests;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     const std::string_view line = trim(text.substr(start, end - start));
-    if (!line.empty()) requests.push_back(read_json_line(line, {source, start}));
+    if (!line.empty()) requests.push_back(read_json_line(line, {source, start}, layout));
   }
   return requests;
 }
@@ -137,19 +189,29 @@ bool is_json(const Source& source) {
 
 }  // namespace
 
-std::vector<ServedRequest> read_request_trace(const std::shared_ptr<const Source>& source) {
+RequestTrace read_request_trace(const std::shared_ptr<const Source>& source,
+                                const std::optional<TraceColumns>& columns) {
   constexpr double longest_s = 5e6;
-  std::vector<Stamped> stamped = is_json(*source) ? read_json_lines(source) : read_table(source);
-  if (stamped.empty()) throw InputError({source, 0}, "this trace has no requests");
+  std::optional<TraceColumns> layout = columns;
+  std::vector<Stamped> stamped = is_json(*source)
+                                     ? read_json_lines(source, layout)
+                                     : read_table(source, columns ? std::vector{*columns} : table_layouts());
+  RequestTrace trace{.block_tokens = layout.value_or(TraceColumns{}).block_tokens};
+  const auto has_failed = [](const Stamped& each) {
+    return each.request.input_tokens == 0 || each.request.output_tokens == 0;
+  };
+  trace.skipped = static_cast<std::int64_t>(std::erase_if(stamped, has_failed));
+  if (stamped.empty())
+    throw InputError({source, 0}, trace.skipped > 0 ? "this trace has no requests with both input and output"
+                                                    : "this trace has no requests");
   std::ranges::stable_sort(stamped, {}, &Stamped::time);
   if (stamped.back().time - stamped.front().time > longest_s)
     throw InputError({source, 0}, fmt::format("this trace passes the limit of {:g} s from first to last", longest_s));
-  std::vector<ServedRequest> requests;
   for (Stamped& each : stamped) {
     each.request.arrival = from_seconds(static_cast<double>(each.time - stamped.front().time));
-    requests.push_back(std::move(each.request));
+    trace.requests.push_back(std::move(each.request));
   }
-  return requests;
+  return trace;
 }
 
 }  // namespace streamsim

@@ -11,29 +11,31 @@ std::int64_t as_replicas(const Node& node, const PoolSpec& pool) {
   return Count{.most = limits::devices / pool.parallel.devices()}(node);
 }
 
-// `pool` holds the defaults.
-PoolSpec read_pool(const Fields& fields, PoolSpec pool, Node cluster) {
-  if (const Node* device = fields.find("device")) cluster.put("device", *device);
-  if (const Node* parallel = fields.find("parallel")) pool.parallel = read_parallel(*parallel, Phase::serve, {});
-  fields.fill(pool);
+// Each map of `layers` changes what those before it say.
+PoolSpec read_pool(const std::vector<Fields>& layers, const ModelStep& step, Node cluster) {
+  const Fields& own = layers.back();
+  if (const Node* device = own.find("device")) cluster.put("device", *device);
+  PoolSpec pool{.parallel = step.parallel};
+  if (const Node* parallel = own.find("parallel")) pool.parallel = read_parallel(*parallel, Phase::serve, {});
   const Node device = expanded_device(cluster);
-  if (const Node* timing = timing_of(device); timing != nullptr && fields.find("device"))
+  if (const Node* timing = timing_of(device); timing != nullptr && own.find("device"))
     refuse(*timing, "a pool's own device cannot have 'timing'; the scenario's applies to both pools");
   pool.cluster = read_cluster(cluster, read_device(device), pool.parallel.devices());
+  const BatchLimits usual = step.software.limits_on(pool.cluster.device);
+  pool.max_batch = usual.max_batch;
+  pool.max_batch_tokens = usual.max_batch_tokens;
+  for (const Fields& fields : layers) fields.fill(pool);
   return pool;
 }
 
 std::vector<PoolSpec> read_pools(const Fields& workload, const ModelStep& step, const Node& cluster) {
-  const PoolSpec usual = read_pool(workload,
-                                   {.parallel = step.parallel,
-                                    .max_batch = step.software.max_batch,
-                                    .max_batch_tokens = step.software.max_batch_tokens},
-                                   cluster);
-  if (!workload.find("pools")) return {usual};
+  if (!workload.find("pools")) return {read_pool({workload}, step, cluster)};
   if (const Node* replicas = workload.find("replicas"))
     refuse(*replicas, "with 'pools', each pool has its own 'replicas'");
   const Fields pools(workload.need("pools"), keys::pools);
-  const auto pool = [&](std::string_view name) { return read_pool({pools.need(name), keys::pool}, usual, cluster); };
+  const auto pool = [&](std::string_view name) {
+    return read_pool({workload, {pools.need(name), keys::pool}}, step, cluster);
+  };
   return {pool("prefill"), pool("decode")};
 }
 
@@ -51,13 +53,20 @@ constexpr Key serving_keys[] = {
   {"max_batch_tokens", count, into<&PoolSpec::max_batch_tokens, as_batch_limit>,
    "New tokens in a step, in each group of `dp`. A longer prompt is cut into chunks", "The software's"},
   {"memory_fraction", number, into<&ServingSpec::memory_fraction, as_memory_fraction>,
-   "The cache's share of what the weights and a full step leave free", "The software's"},
+   "By the software's [rule](serving.md#memory)", "The software's"},
   {"prefix_cache", flag, into<&ServingSpec::prefix_cache>, "Equal starts of prompts are computed and stored once"},
   {"router", choice(router_names), into<&ServingSpec::router>,
-   "What picks a replica. Load is the sequences waiting or running"},
+   "What [picks a replica](serving.md#routing-and-prefixes), and one of its `dp` ranks"},
+  {"host_cache", map(host_cache), into<&ServingSpec::host_cache>,
+   "KV offload: evicted prefixes go to host memory, and are loaded back", "None"},
   {"goals", map(goals), custom, "What a request must meet to count as goodput"},
   {"pools", map(pools), custom, "Devices of their own for prefill and for decode", "One pool"}};
 constexpr Section serving{"serving", serving_keys};
+
+constexpr Key host_cache_keys[] = {
+  {"capacity", size, into<&HostCache::capacity>, "Of each replica", required},
+  {"bandwidth", bandwidth, into<&HostCache::bandwidth>, "To all of a replica's devices together", required}};
+constexpr Section host_cache{"host_cache", host_cache_keys};
 
 constexpr Key goals_keys[] = {
   {"ttft", time, into<&ServingSpec::ttft_goal>, "To the first token"},

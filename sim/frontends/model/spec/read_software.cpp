@@ -29,6 +29,18 @@ double as_passes(const Node& node) {
   return passes;
 }
 
+double as_reserved_share(const Node& node) {
+  const double part = as_amount(node);
+  if (part > 1) refuse_value(node, "a share from 0 to 1");
+  return part;
+}
+
+std::vector<SmallDevices> read_small_devices(const Node& node) {
+  std::vector<SmallDevices> rows;
+  for (const Node& item : as_items(node)) Fields(item, keys::small_devices).fill(rows.emplace_back());
+  return rows;
+}
+
 }  // namespace
 
 // clang-format off
@@ -55,6 +67,8 @@ constexpr Key software_keys[] = {
   {"gradients", choice(gradient_names), into<&Software::gradients>, "As they are accumulated and reduced"},
   {"cuda_graphs", choice(cuda_graph_names), into<&Software::cuda_graphs>,
    "Which kernels are replayed from a CUDA graph, and so cost [the host](overlap.md#the-host) nothing"},
+  {"piecewise_tokens", count, into<&Software::piecewise_tokens>,
+   "A step with prompts and more tokens than this has no `piecewise` graph", "No limit"},
   {"kernel_launch_time", time, into<&Software::kernel_launch_time>, "The host's cost for each other kernel"},
   {"host_time", time, into<&Software::host_time>, "The host's cost for each step"},
   {"collective_speed", number, into<&Software::collective_speed, as_speed>,
@@ -69,12 +83,39 @@ constexpr Key software_keys[] = {
   {"request_time", time, into<&Software::request_time>, "In serving, from the client to the scheduler"},
   {"max_batch", count, into<&Software::max_batch, as_batch_limit>, for_serving},
   {"max_batch_tokens", count, into<&Software::max_batch_tokens, as_batch_limit>, for_serving},
-  {"memory_fraction", number, into<&Software::memory_fraction, as_memory_fraction>, for_serving},
+  {"small_devices", list(map(small_devices)), into<&Software::small_devices, read_small_devices>,
+   "Lower defaults on some devices. They yield to a limit that another file or the scenario gives"},
+  {"memory_rule", choice(memory_rule_names), into<&Software::memory_rule>,
+   "What `memory_fraction` is [a share of](serving.md#memory)"},
+  {"memory_fraction", number, into<&Software::memory_fraction, as_memory_fraction>, for_serving,
+   "0.9; for `weights_and_cache`, SGLang's formula"},
+  {"runtime_memory", size, into<&Software::runtime_memory>,
+   "That a server holds outside its allocator", "A step's [workspace](models.md#memory)"},
+  {"group_memory", size, into<&Software::group_memory>, "More of `runtime_memory`, where a stage has several ranks"},
+  {"sampler_memory", size, into<&Software::sampler_memory>,
+   "A server's activations are at least this for each word of the vocabulary and each of `max_batch` sequences"},
+  {"prompts_first", flag, into<&Software::prompts_first>, "A waiting prompt runs alone, and the decodes wait for it"},
+  {"chunked_prefill", flag, into<&Software::chunked_prefill>,
+   "A prompt is cut to fill a step. Else only one that no step could hold is"},
+  {"schedules_ahead", flag, into<&Software::schedules_ahead>,
+   "Each step is planned while the one before runs, so a request joins one step late"},
+  {"scheduler_time", time, into<&Software::scheduler_time>, "With `schedules_ahead`, the least time between steps"},
+  {"pads_batches", flag, into<&Software::pads_batches>, "A server pads a decode to a size that has a CUDA graph"},
+  {"prefix_block", count, into<&Software::prefix_block>, "Tokens in a block of the prefix cache; 1 for a radix tree"},
+  {"reserved_output", number, into<&Software::reserved_output, as_reserved_share>,
+   "With `preempts`, the share of all outputs to come that admission keeps room for"},
   {"preempts", flag, into<&Software::preempts>,
    "A full cache drops a sequence; else a request waits for room for its whole output"},
   {"keeps_activation", flag, into<&Software::keeps_activation>,
    "Training keeps a gated MLP's activation; else the backward pass works it out again, which is cheap once fused"}};
 constexpr Section software{"software", software_keys};
+
+constexpr Key small_devices_keys[] = {
+  {"below", size, into<&SmallDevices::below>, "For devices with less memory than this", "None"},
+  {"named", text, into<&SmallDevices::named>, "And for those whose names start so"},
+  {"max_batch", count, into<&SmallDevices::max_batch, as_batch_limit>, "At most"},
+  {"max_batch_tokens", count, into<&SmallDevices::max_batch_tokens, as_batch_limit>, "At most"}};
+constexpr Section small_devices{"small_devices", small_devices_keys};
 
 }  // namespace keys
 // clang-format on
@@ -86,8 +127,28 @@ Software read_software(const Node& node, const Software& usual) {
   Software software = fields.find("name") ? Software{} : usual;
   fields.fill(software, "name description attention fusion keeps_activation");
   fields.fill(software);
+  const auto is_given_over_them = [&](std::string_view key) {
+    const Node* rows = fields.find("small_devices");
+    return fields.find(key) && (!rows || rows->source != fields.need(key).source);
+  };
+  for (SmallDevices& row : software.small_devices) {
+    if (is_given_over_them("max_batch")) row.max_batch.reset();
+    if (is_given_over_them("max_batch_tokens")) row.max_batch_tokens.reset();
+  }
   if (software.name.empty()) software.name = "custom";
   return software;
+}
+
+BatchLimits Software::limits_on(const Device& device) const {
+  BatchLimits limits{max_batch, max_batch_tokens};
+  for (const SmallDevices& row : small_devices) {
+    if (device.capacity >= row.below &&
+        (row.named.empty() || !canonical(device.name).starts_with(canonical(row.named))))
+      continue;
+    limits = {std::min(limits.max_batch, row.max_batch.value_or(max_batch)),
+              std::min(limits.max_batch_tokens, row.max_batch_tokens.value_or(max_batch_tokens))};
+  }
+  return limits;
 }
 
 Software load_software(const std::string& name_or_path) {

@@ -21,8 +21,6 @@ struct ServedRequest {
   std::vector<std::int64_t> prefix_blocks;  // prompts whose blocks up to one have equal ids are equal that far
 };
 
-constexpr std::int64_t prefix_block_tokens = 512;
-
 // Uniform from `least` to `most`, or, where there is a `mean`, log-normal and cut off at those.
 struct Lengths {
   std::int64_t least = 1;
@@ -34,6 +32,8 @@ struct Lengths {
 // A trace, or `count` drawn requests. With no rate and no concurrency, drawn requests arrive all at once.
 struct RequestsSpec {
   std::shared_ptr<const std::vector<ServedRequest>> trace;  // in order of arrival, from time 0
+  std::int64_t skipped = 0;                                 // requests of the trace that had failed
+  std::int64_t block_tokens = 512;                          // of each of a request's prefix_blocks
   double rate_scale = 1;
   std::int64_t count = 0;
   Lengths input_tokens;
@@ -55,13 +55,20 @@ struct PoolSpec {
   int devices() const { return replicas * parallel.devices(); }
 };
 
-enum class Router : std::uint8_t { least_loaded, round_robin };
-inline constexpr std::array<std::string_view, 2> router_names{"least_loaded", "round_robin"};
+enum class Router : std::uint8_t { least_loaded, round_robin, prefix_aware };
+inline constexpr std::array<std::string_view, 3> router_names{"least_loaded", "round_robin", "prefix_aware"};
+
+// Host memory that a replica keeps evicted prefixes in.
+struct HostCache {
+  Bytes capacity;
+  Bandwidth bandwidth;
+};
 
 struct ServingSpec {
   RequestsSpec requests;
-  std::vector<PoolSpec> pools;  // one that does everything, or one for prefill and one for decode
-  double memory_fraction = 1;   // of what the weights and a full step leave free, for the cache
+  std::vector<PoolSpec> pools;            // one that does everything, or one for prefill and one for decode
+  std::optional<double> memory_fraction;  // by the software's rule
+  std::optional<HostCache> host_cache;
   bool prefix_cache = true;
   Router router = Router::least_loaded;
   std::optional<Time> ttft_goal;  // that a request must meet to count as goodput

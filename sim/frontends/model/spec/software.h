@@ -8,6 +8,7 @@
 #include "cost/host.h"
 #include "graph/passes/fusion_mode.h"
 #include "graph/sizes.h"
+#include "hardware/device.h"
 #include "schedule/schedule_spec.h"
 
 namespace streamsim {
@@ -15,6 +16,24 @@ namespace streamsim {
 // What carries tokens to their experts and back.
 enum class Dispatcher : std::uint8_t { nccl, deepep, hybrid_ep };
 constexpr std::array<std::string_view, 3> dispatcher_names{"nccl", "deepep", "hybrid_ep"};
+
+// What a server's memory fraction is a share of, and is for.
+enum class MemoryRule : std::uint8_t { free, total, weights_and_cache };
+constexpr std::array<std::string_view, 3> memory_rule_names{"free", "total", "weights_and_cache"};
+
+// Of a step, for each dp rank.
+struct BatchLimits {
+  std::int64_t max_batch = 256;
+  std::int64_t max_batch_tokens = 8192;
+};
+
+// Lower limits on some devices.
+struct SmallDevices {
+  Bytes below;
+  std::string named;
+  std::optional<std::int64_t> max_batch;
+  std::optional<std::int64_t> max_batch_tokens;
+};
 
 // What differs between stacks. The defaults are the measured kernels as they are, with no host.
 struct Software {
@@ -39,13 +58,28 @@ struct Software {
   double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
   Time sequence_time;           // of the host, for each sequence in a step of inference
   Time launch_time;             // of the host, for each layer of an inference step that is not one CUDA graph
-  Time request_time;            // between the client and the scheduler
+  Time scheduler_time;          // of the host, to prepare a step while the one before runs
+  std::optional<std::int64_t> piecewise_tokens;  // of the largest piecewise CUDA graph
+  Time request_time;                             // between the client and the scheduler
 
   // How it serves, unless the scenario says otherwise.
   std::int64_t max_batch = 256;
   std::int64_t max_batch_tokens = 8192;
-  double memory_fraction = 0.9;
-  bool preempts = true;  // else a request waits until there is room for its whole output
+  std::vector<SmallDevices> small_devices;
+  std::optional<double> memory_fraction;
+  MemoryRule memory_rule = MemoryRule::free;
+  std::optional<Bytes> runtime_memory;  // outside the framework's allocator
+  Bytes group_memory;                   // more of that, where ranks communicate
+  Bytes sampler_memory;                 // for each word of the vocabulary and sequence of the largest batch
+  bool preempts = true;                 // else a request waits until there is room for its whole output
+  double reserved_output = 0;           // the share of the outputs to come that admission keeps room for
+  bool prompts_first = false;
+  bool chunked_prefill = true;
+  bool schedules_ahead = false;
+  bool pads_batches = false;
+  std::int64_t prefix_block = 16;
+
+  BatchLimits limits_on(const Device& device) const;
 };
 
 }  // namespace streamsim

@@ -63,10 +63,12 @@ std::string describe_workload(const WorkloadSpec& workload) {
   if (workload.routing.kind == Routing::balanced) text += ", balanced routing";
   if (workload.routing.kind == Routing::power_law)
     text += fmt::format(", power-law routing ({})", workload.routing.exponent);
-  if (workload.draft.depth > 0)
-    text += fmt::format(", {} with {} acceptance", counted(workload.draft.depth, "draft token"),
-                        percent(workload.draft.acceptance));
-  return text;
+  return text + describe_drafts(workload.draft);
+}
+
+std::string describe_drafts(const DraftSpec& draft) {
+  if (draft.depth == 0) return "";
+  return fmt::format(", {} with {} acceptance", counted(draft.depth, "draft token"), percent(draft.acceptance));
 }
 
 std::string describe_layout(const ModelStep& step) {
@@ -82,6 +84,7 @@ std::string describe_layout(const ModelStep& step) {
     text += fmt::format(" ({})", spelled(parallel.pipeline, pipeline_names));
   if (parallel.vpp > 1) text += fmt::format(", vpp {}", parallel.vpp);
   if (step.model.has(FeedForward::experts)) text += fmt::format(", ep {}, moe_tp {}", parallel.ep, parallel.moe_tp);
+  if (parallel.redundant_experts > 0) text += ", " + counted(parallel.redundant_experts, "redundant expert");
   if (parallel.mlp_tp != parallel.tp) text += fmt::format(", mlp_tp {}", parallel.mlp_tp);
   if (parallel.lm_head_tp != parallel.tp) text += fmt::format(", lm_head_tp {}", parallel.lm_head_tp);
   return parallel.sequence_parallel ? text + ", sequence parallel" : text;

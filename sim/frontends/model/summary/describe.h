@@ -14,7 +14,8 @@ namespace streamsim {
 Facts describe_model(const ModelStep& step, const ModelFacts& facts, std::string workload);
 
 std::string describe_workload(const WorkloadSpec& workload);
-std::string describe_layout(const ModelStep& step);  // "tp 8, dp 2 (zero1), pp 4 (1f1b)"
-std::string describe(const Precision& precision);    // "fp8, bf16 cache"
+std::string describe_drafts(const DraftSpec& draft);  // as a further clause, if there are any
+std::string describe_layout(const ModelStep& step);   // "tp 8, dp 2 (zero1), pp 4 (1f1b)"
+std::string describe(const Precision& precision);     // "fp8, bf16 cache"
 
 }  // namespace streamsim
