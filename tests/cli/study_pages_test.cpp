@@ -7,6 +7,11 @@
 #include "report/html/run_page.h"
 #include "study/compare/compare.h"
 #include "support/scenarios.h"
+#include "config/syntax/csv.h"
+#include "config/syntax/source.h"
+#include "config/values.h"
+#include "report/serving.h"
+#include "serving/serve.h"
 
 namespace streamsim::testing {
 namespace {
@@ -42,7 +47,7 @@ TEST(StudyPages, ASweepOverNamesHasBars) {
 
 TEST(StudyPages, LoadCountsTheRequestsInFlight) {
   const auto request = [](double arrival, double end) {
-    return RequestRecord{from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), 8, 2};
+    return RequestRecord{from_seconds(arrival), from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), {}, 8, 2};
   };
   const ServingResult result{.completed = 3, .pools = {{}}, .requests = {request(0, 3), request(1, 9), request(4, 6)}};
   const Scenario scenario = Document({shipped + "llama-8b-serving.yaml"}).scenario();
@@ -50,6 +55,26 @@ TEST(StudyPages, LoadCountsTheRequestsInFlight) {
   const Page page = run_page(scenario, result);
   for (const Page::Point& point : page.sections.at(1).plots.at(0).series.at(0).points) loads.push_back(point.x);
   EXPECT_THAT(loads, ElementsAre(1, 2, 2));
+}
+
+TEST(StudyPages, TheLoadPlotAgreesWithTheCsv) {
+  const Scenario scenario = Document({shipped + "llama-8b-serving.yaml"}).scenario();
+  const ServingResult result = serve(scenario);
+  std::vector<std::pair<double, double>> stays;
+  for (const Node& row : parse_csv(make_source("rows.csv", requests_csv(result)), "arrival_s")) {
+    const double arrival = as_number(*row.find("arrival_s"));
+    stays.emplace_back(arrival, arrival + as_number(*row.find("latency_s")));
+  }
+  const Page page = run_page(scenario, result);
+  const std::vector<Page::Point>& load = page.sections.at(2).plots.at(0).series.at(0).points;
+  for (const Page::Point& point : load) {
+    const double just_after = point.x + 1e-7;
+    const auto in_flight = [&](const auto& stay) { return stay.first < just_after && just_after < stay.second; };
+    EXPECT_EQ(std::ranges::count_if(stays, in_flight), point.y) << point.x;
+  }
+  EXPECT_DOUBLE_EQ(load.back().x, seconds(result.makespan));
+  const std::vector<Page::Point>& queue = page.sections.at(2).plots.at(1).series.at(0).points;
+  EXPECT_EQ(std::ranges::max(queue, {}, &Page::Point::y).y, result.peak_queue);
 }
 
 TEST(StudyPages, EachStudyWritesItsPage) {

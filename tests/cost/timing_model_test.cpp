@@ -14,8 +14,7 @@ constexpr SoftwareTiming slow_software{.collective_speed = 0.5,
                                        .host = {.eager = HostModel::Eager::all,
                                                 .per_launch = microseconds(8),
                                                 .per_step = microseconds(100),
-                                                .per_sequence = microseconds(2),
-                                                .per_request = microseconds(7)}};
+                                                .per_sequence = microseconds(2)}};
 
 TimingModel throttled_h100(SoftwareTiming software, CostModel estimator = CostModel::calibrated) {
   Device device = qwen_scenario().cluster.device;
@@ -75,7 +74,6 @@ TEST(TimingModel, LeavesOutTheSoftwareAndThePowerLimitWhenIdeal) {
   EXPECT_EQ(slowdown_under(timing, large_gemm()), 1);
   EXPECT_FALSE(timing.rules().has_host);
   EXPECT_EQ(timing.host().between_steps(10), Time{});
-  EXPECT_EQ(timing.host().per_request, Time{});
   EXPECT_EQ(timing.rules().compute_slowdown, 1);
   EXPECT_EQ(timing.lanes().launch().duration, Time{});
   EXPECT_FALSE(timing.contended_comm_sms());

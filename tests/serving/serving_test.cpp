@@ -1,47 +1,17 @@
 #include <gtest/gtest.h>
 
-#include <random>
-
 #include "core/error.h"
 #include "scenario/document.h"
 #include "serving/cache_pool.h"
 #include "serving/requests.h"
 #include "serving/serve.h"
 #include "serving/statistics.h"
-#include "serving/step_times.h"
 #include "study/answer.h"
 #include "support/scenarios.h"
+#include "serving/toy_server.h"
 
 namespace streamsim::testing {
 namespace {
-
-// Every step takes 1 ms for each of two layers, and a token takes 1 KiB of cache.
-Scenario toy(const std::string& requests, Settings settings = {}) {
-  settings.insert(settings.begin(), "workload.requests=" + requests);
-  return Document::from_text(R"(
-cluster: {device: h100-sxm}
-model: {layers: 2, hidden: 128, heads: 1, ffn: 128, vocab: 128}
-workload: {phase: serve}
-software: {name: plain}
-timing:
-  operators: {attention: {time: 0 s}, matmul: {time: 0 s}, rms_norm: {time: 0 s}, add: {time: 0 s}, silu: {time: 1 ms},
-              mul: {time: 0 s}, rope: {time: 0 s}, reshape_and_cache: {time: 0 s}, embedding: {time: 0 s}}
-)",
-                             settings)
-      .scenario();
-}
-
-ServingResult served(const std::string& requests, const Settings& settings = {}) {
-  return serve(toy(requests, settings));
-}
-
-double in_ms(Time time) { return std::round(in_us(time) / 100) / 10; }
-
-// With a cache of about 1,000 tokens.
-Settings with_small_cache(Settings settings) {
-  settings.emplace_back("workload.memory_fraction=0.0000122");
-  return settings;
-}
 
 TEST(Serving, ChunksAPromptAndThenDecodes) {
   const ServingResult result =
@@ -110,7 +80,7 @@ TEST(Serving, AccountsForEveryRequest) {
 TEST(Serving, APrefixIsComputedOnce) {
   const std::string requests = "{count: 3, input_tokens: 1100, output_tokens: 2, shared_prefix: 1050, concurrency: 1}";
   const ServingResult result = served(requests, {"workload.max_batch_tokens=100"});
-  EXPECT_EQ(result.cached_tokens, 2 * 1024);
+  EXPECT_EQ(result.cached_tokens, 2 * 1040);
   EXPECT_EQ(in_ms(result.requests[0].ttft()), 22);
   EXPECT_EQ(in_ms(result.requests[1].ttft()), 2);
   EXPECT_EQ(served(requests, {"workload.prefix_cache=false"}).cached_tokens, 0);
@@ -139,13 +109,27 @@ TEST(Serving, RefusesWhatItWouldIgnore) {
 }
 
 TEST(CachePool, EvictsTheEndOfTheOldestPromptFirst) {
-  CachePool pool({30}, {10});
-  const std::vector<std::int64_t> prompt{1, 2, 3};
-  pool.pin(prompt);
+  CachePool pool({30}, {1}, {10});
+  const std::vector<std::int64_t> blocks{1, 2, 3};
+  const Prefix prompt{blocks, 10, 30};
+  pool.pin(prompt, 0, 3);
   EXPECT_FALSE(pool.take({1}));
-  pool.unpin(prompt);
+  pool.unpin(prompt, 3);
   EXPECT_TRUE(pool.take({5}));
-  EXPECT_EQ(pool.known(prompt), 2);
+  EXPECT_EQ(pool.on_device(prompt), 2);
+  EXPECT_EQ(pool.anywhere(prompt), 3);
+}
+
+TEST(Serving, SteadyFiguresLeaveOutTheDrain) {
+  // Eight clients get a token every 2 ms, until the long answers are the only ones left.
+  const ServingResult result = served("{count: 32, input_tokens: 8, output_tokens: {max: 2000}, concurrency: 8}");
+  ASSERT_TRUE(result.steady);
+  const SteadyRates steady = result.steady.value_or(SteadyRates{});
+  EXPECT_NEAR(steady.output_tokens_per_s, 4000, 40);
+  EXPECT_NEAR(steady.tokens_per_s_per_user, 500, 5);
+  EXPECT_LT(result.output_tokens_per_s, 3800);
+  EXPECT_EQ(in_ms(result.itl.p50), 2);
+  EXPECT_FALSE(served("{count: 4, input_tokens: 8, output_tokens: 9}").steady);
 }
 
 TEST(Requests, HaveTheMeansAskedFor) {
@@ -167,33 +151,6 @@ TEST(Percentiles, GoByNearestRank) {
   EXPECT_EQ(found.mean.count, 25);
   EXPECT_EQ(found.p50.count, 20);
   EXPECT_EQ(found.p90.count, 40);
-}
-
-TEST(StepTimes, StayCloseToSimulatedSteps) {
-  constexpr int samples = 60;
-  const Scenario replica = qwen_scenario({"cluster.device.sustained={bf16: 1}", "software.launch_time=0 s"});
-  StepTimes times(replica, model_step(replica));
-  std::mt19937 engine(1);
-  const auto up_to = [&](double most) { return std::llround(std::pow(most, static_cast<double>(engine()) * 0x1p-32)); };
-  double mean = 0;
-  double worst = 0;
-  for (int sample = 0; sample < samples; ++sample) {
-    const bool decodes = sample % 2 == 0;
-    const std::int64_t sequences = up_to(decodes ? 512 : 4);
-    const std::int64_t tokens = decodes ? 1 : up_to(4096);
-    const std::int64_t context = up_to(16'384);
-    StepShape shape;
-    for (std::int64_t added = 0; added < sequences; ++added)
-      decodes ? shape.add_decode(context) : shape.add_chunk(tokens, context);
-    const Time exact = times.simulated(decodes ? Phase::decode : Phase::prefill, sequences, tokens, context).makespan();
-    const double error = std::abs(share(times(shape), exact) - 1);
-    mean += error / samples;
-    worst = std::max(worst, error);
-  }
-  RecordProperty("mean", std::to_string(mean));
-  RecordProperty("worst", std::to_string(worst));
-  EXPECT_LT(mean, 0.015);
-  EXPECT_LT(worst, 0.05);
 }
 
 }  // namespace

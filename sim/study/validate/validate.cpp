@@ -23,7 +23,7 @@ void use_lengths(const std::vector<ServedRequest>& lengths, RequestsSpec& spec) 
     request.input_tokens = lengths[index % lengths.size()].input_tokens;
     request.output_tokens = lengths[index % lengths.size()].output_tokens;
     request.prefix_blocks.resize(
-        std::min(std::ssize(request.prefix_blocks), request.input_tokens / prefix_block_tokens));
+        std::min(std::ssize(request.prefix_blocks), request.input_tokens / spec.block_tokens));
   }
   spec.trace = std::make_shared<const std::vector<ServedRequest>>(std::move(requests));
 }

@@ -7,7 +7,7 @@ namespace {
 
 const std::string azure = "TIMESTAMP,ContextTokens,GeneratedTokens\n";
 
-std::vector<ServedRequest> read(const std::string& text) { return read_request_trace(make_source("trace", text)); }
+std::vector<ServedRequest> read(const std::string& text) { return read_request_trace(make_source("trace", text)).requests; }
 
 TEST(RequestTrace, SavedFormsReadAlike) {
   const std::string slashed_rows = "2024/01/02 10:00:00,1200,7\n2024/01/02 10:00:01.5,9,1";
@@ -22,6 +22,30 @@ TEST(RequestTrace, SavedFormsReadAlike) {
     ASSERT_EQ(requests.size(), 2) << text;
     EXPECT_EQ(requests[0].input_tokens, 1200) << text;
     EXPECT_EQ(requests[1].arrival, microseconds(1'500'000)) << text;
+  }
+}
+
+TEST(RequestTrace, EachLayoutHasItsOwnUnits) {
+  const std::string bailian = R"({"chat_id": 1, "timestamp": 0, "input_length": 32, "output_length": 7, "hash_ids": [4, 5]}
+    {"chat_id": 2, "timestamp": 1.5, "input_length": 9, "output_length": 1})";
+  const std::string burst = "Timestamp,Model,Request tokens,Response tokens\n0,m,40,0\n1,m,32,7\n2.5,m,9,1\n";
+  for (const std::string& text :
+       Words{bailian, burst, "arrived_at,num_prefill_tokens,num_decode_tokens\n0,32,7\n1.5,9,1\n"}) {
+    const std::vector<ServedRequest> requests = read(text);
+    ASSERT_EQ(requests.size(), 2) << text;
+    EXPECT_EQ(requests[0].input_tokens, 32) << text;
+    EXPECT_EQ(requests[1].arrival, microseconds(1'500'000)) << text;
+  }
+  EXPECT_EQ(read_request_trace(make_source("trace", bailian)).block_tokens, 16);
+  EXPECT_EQ(read_request_trace(make_source("trace", burst)).skipped, 1);
+}
+
+TEST(RequestTrace, AnyOtherLayoutNeedsItsColumns) {
+  const TraceColumns columns{.arrival = "at", .input_tokens = "in", .output_tokens = "out", .time_unit = microseconds(1000)};
+  for (const std::string text :
+       {"at,in,out\n0,8,2\n250,9,3\n", "{\"at\": 0, \"in\": 8, \"out\": 2}\n{\"at\": 250, \"in\": 9, \"out\": 3}\n"}) {
+    EXPECT_THAT(refusal_of([&] { read(text); }), says("Bailian", "columns")) << text;
+    EXPECT_EQ(read_request_trace(make_source("trace", text), columns).requests.at(1).arrival, microseconds(250'000));
   }
 }
 
