@@ -25,8 +25,12 @@ std::vector<double> layer_ends(const Outcome& outcome, std::size_t layers) {
 }  // namespace
 
 StepSimulator::StepSimulator(Setup replica, ModelStep step)
-    : replica_(std::move(replica)), roomy_(replica_), step_(std::move(step)), shortened_(step_.model.layers) {
+    : replica_(std::move(replica)), step_(std::move(step)), shortened_(step_.model.layers) {
   step_.serving.reset();
+  // A step that no one asked to rewrite gains nothing from a longer search, and there are a hundred of them.
+  ScheduleSpec& schedule = replica_.schedule;
+  if (schedule.effort == Effort::normal && !schedule.overlap && !schedule.rewrites) schedule.effort = Effort::quick;
+  roomy_ = replica_;
   roomy_.schedule.memory_cap = Bytes{std::numeric_limits<std::int64_t>::max() / 2};
   ModelSpec distinct = step_.model;
   const std::vector<std::int64_t> counts = keep_distinct_layers(distinct);
