@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 NUDGE = 0.25  # of a logarithm; a smaller one would measure how requests happen to fall into steps
-PULL = 0.02  # what it costs to move a value by a factor of e, against the errors of one run
+PULL = 4  # what it costs to move a value by a factor of e, against one run that is off by its scatter
 LONGEST_MOVE = 1.0
-SMOOTHING = 0.05  # errors beyond this count by their size and not by its square, so that a stray run cannot lead
+SCATTER, FIRST_TOKEN_SCATTER = 0.1, 0.3  # of a logarithm, between runs that ought to agree
 FOLDS = 5
 
 
@@ -47,13 +47,12 @@ def log_errors(runs: list[dict[str, Any]]) -> Floats:
     return np.log([run["predicted"][key] / measured for run in runs for key, measured in run["measured"].items()])
 
 
-def best_move(errors: Floats, slopes: Floats, weights: Floats, moved: Floats) -> Floats:
-    """Iteratively reweighted least squares on the linearised errors."""
+def best_move(errors: Floats, slopes: Floats, scatters: Floats, moved: Floats) -> Floats:
+    """Minimises Cauchy's loss on the linearised errors, under which a run with an unstated recipe cannot lead."""
     move = np.zeros(len(moved))
     for _ in range(50):
-        scaled = slopes.T * weights / np.hypot(errors + slopes @ move, SMOOTHING)
-        pull = PULL / SMOOTHING
-        move = -np.linalg.solve(scaled @ slopes + pull * np.eye(len(moved)), scaled @ errors + pull * moved)
+        scaled = slopes.T / (scatters**2 + (errors + slopes @ move)**2)
+        move = -np.linalg.solve(scaled @ slopes + PULL * np.eye(len(moved)), scaled @ errors + PULL * moved)
     return np.clip(move, -LONGEST_MOVE, LONGEST_MOVE)
 
 
@@ -75,14 +74,13 @@ def main() -> None:
         nudged = [log_errors(problem.validate(logs + NUDGE * axis)) for axis in np.eye(len(logs))]
         slopes = (np.array(nudged) - errors).T / NUDGE
         measures = np.array([key for run in runs for key in run["measured"]])
-        # First-token times scatter about three times as much as the others.
-        weights = np.where(np.char.find(measures, "ttft") < 0, 1, 1 / 3)
+        scatters = np.where(np.char.find(measures, "ttft") < 0, SCATTER, FIRST_TOKEN_SCATTER)
         series = np.unique([str(run["source"]) for run in runs for _ in run["measured"]], return_inverse=True)[1]
         held_apart = errors.copy()
         for fold in range(FOLDS):
             out = series % FOLDS == fold
-            held_apart[out] += slopes[out] @ best_move(errors[~out], slopes[~out], weights[~out], logs - start)
-        logs = logs + best_move(errors, slopes, weights, logs - start)
+            held_apart[out] += slopes[out] @ best_move(errors[~out], slopes[~out], scatters[~out], logs - start)
+        logs = logs + best_move(errors, slopes, scatters, logs - start)
 
     fitted = log_errors(problem.validate(logs))
     for setting in problem.settings(logs):

@@ -14,6 +14,7 @@ collective_speed: 0.9
 max_batch: 2048
 max_batch_tokens: 16384
 preempts: true
+frontend_time: 3 ms
 request_time: 10 ms
 schedules_ahead: true
 scheduler_time: 2 ms

@@ -2,6 +2,7 @@
 name: trtllm
 description: TensorRT-LLM
 kernels: trtllm
+int4_expert_kernels: sglang  # its own weight-only kernel has no measurement
 attention: fused
 fusion: basic
 all_reduce: custom
@@ -16,6 +17,7 @@ max_batch: 2048
 max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: false
+frontend_time: 3 ms
 request_time: 10 ms
 schedules_ahead: true
 scheduler_time: 2 ms

@@ -17,6 +17,7 @@ max_batch: 1024
 max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: true
+frontend_time: 3 ms
 request_time: 10 ms
 schedules_ahead: true
 scheduler_time: 2 ms

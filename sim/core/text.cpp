@@ -108,6 +108,13 @@ std::string suggestion(std::string_view word, const Words& choices) {
   constexpr std::size_t longest_compared = 64;
   constexpr std::size_t most_listed = 24;
   const std::string typed = canonical(word.substr(0, longest_compared));
+  // A family's name, such as h100, stands for each of its members.
+  Words members;
+  for (const std::string& choice : choices)
+    if (canonical(choice).starts_with(typed + '_') &&
+        canonical(choice).find('_', typed.size() + 1) == std::string::npos)
+      members.push_back(choice);
+  if (members.size() > 1) return fmt::format("; did you mean '{}'?", join(members, "' or '"));
   const std::string* nearest = nullptr;
   std::size_t least = std::max<std::size_t>(1, typed.size() / 3) + 1;
   for (const std::string& choice : choices) {

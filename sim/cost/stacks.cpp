@@ -20,11 +20,13 @@ KernelFormat format_of_product(const Product& product) {
 }
 
 // The formats whose kernels are built most like this one's, the nearest first.
-std::span<const KernelFormat> similar_formats(std::string_view stack, KernelFormat format) {
+std::span<const KernelFormat> similar_formats(std::string_view stack, const Device& device, KernelFormat format) {
   using enum KernelFormat;
   static constexpr std::array eight_bits{fp8, fp8_block, bf16};
   static constexpr std::array mxfp4{w4a8};
-  if (format == w4a16_fp4) return mxfp4;
+  static constexpr std::array widened_first{w4a16_int4};
+  // Without fp4 in its tensor cores, a device widens such weights in the kernel, as it does int4.
+  if (format == w4a16_fp4) return device.multiplies(DType::fp4) ? mxfp4 : widened_first;
   if (stack != reference_stack && (format == fp8 || format == int8 || format == fp8_block)) return eight_bits;
   return {};
 }
@@ -62,9 +64,9 @@ KernelFormat format_of(const KernelModel& model, const Sizes& sizes) {
 
 StackChoice choose_kernels(const Stack& stack, const Device& device, const KernelModel& model, KernelFormat format) {
   if (stack.name.empty() || model.by_stack.empty()) return {};
-  const bool borrows = &model == &experts_model && format == KernelFormat::w4a16_int4 && !stack.int4_experts.empty();
-  const std::string& name = borrows ? stack.int4_experts : stack.name;
   const auto in_format = [&](KernelFormat wanted) {
+    const bool borrows = &model == &experts_model && wanted == KernelFormat::w4a16_int4 && !stack.int4_experts.empty();
+    const std::string& name = borrows ? stack.int4_experts : stack.name;
     StackChoice choice = nearest_table(stack, device, [&](const StackKernels& each) {
       return each.format == wanted && each.model == model.name && each.stack == name;
     });
@@ -72,7 +74,7 @@ StackChoice choose_kernels(const Stack& stack, const Device& device, const Kerne
     return choice;
   };
   StackChoice choice = in_format(format);
-  for (const KernelFormat similar : similar_formats(name, format))
+  for (const KernelFormat similar : similar_formats(stack.name, device, format))
     if (choice.kernels == nullptr) choice = in_format(similar);
   return choice.kernels != nullptr && !choice.kernels->served && stack.runs_a_model ? StackChoice{} : choice;
 }

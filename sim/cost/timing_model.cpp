@@ -63,6 +63,9 @@ Time TimingModel::launch_time(const Operator& op) const {
   if (cpu.eager == HostModel::Eager::none || op.about().family == Family::view) return {};
   // Attention breaks a piecewise graph, so the host launches it, and then the piece that follows it.
   if (cpu.eager == HostModel::Eager::attention) return op.tags.has(Tag::attention) ? cpu.per_launch.times(2) : Time{};
+  // Experts pick the top k, permute, multiply, activate, multiply and combine. A narrow product first casts its input.
+  if (const auto* experts = std::get_if<Experts>(&op.sizes))
+    return cpu.per_launch.times(is_narrow(experts->dtype) ? 8 : 6);
   // A peer copy is one call. To reduce, it is followed by a barrier and a kernel that sums.
   const auto* transfer = std::get_if<Transfer>(&op.sizes);
   const bool sums = op.kind == OpKind::all_reduce || op.kind == OpKind::reduce_scatter;

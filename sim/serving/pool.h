@@ -20,6 +20,7 @@ class ReplicaPool {
 
   RankId route(const Prefix& prefix);
   int replica_of(RankId rank) const { return rank / ranks_each_; }
+  std::size_t ranks() const { return replicas_.size() * ranks_each_; }
   int ranks_in_a_replica() const { return ranks_each_; }
   Replica& replica(int index) { return replicas_[index]; }
   Scheduler& rank(RankId id) { return replicas_[replica_of(id)].ranks()[id % ranks_each_]; }

@@ -93,9 +93,11 @@ ServingResult serve(const Scenario& scenario, bool keeps_runs) {
   std::vector<ReplicaPool> pools = make_pools(scenario, spec, gaps, keeps_runs);
   std::int64_t longest = step.model.max_positions.value_or(limits::size);
   for (const ReplicaPool& pool : pools) longest = std::min(longest, pool.longest_sequence());
-  const Time request_time = scenario.timing.estimator == CostModel::ideal ? Time{} : step.software.request_time;
+  const FrontEnd front_end = scenario.timing.estimator == CostModel::ideal
+                                 ? FrontEnd{}
+                                 : FrontEnd{step.software.frontend_time, step.software.request_time};
 
-  ServingResult serving = summarise(run_service(step, pools, longest, request_time), spec);
+  ServingResult serving = summarise(run_service(step, pools, longest, front_end), spec);
   serving.skipped = spec.requests.skipped;
   serving.itl = gaps.percentiles();
   // A pool that would not start is the one to show, and else the one whose cache holds the answers.

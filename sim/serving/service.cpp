@@ -31,14 +31,15 @@ Tier link_of(const PoolSpec& pool, const ServingSpec& spec) {
 
 class Service {
  public:
-  Service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest, Time request_time)
+  Service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest, FrontEnd front_end)
       : spec_(*step.serving),
         pools_(pools),
         requests_(make_requests(spec_.requests,
                                 std::min(spec_.pools.front().max_batch_tokens, spec_.pools.back().max_batch_tokens))),
         records_(requests_.size()),
         longest_(longest),
-        request_time_(request_time) {
+        front_end_(front_end),
+        front_ends_free_(pools.front().ranks()) {
     if (pools.size() > 1) links_ = {link_of(spec_.pools.front(), spec_), link_of(spec_.pools.back(), spec_)};
   }
 
@@ -96,7 +97,10 @@ class Service {
                 .rejected = request.input_tokens + request.output_tokens > longest_};
       if (record.rejected) continue;
       ++unanswered_;
-      events_.push({record.arrival + request_time_, Event::arrival, index});
+      Time& free = front_ends_free_[accepted_++ % front_ends_free_.size()];
+      record.waited = std::max(free, record.arrival) - record.arrival;
+      free = record.arrival + record.waited + front_end_.each;
+      events_.push({free + front_end_.latency, Event::arrival, index});
       return;
     }
   }
@@ -198,11 +202,13 @@ class Service {
   std::vector<ServedRequest> requests_;
   std::vector<RequestRecord> records_;
   std::int64_t longest_;
-  Time request_time_;
+  FrontEnd front_end_;
+  std::vector<Time> front_ends_free_;  // they take requests in turn, so those reach the router in order
   std::vector<Tier> links_;
   std::map<std::pair<std::size_t, ReplicaPool::RankId>, Time> links_free_;
   std::unordered_map<std::size_t, Transfer> transfers_;  // by request
   std::size_t sent_ = 0;
+  std::size_t accepted_ = 0;
   std::int64_t unanswered_ = 0;
   std::vector<Sequence> sequences_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
@@ -211,8 +217,8 @@ class Service {
 }  // namespace
 
 std::vector<RequestRecord> run_service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest,
-                                       Time request_time) {
-  return Service(step, pools, longest, request_time).run();
+                                       FrontEnd front_end) {
+  return Service(step, pools, longest, front_end).run();
 }
 
 }  // namespace streamsim

@@ -9,8 +9,14 @@
 
 namespace streamsim {
 
+// What a request meets before a scheduler: an API server that takes one at a time, and then a plain delay.
+struct FrontEnd {
+  Time each;
+  Time latency;
+};
+
 // Each request's times. One with more than `longest` tokens of input and output is rejected.
 std::vector<RequestRecord> run_service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest,
-                                       Time request_time);
+                                       FrontEnd front_end);
 
 }  // namespace streamsim

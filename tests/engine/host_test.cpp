@@ -51,7 +51,7 @@ TEST(Host, ItsTimeBetweenStepsIsNotCompute) {
 TEST(Host, ALoneRequestIsOnePrefill) {
   for (const std::string software : {"vllm", "sglang", "trtllm", "pytorch"}) {
     for (const std::string tokens : {"128", "4096"}) {
-      const std::string stack = "software={extends: " + software + ", request_time: 0 s}";
+      const std::string stack = "software={extends: " + software + ", request_time: 0 s, frontend_time: 0 s}";
       const Time prefill =
           simulate(qwen_scenario({stack, "workload={phase: prefill, tokens: " + tokens + "}"})).makespan();
       const ServingResult served = serve(qwen_scenario(

@@ -99,8 +99,9 @@ class ArithmeticCount : Tally {
     const int ranks = layout.ep * layout.moe_tp;
     const double up = layer->expert_ffn * (model.gated_mlp ? 2 : 1);
     const double each = width * (up + layer->expert_ffn);
-    hold(it.count * each, ranks, format("experts"), true);
-    if (it.bias) hold(it.count * up, ranks, wide(), true), hold(it.count * width, layout.ep, wide(), true);
+    const int held = it.count + layout.redundant_experts;
+    hold(held * each, ranks, format("experts"), true);
+    if (it.bias) hold(held * up, ranks, wide(), true), hold(held * width, layout.ep, wide(), true);
     Range routed = sweep.routed_rows * it.top_k;
     sums.routed += routed;
     // The busiest rank stands for all. At best it has one row more than the others, and at worst it has them all.

@@ -66,6 +66,12 @@ void draw_training(Dice& dice, Draw& draw) {
   draw.formats = {format, format == "fp8" ? "bf16" : format, {format}, {format}};
 }
 
+// A rule that names no module of its layers is refused.
+std::string a_module_of(const Layer& layer) {
+  if (layer.mixer == "none") return layer.feed_forward == "experts" ? "experts" : "down";
+  return layer.mixer == "linear" || layer.mixer == "mamba" ? "scan_out" : "o";
+}
+
 void draw_formats(Dice& dice, Draw& draw) {
   const std::vector<Formats> formats{
       {},
@@ -81,12 +87,13 @@ void draw_formats(Dice& dice, Draw& draw) {
   chosen.except.resize(dice.among({0, 0, 1, 2}));
   for (FormatRule& rule : chosen.except) {
     rule.format = others[dice.from(0, 3)];
-    if (dice.one_in(2)) rule.layer = dice.from(0, 2);
+    if (dice.one_in(2)) rule.layer = dice.from(0, 2) % static_cast<int>(draw.model.layers.size());
     for (int count = dice.from(rule.layer ? 0 : 1, 4); count > 0; --count)
       rule.modules.push_back(dice.word({"attention", "mlp",         "shared_experts", "q",      "k",      "v",
                                         "o",         "q_down",      "kv_down",        "kv_up",  "o_down", "indexer",
                                         "scan_in",   "scan_out",    "gate",           "up",     "down",   "shared_gate",
                                         "shared_up", "shared_down", "expert_latent",  "experts"}));
+    if (!rule.modules.empty()) rule.modules.push_back(a_module_of(draw.model.layers[rule.layer.value_or(0)]));
     if (!rule.layer && dice.one_in(3)) rule.modules.emplace_back("head");
   }
 }
@@ -106,6 +113,7 @@ void draw_inference(Dice& dice, Draw& draw) {
     draw.tokens = draw.draft_depth > 0 ? 1 : dice.among({1, 1, 3});
   }
   draw_formats(dice, draw);
+  if (layout.ep > 1 && dice.one_in(3)) draw.layout.redundant_experts = layout.ep;
 }
 
 }  // namespace

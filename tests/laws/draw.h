@@ -55,6 +55,7 @@ struct Model {
 
 struct Layout {
   int tp = 1, cp = 1, dp = 1, pp = 1, ep = 1, moe_tp = 1, mlp_tp = 1, lm_head_tp = 1, vpp = 1, shard_group = 1;
+  int redundant_experts = 0;
   bool sequence_parallel = false;
   std::string cp_exchange = "ring", pipeline = "1f1b", sharding = "none";
   std::vector<int> stage_layers;

@@ -35,6 +35,7 @@ Written parallel_keys(const Draw& draw) {
     keys.key(name, ranks, ranks > 1);
   keys.key("ep", it.ep, it.ep > 1 || it.moe_tp != it.tp);
   keys.key("moe_tp", it.moe_tp, it.ep > 1 || it.moe_tp != it.tp);
+  keys.key("redundant_experts", it.redundant_experts, it.redundant_experts > 0);
   keys.key("mlp_tp", it.mlp_tp, it.mlp_tp != it.tp);
   keys.key("lm_head_tp", it.lm_head_tp, it.lm_head_tp != it.tp);
   keys.key("shard_group", it.shard_group, it.shard_group != it.dp);

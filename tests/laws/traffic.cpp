@@ -159,7 +159,7 @@ class TrafficCount {
   Range ranks_reached() const {
     const auto& it = model_.experts;
     if (draw_.routing != "balanced") return {1, static_cast<double>(layout_.ep)};
-    if (it.groups > 1) return {1, static_cast<double>(std::min(layout_.ep, it.top_k))};
+    if (it.groups > 1 || layout_.redundant_experts > 0) return {1, static_cast<double>(std::min(layout_.ep, it.top_k))};
     const int elsewhere = it.count - it.count / layout_.ep;
     double missed = 1;
     for (int choice = 0; choice < it.top_k; ++choice)

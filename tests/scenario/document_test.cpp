@@ -37,7 +37,8 @@ schedule: {policy: heft, streams: {comm: 3}, sync_overhead: 4 us, overlap: split
 TEST(Document, NamesMistakes) {
   EXPECT_THAT(refusal(changed("parallel", "paralel")), says(":9:1:", "'paralel'", "did you mean 'parallel'"));
   EXPECT_THAT(refusal(changed("prefill", "prefil")), says(":6:10:", "did you mean 'prefill'"));
-  EXPECT_THAT(refusal(changed("h100-sxm", "h100")), says(":3:11:", "did you mean 'h100-sxm'"));
+  EXPECT_THAT(refusal(changed("h100-sxm", "h100")),
+              says(":3:11:", "did you mean 'h100-nvl' or 'h100-pcie' or 'h100-sxm'?"));
   EXPECT_THAT(refusal(changed("qwen3-32b", "nowhere/config.json")), says(":4:8:", "nowhere/config.json"));
   EXPECT_THAT(refusal(changed("  tokens: 1000\n", "")), says(":5:1:", "'tokens' is missing"));
   EXPECT_THAT(refusal("version: 99\n" + clean), says("'version' must be 1"));

@@ -6,9 +6,9 @@
 #include "serving/requests.h"
 #include "serving/serve.h"
 #include "serving/statistics.h"
+#include "serving/toy_server.h"
 #include "study/answer.h"
 #include "support/scenarios.h"
-#include "serving/toy_server.h"
 
 namespace streamsim::testing {
 namespace {
@@ -91,7 +91,7 @@ TEST(Serving, SplitPoolsPayForTheTransfer) {
                                       {"workload.pools={prefill: {}, decode: {device: h200-sxm}}",
                                        "cluster.network={bandwidth: 100 MiB/s, latency: 1 ms}"});
   EXPECT_EQ(in_ms(result.ttft.mean), 2);
-  EXPECT_EQ(in_ms(result.tpot.mean), 10 + 1 + 2);
+  EXPECT_EQ(in_ms(result.tpot.mean), 13.1);  // 10.1 ms for the pages, the latency, and a step
 }
 
 TEST(Serving, WeightsThatDoNotFitAreANo) {

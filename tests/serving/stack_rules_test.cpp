@@ -6,7 +6,6 @@
 #include "serving/toy_server.h"
 #include "study/answer.h"
 
-
 namespace streamsim::testing {
 namespace {
 
@@ -17,8 +16,9 @@ ServingResult served_from(const std::string& rows, const Settings& settings) {
 }
 
 ServingResult on_h100s(const std::string& model, Settings settings) {
-  settings.insert(settings.begin(), {"model=" + model, "software=vllm", "parallel={}", "cluster={device: h100-sxm}",
-                                     "workload={phase: serve, requests: {count: 2, input_tokens: 128, output_tokens: 8}}"});
+  settings.insert(settings.begin(),
+                  {"model=" + model, "software=vllm", "parallel={}", "cluster={device: h100-sxm}",
+                   "workload={phase: serve, requests: {count: 2, input_tokens: 128, output_tokens: 8}}"});
   return serve(qwen_scenario(settings));
 }
 
@@ -59,6 +59,14 @@ TEST(StackRules, ARequestMissesTheStepThatIsAlreadyPlanned) {
   EXPECT_EQ(in_ms(served_from(rows, {"software.request_time=10 ms"}).requests[1].ttft()), 13);
 }
 
+TEST(StackRules, EachRanksFrontEndTakesOneRequestAtATime) {
+  const std::string requests = "{count: 4, input_tokens: 8, output_tokens: 1}";
+  EXPECT_EQ(in_ms(served(requests, {"software.frontend_time=5 ms"}).makespan), 4 * 5 + 2);
+  EXPECT_EQ(in_ms(served(requests, {"software.frontend_time=5 ms", "workload.replicas=2"}).makespan), 2 * 5 + 2);
+  EXPECT_TRUE(served("{count: 500, rate: 300/s, input_tokens: 8, output_tokens: 1}", {"software.frontend_time=5 ms"})
+                  .overloaded);
+}
+
 TEST(StackRules, WithoutChunksAPromptWaitsForAStepThatHoldsIt) {
   const std::string requests = "{count: 3, input_tokens: 60, output_tokens: 1}";
   EXPECT_EQ(in_ms(served(requests, {"workload.max_batch_tokens=100"}).makespan), 4);
@@ -75,9 +83,9 @@ TEST(StackRules, EachStageTakesItsOwnTime) {
 
 TEST(StackRules, RanksThatShareExpertsKeepTheirOwnCaches) {
   const auto cached_by = [](const std::string& router) {
-    return on_h100s("qwen3-30b-a3b",
-                    {"parallel={dp: 4, ep: 4}", "workload.router=" + router,
-                     "workload.requests={count: 4, input_tokens: 1500, output_tokens: 2, shared_prefix: 1000, concurrency: 1}"})
+    return on_h100s("qwen3-30b-a3b", {"parallel={dp: 4, ep: 4}", "workload.router=" + router,
+                                      "workload.requests={count: 4, input_tokens: 1500, output_tokens: 2, "
+                                      "shared_prefix: 1000, concurrency: 1}"})
         .cached_tokens;
   };
   EXPECT_EQ(cached_by("round_robin"), 0);
@@ -96,7 +104,8 @@ TEST(StackRules, AnOffloadedPrefixIsLoadedAndNotComputed) {
   const ScratchFolder folder;
   std::string lines;
   for (const int id : {1, 2, 1})
-    lines += fmt::format(R"({{"timestamp": {}, "input_length": 600, "output_length": 1, "hash_ids": [{}]}})" "\n",
+    lines += fmt::format(R"({{"timestamp": {}, "input_length": 600, "output_length": 1, "hash_ids": [{}]}})"
+                         "\n",
                          100 * lines.size(), id);
   const std::string requests = "{file: '" + folder.write("trace.jsonl", lines) + "'}";
   EXPECT_EQ(served(requests, with_small_cache({})).cached_tokens, 0);

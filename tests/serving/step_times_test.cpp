@@ -42,7 +42,8 @@ TEST(StepTimes, StayCloseToSimulatedSteps) {
 }
 
 TEST(StepSimulator, AMixedStepCostsMoreThanEachPartAndLessThanBoth) {
-  for (const std::string model : {"qwen3-32b", "deepseek-v3.2", "gpt-oss-120b", "qwen3-next-80b-a3b", "nemotron-h-56b"}) {
+  for (const std::string model :
+       {"qwen3-32b", "deepseek-v3.2", "gpt-oss-120b", "qwen3-next-80b-a3b", "nemotron-h-56b"}) {
     const StepSimulator steps = simulator_of({"model=" + model, "software={extends: vllm, cuda_graphs: all}"});
     const auto time_of = [&](StepShape shape, std::int64_t prompt) {
       shape.add_chunk(prompt, 0);

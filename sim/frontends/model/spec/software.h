@@ -60,6 +60,7 @@ struct Software {
   Time launch_time;             // of the host, for each layer of an inference step that is not one CUDA graph
   Time scheduler_time;          // of the host, to prepare a step while the one before runs
   std::optional<std::int64_t> piecewise_tokens;  // of the largest piecewise CUDA graph
+  Time frontend_time;                            // of the API server, which takes one request at a time
   Time request_time;                             // between the client and the scheduler
 
   // How it serves, unless the scenario says otherwise.
