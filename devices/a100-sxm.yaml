@@ -126,12 +126,7 @@ calibration:
     direct_own_slice: 0.3302
     direct_start: 2.712 us
     direct_protocol: [0.7717, 0.7929, 0.808, 1.187, 1.371, 1.422]
-    network_link: 0.98
-    network_start: 72.33 us
-    network_hop: 7.521
-    network_fill: 669.5 us
-    network_tree: 1
-    network_relay: 0.7442
+    # The network_ parameters are left at their typical values; see docs/accuracy.md.
   custom_all_reduce:  # 36 rows, 8.3% off on shapes held apart
     launch: 4.129 us
     peer: 0.1841 us

@@ -126,12 +126,7 @@ calibration:
     direct_own_slice: 0.7937
     direct_start: 6.091 us
     direct_protocol: [1.002, 1.111, 1.276, 1.03, 0.821, 0.7478]
-    network_link: 0.92
-    network_start: 15 us
-    network_hop: 1.5
-    network_fill: 50 us
-    network_tree: 0.88
-    network_relay: 0.95
+    # The network_ parameters are left at their typical values; see docs/accuracy.md.
   custom_all_reduce:  # 36 rows, 4.6% off on shapes held apart
     launch: 5.043 us
     peer: 0.08312 us

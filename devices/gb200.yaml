@@ -126,12 +126,7 @@ calibration:
     direct_own_slice: 0.7864
     direct_start: 6.326 us
     direct_protocol: [1.056, 1.116, 1.149, 0.9456, 0.7244, 0.6869]
-    network_link: 0.92
-    network_start: 15 us
-    network_hop: 1.5
-    network_fill: 50 us
-    network_tree: 0.88
-    network_relay: 0.95
+    # The network_ parameters are left at their typical values; see docs/accuracy.md.
   custom_all_reduce:  # 24 rows, 6.2% off on shapes held apart
     launch: 3.583 us
     peer: 0.2265 us

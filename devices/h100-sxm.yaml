@@ -126,12 +126,7 @@ calibration:
     direct_own_slice: 0.1797
     direct_start: 5.129 us
     direct_protocol: [0.9828, 0.9734, 1.074, 0.8966, 0.7824, 0.9442]
-    network_link: 0.9796
-    network_start: 63.91 us
-    network_hop: 1.282
-    network_fill: 42.62 us
-    network_tree: 0.6809
-    network_relay: 0.9354
+    # The network_ parameters are left at their typical values; see docs/accuracy.md.
   custom_all_reduce:  # 36 rows, 3.9% off on shapes held apart
     launch: 3.028 us
     peer: 0.09584 us

@@ -126,12 +126,7 @@ calibration:
     direct_own_slice: 0.08516
     direct_start: 10.04 us
     direct_protocol: [1.231, 1.227, 1.046, 0.9553, 0.8366, 0.7687]
-    network_link: 0.92
-    network_start: 15 us
-    network_hop: 1.5
-    network_fill: 50 us
-    network_tree: 0.88
-    network_relay: 0.95
+    # The network_ parameters are left at their typical values; see docs/accuracy.md.
   custom_all_reduce:  # 36 rows, 18.0% off on shapes held apart
     launch: 4.155 us
     peer: 0.9022 us

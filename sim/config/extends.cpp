@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "config/fields.h"
 #include "config/presets.h"
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"

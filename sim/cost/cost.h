@@ -23,9 +23,10 @@ struct Demand {
   double sms = 0;
   double memory = 0;
   std::array<double, limits::tiers> links{};
-  double held_sms = 0;     // communication keeps its SMs however slowly it goes
-  double blocks = 0;       // for each SM, where work comes in whole waves of blocks; else 0
-  double disturbance = 0;  // of communication: how much it slows a kernel that hardly uses the memory
+  double held_sms = 0;        // communication keeps its SMs however slowly it goes
+  double blocks = 0;          // for each SM, where work comes in whole waves of blocks; else 0
+  double disturbance = 0;     // of communication: how much it slows a kernel that hardly uses the memory
+  bool has_own_link = false;  // a send over a mesh, which shares no link with the other sends to its receiver
 };
 
 // How many times slower a kernel runs beside communication, on top of the SMs and the bandwidth that it gives up. The

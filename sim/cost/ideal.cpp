@@ -11,10 +11,9 @@ Estimate ring_on_slowest_tier(const Query& query, const Transfer& transfer) {
   Bandwidth least{};
   for (std::size_t index = 0; index < query.device.tiers.size(); ++index) {
     const Tier& tier = query.device.tiers[index];
-    if (!query.group.crosses(index) || (least > Bandwidth{} && tier.bandwidth > least)) continue;
-    least = tier.bandwidth;
-    const double wire =
-        ring_share(query.op.kind, query.group.ranks) * transfer.bytes.real() / tier.bandwidth.per_second;
+    if (!query.group.crosses(index) || (least > Bandwidth{} && tier.rate() > least)) continue;
+    least = tier.rate();
+    const double wire = ring_share(query.op.kind, query.group.ranks) * transfer.bytes.real() / tier.rate().per_second;
     const double latency = ring_steps(query.op.kind, query.group.ranks) * seconds(tier.latency);
     slowest = {wire + latency, wire >= latency ? Bound::link : Bound::latency};
     if (wire > 0) slowest.demand.links.at(index) = wire / slowest.seconds;

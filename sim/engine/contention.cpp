@@ -7,8 +7,6 @@ namespace {
 
 constexpr double least_free_sms = 0.1;
 
-bool communicates(const Demand& demand) { return std::ranges::max(demand.links) > 0; }
-
 // Blocks that lose their SMs run in a later wave.
 double wave_limit(double blocks, double free_sms) {
   constexpr double slack = 1e-9;
@@ -17,8 +15,10 @@ double wave_limit(double blocks, double free_sms) {
 
 }  // namespace
 
+bool uses_links(const Demand& demand) { return std::ranges::max(demand.links) > 0; }
+
 bool asks_for_anything(const Demand& demand) {
-  return demand.sms > 0 || demand.memory > 0 || demand.held_sms > 0 || communicates(demand);
+  return demand.sms > 0 || demand.memory > 0 || demand.held_sms > 0 || uses_links(demand);
 }
 
 void ContentionModel::solve(std::span<const Demand* const> running) {
@@ -43,7 +43,7 @@ void ContentionModel::solve_anew(std::span<const Demand* const> running) {
   for (const Demand* demand : running) {
     free_sms -= demand->held_sms;
     disturbance += demand->disturbance;
-    transfers += communicates(*demand) ? 1 : 0;
+    transfers += uses_links(*demand) ? 1 : 0;
   }
   free_sms = std::max(free_sms, least_free_sms);
 
@@ -59,8 +59,8 @@ void ContentionModel::solve_anew(std::span<const Demand* const> running) {
 
   if (transfers == 0 || transfers == std::ssize(running)) return;
   for (std::size_t i = 0; i < running.size(); ++i)
-    claims_[i].rate /= communicates(*running[i]) ? rules_.comm_slowdown
-                                                 : rules_.compute_slowdown * disturbed_by(disturbance, *running[i]);
+    claims_[i].rate /= uses_links(*running[i]) ? rules_.comm_slowdown
+                                               : rules_.compute_slowdown * disturbed_by(disturbance, *running[i]);
 }
 
 }  // namespace streamsim

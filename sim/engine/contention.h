@@ -1,7 +1,7 @@
 #pragma once
 
-// How operators that run at once on one device share its SMs, its memory bandwidth and its links. The engine asks again
-// whenever one of them starts or ends.
+// How operators that run at once on one device share its SMs, its memory bandwidth and its outgoing links. The engine
+// asks again whenever one of them starts or ends.
 
 #include <span>
 #include <vector>
@@ -11,6 +11,7 @@
 
 namespace streamsim {
 
+bool uses_links(const Demand& demand);
 bool asks_for_anything(const Demand& demand);
 
 // How fast the operators that run together on one device go, each as a share of its solo speed.

@@ -4,10 +4,10 @@
 #include <stdexcept>
 #include <utility>
 
-#include "engine/contention.h"
 #include "engine/deadlock.h"
 #include "engine/event_queue.h"
 #include "engine/large_array.h"
+#include "engine/rates.h"
 #include "engine/signal_board.h"
 #include "engine/stream_code.h"
 
@@ -17,17 +17,25 @@ namespace {
 constexpr int none = -1;
 constexpr int delivered = -2;
 
-// Events must be handled in order of time only where streams slow each other, or where a barrier has to name the
+// Events must be handled in order of time only where operators slow each other, or where a barrier has to name the
 // stream that reached it last.
-bool needs_a_clock(const StreamCode& code, const EngineRules& rules) {
-  return (rules.contention == Contention::shared && code.streams.size() > 1) ||
+bool needs_a_clock(const Job& job, const StreamCode& code) {
+  return (job.rules.contention == Contention::shared && (code.streams.size() > 1 || job.folding->has_sends())) ||
          std::ranges::any_of(code.signals, [](const StreamCode::Signal& signal) { return signal.signallers > 1; });
 }
 
+std::size_t count_streams(const RankFolding& folding, const std::vector<StreamCode>& code) {
+  std::size_t streams = 0;
+  for (const SimulatedRank& rank : folding.ranks()) streams += code[rank.part].streams.size();
+  return streams;
+}
+
 // A guess holds if the senders that it took to be equal did send at the same times. Every rank then receives just as
-// the rank that stands for it does, so the timeline is exact.
+// the rank that stands for it does, so the timeline is exact. Such senders have unlike receivers, so none of those may
+// have slowed them.
 bool folding_holds(const Job& job, const Timeline& timeline) {
   if (!job.folding->is_guess()) return true;
+  if (timeline.has_crowded_a_receiver) return false;
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     const auto sent_by = [&](int rank) {
       const TaskId send = (*job.graph)[task].sender;
@@ -51,13 +59,12 @@ class Engine {
         graph_(*job.graph),
         folding_(*job.folding),
         program_(program),
-        contention_(job.rules),
         code_(lower(job, program)),
         signals_(folding_, code_),
         waiters_(large_array(folding_.instances(), none)),
-        devices_(folding_.ranks().size()),
-        has_clock_(std::ranges::any_of(code_, [&](const StreamCode& code) { return needs_a_clock(code, job.rules); })) {
-    for (int rank = 0; rank < std::ssize(devices_); ++rank)
+        rates_(job, count_streams(folding_, code_)),
+        has_clock_(std::ranges::any_of(code_, [&](const StreamCode& code) { return needs_a_clock(job, code); })) {
+    for (int rank = 0; rank < std::ssize(folding_.ranks()); ++rank)
       for (const StreamCode::Stream& stream : code_[folding_.ranks()[rank].part].streams)
         streams_.push_back({stream.instructions.data(), &stream, signals_.of(rank), rank});
     timeline_.spans = large_array<Span>(folding_.instances());
@@ -74,7 +81,7 @@ class Engine {
       }
       if (fired_ != none) queue_.cancel(fired_);
       // Rates are set once the instant is over, so that they do not depend on the order of its events.
-      if (!changed_.empty() && (queue_.empty() || queue_.first_time() > now_)) rebalance();
+      if (rates_.is_stale() && (queue_.empty() || queue_.first_time() > now_)) rebalance();
       if (queue_.empty()) break;
       now_ = queue_.first_time();
       fired_ = queue_.first_owner();
@@ -85,6 +92,7 @@ class Engine {
     }
     throw_if_stuck();
     note_last_rank();
+    timeline_.has_crowded_a_receiver = rates_.has_crowded_a_receiver();
     return std::move(timeline_);
   }
 
@@ -101,17 +109,12 @@ class Engine {
 
     // While it runs an operator:
     InstanceId instance = no_instance;
-    const Demand* demand = nullptr;  // if it contends
-    double rate = 1;                 // that its own device allows
-    int leader = none;               // the head of its chain of members, which holds the progress of them all
-    double pace = 1;                 // the least rate among the members
+    double rate = 1;        // that its own rank allows
+    int leader = none;      // the head of its chain of members, which holds the progress of them all
+    double pace = 1;        // the least rate among the members
+    double timed_pace = 1;  // from which `end` was worked out
     int members_at_pace = 0;
     Time end;
-  };
-
-  struct DeviceState {
-    std::vector<int> running;
-    bool changed = false;
   };
 
   void post(int stream, Time time) {
@@ -240,14 +243,11 @@ class Engine {
       timeline_.spans[stream.instance].start = now + lead;
       timeline_.spans[stream.instance].ready += lead;
       stream.leader = leader;
-      if (!contends) continue;
-      stream.demand = &demand;
       stream.rate = 1;
-      devices_[stream.rank].running.push_back(member);
-      if (devices_[stream.rank].running.size() > 1) touch(stream.rank);
+      if (contends) rates_.start(member, stream.rank, task, demand);
     }
     Stream& stream = streams_[leader];
-    stream.pace = 1;
+    stream.pace = stream.timed_pace = 1;
     stream.members_at_pace = participant.members;
     stream.end = now + duration;
     has_clock_ ? post(leader, stream.end) : finish(leader);
@@ -260,12 +260,8 @@ class Engine {
       receivers = delivered;
     }
     for (int member = leader; member != none; member = streams_[member].next) {
-      Stream& stream = streams_[member];
-      if (std::exchange(stream.demand, nullptr)) {
-        std::erase(devices_[stream.rank].running, member);
-        if (!devices_[stream.rank].running.empty()) touch(stream.rank);
-      }
-      stream.leader = none;
+      rates_.finish(member);
+      streams_[member].leader = none;
       complete(member, streams_[leader].end);
     }
   }
@@ -282,21 +278,18 @@ class Engine {
     timeline_.makespan = std::max(timeline_.makespan, end);
   }
 
-  void touch(int rank) {
-    if (!std::exchange(devices_[rank].changed, true)) changed_.push_back(rank);
-  }
-
+  // An end moves once, after all its members have their rates, so that its rounding does not depend on their number.
   void rebalance() {
-    for (const int rank : changed_) {
-      DeviceState& device = devices_[rank];
-      device.changed = false;
-      demands_.clear();
-      for (const int stream : device.running) demands_.push_back(streams_[stream].demand);
-      if (demands_.size() > 1) contention_.solve(demands_);
-      for (std::size_t i = 0; i < demands_.size(); ++i)
-        set_rate(device.running[i], demands_.size() > 1 ? contention_.rate(i) : 1);
+    const std::span<const int> changed = rates_.update();
+    for (const int member : changed) set_rate(member, rates_.of(member));
+    for (const int member : changed) {
+      const int index = streams_[member].leader;
+      Stream& leader = streams_[index];
+      const double old_pace = std::exchange(leader.timed_pace, leader.pace);
+      // Rounded up, so that no operator ever beats its solo time.
+      if (old_pace != leader.pace)
+        post(index, leader.end = now_ + (leader.end - now_).scaled(old_pace / leader.pace) + Time{1});
     }
-    changed_.clear();
   }
 
   // A collective goes at the pace of its slowest member. Counting the members at that pace spares most changes a pass
@@ -309,14 +302,12 @@ class Engine {
     leader.members_at_pace += (rate == leader.pace ? 1 : 0) - (before == leader.pace ? 1 : 0);
     if (rate >= leader.pace && leader.members_at_pace > 0) return;
 
-    const double old_pace = std::exchange(leader.pace, 2);
+    leader.pace = 2;
     for (int each = index; each != none; each = streams_[each].next) {
       if (streams_[each].rate < leader.pace) leader.members_at_pace = 0;
       leader.pace = std::min(leader.pace, streams_[each].rate);
       leader.members_at_pace += streams_[each].rate == leader.pace ? 1 : 0;
     }
-    // Rounded up, so that no operator ever beats its solo time.
-    post(index, leader.end = now_ + (leader.end - now_).scaled(old_pace / leader.pace) + Time{1});
   }
 
   void throw_if_stuck() const {
@@ -342,18 +333,15 @@ class Engine {
   const TaskGraph& graph_;
   const RankFolding& folding_;
   const Program& program_;
-  ContentionModel contention_;
   std::vector<StreamCode> code_;
   std::vector<Stream> streams_;
   SignalBoard signals_;
   std::vector<int> waiters_;  // by instance: who has arrived at a collective, or who receives a send not yet delivered
-  std::vector<DeviceState> devices_;
+  Rates rates_;
   bool has_clock_ = true;
   EventQueue queue_;
   int fired_ = none;  // the stream whose event is being handled. It stays queued, as most streams replace it
   std::vector<int> unblocked_;
-  std::vector<int> changed_;
-  std::vector<const Demand*> demands_;
   Time now_;
   Timeline timeline_;
 };

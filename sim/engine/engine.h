@@ -4,7 +4,7 @@
 // from the timeline that it returns.
 //
 // Each stream runs its operators in order. A collective starts when its last member arrives, a recv ends no sooner than
-// its send, and operators that run together on one device slow each other (contention.h).
+// its send, and operators that run together on one device, or into one link, slow each other (rates.h).
 
 #include "engine/timeline.h"
 

@@ -43,9 +43,11 @@ RankFolding::RankFolding(const TaskGraph& graph, const Cluster& cluster, std::ve
   for (const auto& [rank, slowdown] : cluster.stragglers) ranks_[simulated_as[rank]].slowdown = slowdown;
 
   const std::vector<Placement>& placements = graph.workload().placements;
+  routes_.resize(placements.size());
   equal_senders_.resize(placements.size());
   for (PlacementId id = 0; id < placements.size(); ++id) {
     add_participants(placements[id], simulated_as);
+    if (placements[id].mode() == Placement::Mode::sender) add_routes(id, placements[id], simulated_as);
     if (guessed && placements[id].mode() == Placement::Mode::receiver)
       note_equal_senders(id, placements[id], simulated_as);
   }
@@ -81,6 +83,14 @@ void RankFolding::add_participants(const Placement& placement, const std::vector
     }
   }
   participant_index_.emplace_back(participants);
+}
+
+void RankFolding::add_routes(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as) {
+  has_sends_ = true;
+  for (const Ranks& pair : placement.groups())
+    if (const int to = simulated_as[pair.back()]; ranks_[to].rank == pair.back())
+      routes_[id].push_back({simulated_as[pair.front()], to});
+  std::ranges::sort(routes_[id], {}, &Route::from);
 }
 
 void RankFolding::note_equal_senders(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as) {

@@ -16,6 +16,7 @@
 // An all-reduce of the first stage is then one task with three participants, and so three instances. Rank 0 runs it
 // alone, for its whole group. Ranks 4 and 5 wait for each other.
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -97,6 +98,17 @@ class RankFolding {
     return all.size() <= few_predecessors ? all : gathered_on(task, part).value_or(all);
   }
 
+  // Where the sends of a placement of senders arrive. Each simulated rank is at the end of one route at most. An exact
+  // folding gives each sender one route too; under a guess, it may have none or several.
+  struct Route {
+    int from;
+    int to;
+  };
+  std::span<const Route> routes_from(PlacementId placement, int rank) const {
+    return std::ranges::equal_range(routes_[placement], rank, {}, &Route::from);
+  }
+  bool has_sends() const { return has_sends_; }
+
   // What a guess assumes of a placement of receivers: in each pair, a participant's root sends at the same times as the
   // other simulated rank, from which some rank that the participant stands for really receives.
   using RankPairs = std::vector<std::pair<int, int>>;
@@ -108,6 +120,7 @@ class RankFolding {
   static constexpr std::size_t few_predecessors = 16;
 
   void add_participants(const Placement& placement, const std::vector<int>& simulated_as);
+  void add_routes(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as);
   void note_equal_senders(PlacementId id, const Placement& placement, const std::vector<int>& simulated_as);
   void list_parts();
   void number_instances(const TaskGraph& graph);
@@ -119,6 +132,8 @@ class RankFolding {
   std::vector<SimulatedRank> ranks_;
   std::vector<std::vector<Participant>> participants_;
   std::vector<ParticipantIndex> participant_index_;
+  std::vector<std::vector<Route>> routes_;  // by placement, in the order of their senders
+  bool has_sends_ = false;
   std::vector<RankPairs> equal_senders_;
   std::vector<std::vector<int>> parts_of_;  // in the order of their first participants
   std::vector<std::vector<TaskId>> tasks_of_;

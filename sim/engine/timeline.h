@@ -30,6 +30,7 @@ struct Timeline {
   Time makespan;
   int last_rank = 0;  // the first simulated rank that ends at the makespan
   std::vector<LaunchWait> host_waits;
+  bool has_crowded_a_receiver = false;  // a send and other transfers asked for more than one incoming link has
 };
 
 // One task as it ran on one rank.

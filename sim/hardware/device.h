@@ -24,6 +24,10 @@ struct Tier {
   Bandwidth bandwidth;
   Time latency;
   Topology topology = Topology::switched;
+  double oversubscription = 1;  // the bandwidth of the devices' links over what the tier's switches carry
+
+  // Devices mostly send in step, so each gets its share of the switches and no more.
+  Bandwidth rate() const { return {bandwidth.per_second / oversubscription}; }
 };
 
 struct Device {

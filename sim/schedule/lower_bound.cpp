@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include "engine/contention.h"
 #include "engine/launches.h"
 
 namespace streamsim {
@@ -110,17 +111,29 @@ Time preemptive_bound(std::vector<Window> windows, std::int64_t streams) {
   return bound;
 }
 
-// However they overlap, a rank's operators cannot use more of a resource than there is.
+// However they overlap, a rank's operators cannot use more of a resource than there is. The resources are its SMs,
+// its memory, and each tier's link in each direction.
 Time shared_resource_bound(const Job& job) {
-  std::vector<std::array<double, 2 + limits::tiers>> loads(job.folding->ranks().size());
+  constexpr std::size_t outgoing = 2;
+  constexpr std::size_t incoming = outgoing + limits::tiers;
+  std::vector<std::array<double, incoming + limits::tiers>> loads(job.folding->ranks().size());
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     for (const Participant& participant : job.participants(task)) {
       const Demand& demand = job.cost(task, participant).demand;
       const double duration = job.solo_duration(task, participant).real();
       loads[participant.rank][0] += duration * demand.sms;
       loads[participant.rank][1] += duration * demand.memory;
-      for (std::size_t tier = 0; tier < limits::tiers; ++tier)
-        loads[participant.rank].at(2 + tier) += duration * demand.links.at(tier);
+      if (!uses_links(demand)) continue;
+      const auto load_links = [&](int rank, std::size_t first) {
+        for (std::size_t tier = 0; tier < limits::tiers; ++tier)
+          loads[rank].at(first + tier) += duration * demand.links.at(tier);
+      };
+      load_links(participant.rank, outgoing);
+      if (job.graph->op(task).kind != OpKind::send)
+        load_links(participant.rank, incoming);
+      else if (!demand.has_own_link)
+        for (const RankFolding::Route& route : job.folding->routes_from((*job.graph)[task].placement, participant.rank))
+          load_links(route.to, incoming);
     }
   }
   double heaviest = 0;

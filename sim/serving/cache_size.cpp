@@ -57,7 +57,7 @@ CacheSize size_cache(const StepSimulator& steps, const PoolSpec& pool, std::opti
   const auto by_stage = [&](const Result& result) {
     std::vector<MemoryUse> stages(step.parallel.pp);
     for (const MemoryUse& memory : result.memories) {
-      MemoryUse& stage = stages[memory.rank / step.parallel.stage_ranks()];
+      MemoryUse& stage = stages[step.parallel.stage_of(memory.rank)];
       stage = fullest({stage, memory});
     }
     return stages;

@@ -179,7 +179,7 @@ class Service {
     Time longest;
     for (std::size_t side = 0; side < links_.size(); ++side) {
       const Bytes bytes = pools_[side].cache().curve(sequence.record->input_tokens);
-      const Time time = from_seconds(bytes.real() / links_[side].bandwidth.per_second);
+      const Time time = from_seconds(bytes.real() / links_[side].rate().per_second);
       Time& free = links_free_[{side, transfer.ranks.at(side)}];
       free = std::max(free, now) + time;
       end = std::max(end, free);

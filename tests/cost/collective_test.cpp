@@ -5,6 +5,7 @@
 
 #include "cost/kernel_model.h"
 #include "cost/work.h"
+#include "frontends/common/read_cluster.h"
 
 namespace streamsim {
 namespace {
@@ -92,6 +93,19 @@ TEST_F(Collectives, AllToAllAndSendGainNothingFromTheNode) {
   use_round_numbers();
   EXPECT_NEAR(time(32, OpKind::all_to_all, huge), 0.75 * 500, 0.5);
   EXPECT_NEAR(on({3, 8}, OpKind::send, huge).seconds, 500, 0.5);
+}
+
+TEST_F(Collectives, PresetsStartAsInfiniBandDoesUnlessTheyNameACloud) {
+  const auto smallest_us = [&](const std::string& preset, OpKind kind) {
+    device = load_device(preset);
+    return time(16, kind, 8) * 1e6;
+  };
+  // The launch, 14 steps in a node, two of 5 us between the nodes, and the start.
+  EXPECT_NEAR(smallest_us("h100-sxm", OpKind::all_reduce), 4.56 + 14 * 0.771 + 10 + 5, 0.1);
+  EXPECT_NEAR(smallest_us("a100-sxm", OpKind::all_reduce), 8.05 + 14 * 0.895 + 10 + 5, 0.2);
+  EXPECT_NEAR(smallest_us("h100-sxm-aws-p5", OpKind::all_reduce), 69, 2);
+  EXPECT_NEAR(smallest_us("h100-sxm-gcp-a3mega", OpKind::all_gather), 85, 2);
+  EXPECT_NEAR(smallest_us("a100-sxm-aws-p4de", OpKind::all_reduce), 167, 2);
 }
 
 TEST_F(Collectives, TreesKeepSmallAllReducesQuickOnThousandsOfRanks) {

@@ -8,13 +8,13 @@
 namespace streamsim::testing {
 namespace {
 
-constexpr SoftwareTiming slow_software{.collective_speed = 0.5,
-                                       .attention_speed = 0.25,
-                                       .pointwise_passes = 3,
-                                       .host = {.eager = HostModel::Eager::all,
-                                                .per_launch = microseconds(8),
-                                                .per_step = microseconds(100),
-                                                .per_sequence = microseconds(2)}};
+const SoftwareTiming slow_software{.collective_speed = 0.5,
+                                   .attention_speed = 0.25,
+                                   .pointwise_passes = 3,
+                                   .host = {.eager = HostModel::Eager::all,
+                                            .per_launch = microseconds(8),
+                                            .per_step = microseconds(100),
+                                            .per_sequence = microseconds(2)}};
 
 TimingModel throttled_h100(SoftwareTiming software, CostModel estimator = CostModel::calibrated) {
   Device device = qwen_scenario().cluster.device;

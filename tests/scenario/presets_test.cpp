@@ -65,6 +65,8 @@ TEST(Devices, MistakesAreNamed) {
   EXPECT_THAT(refusal(clean, {"cluster.device.matrix.bf17=1 TFLOP/s"}), says("did you mean 'bf16'"));
   EXPECT_THAT(refusal(clean, {"cluster.device={sms: 4}"}), says("'memory' is missing"));
   EXPECT_THAT(refusal(clean, {"cluster.network.bandwidth=400"}), says("unit"));
+  for (const std::string ratio : {"0.5", "'4:1'", "[4]"})
+    EXPECT_THAT(refusal(clean, {"cluster.network.oversubscription=" + ratio}), says("such as 4 for 4:1"));
 }
 
 TEST(Presets, HaveTheirPublishedParameterCounts) {

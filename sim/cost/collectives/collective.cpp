@@ -1,4 +1,5 @@
 // NCCL's collectives and sends. The first tier is the node, and all tiers beyond it are the network.
+// The typical `network_` parameters are InfiniBand's. Every preset shares them, and a cloud's changes only the start.
 #include <algorithm>
 #include <cmath>
 
@@ -37,9 +38,9 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"direct_own_slice", Parameter::number, 0.4, 0.01, 4, "as own_slice, for an all-to-all"},
     {"direct_start", Parameter::seconds, 5e-6, 0.1e-6, 200e-6, "as large_start, for an all-to-all or a send"},
     {"direct_protocol", Parameter::number, 1, 0.1, 10, "as protocol, by bytes for each peer from 4 KiB to 4 MiB", 6},
-    {"network_link", Parameter::number, 0.92, 0.02, 0.98, "share of the rate between nodes that a long message reaches"},
-    {"network_start", Parameter::seconds, 15e-6, 0.5e-6, 2e-3, "the fixed cost of leaving the node"},
-    {"network_hop", Parameter::number, 1.5, 0.1, 50, "one step between nodes, as a multiple of the tier's latency"},
+    {"network_link", Parameter::number, 0.97, 0.02, 0.98, "share of the rate between nodes that a long message reaches"},
+    {"network_start", Parameter::seconds, 5e-6, 0.5e-6, 2e-3, "the fixed cost of leaving the node"},
+    {"network_hop", Parameter::number, 1, 0.1, 50, "one step between nodes, as a multiple of the tier's latency"},
     {"network_fill", Parameter::seconds, 50e-6, 0.1e-6, 20e-3, "as fill, between nodes"},
     {"network_tree", Parameter::number, 0.88, 0.1, 1, "share of a ring's rate that a tree reaches"},
     {"network_relay", Parameter::number, 0.95, 0.6, 1, "share of its rate that a node keeps while it also feeds the network"},

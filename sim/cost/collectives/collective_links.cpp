@@ -13,7 +13,7 @@ double allowed_sms(const Query& query, double usual) {
 
 double link_rate(const Query& query, std::size_t tier) {
   const std::vector<Tier>& tiers = query.device.tiers;
-  const double rate = tiers[tier].bandwidth.per_second;
+  const double rate = tiers[tier].rate().per_second;
   const int members = tiers[tier].devices / (tier == 0 ? 1 : tiers[tier - 1].devices);
   if (tiers[tier].topology == Topology::switched || members < 2) return rate;
   // A mesh has a link to each other member, and those that lead out of the group lie idle.
@@ -21,7 +21,7 @@ double link_rate(const Query& query, std::size_t tier) {
 }
 
 double fed_by_sms(const Query& query, std::size_t tier, double busy) {
-  const double fastest = std::ranges::max(query.device.tiers, {}, &Tier::bandwidth).bandwidth.per_second;
+  const double fastest = std::ranges::max(query.device.tiers, {}, &Tier::rate).rate().per_second;
   const double feed = fastest * allowed_sms(query, usual_comm_sms(query.device)) / usual_comm_sms(query.device);
   return busy * std::max(1.0, link_rate(query, tier) / feed);
 }
@@ -34,6 +34,9 @@ Estimate transfer_estimate(const Query& query, double total, const ByTier& busy,
   Estimate estimate{total, 2 * std::ranges::max(busy) > total ? Bound::link : Bound::latency};
   Demand& demand = estimate.demand;
   for (std::size_t tier = 0; tier < limits::tiers; ++tier) demand.links.at(tier) = std::min(1.0, busy.at(tier) / total);
+  for (std::size_t tier = 0; query.op.kind == OpKind::send && tier < query.device.tiers.size(); ++tier)
+    if (query.group.crosses(tier))
+      demand.has_own_link = link_rate(query, tier) < query.device.tiers[tier].rate().per_second;
   demand.memory = std::min(1.0, load.memory_bytes / query.device.memory_bandwidth.per_second / total);
   demand.disturbance = demand.memory * load.interference * nccl_interference(query.device);
   const double sms = std::min(load.sms, std::max(1.0, bytes / bytes_that_fill_an_sm));

@@ -24,6 +24,12 @@ double as_share(const Node& node) {
   return value;
 }
 
+double as_oversubscription(const Node& node) {
+  const std::optional<double> ratio = node.is_scalar() ? parse_number(node.text) : std::nullopt;
+  if (!ratio || *ratio < 1 || *ratio > 1000) refuse_value(node, "a number from 1 to 1000, such as 4 for 4:1");
+  return *ratio;
+}
+
 // Only a preset, so that no chain of them can be endless.
 std::shared_ptr<const Device> read_like(const Node& node) {
   Node reference = node;
@@ -108,7 +114,9 @@ constexpr Section cluster{"cluster", cluster_keys};
 
 constexpr Key network_keys[] = {
   {"bandwidth", bandwidth, into<&Tier::bandwidth>, "For each device, in one direction", "The device's"},
-  {"latency", time, into<&Tier::latency>, "Of one hop", "The device's"}};
+  {"latency", time, into<&Tier::latency>, "Of one hop", "The device's"},
+  {"oversubscription", number, into<&Tier::oversubscription, as_oversubscription>,
+   "Divides the bandwidth: 4 for a 4:1 fabric", "The device's"}};
 constexpr Section network{"network", network_keys};
 
 constexpr Key straggler_keys[] = {
@@ -161,7 +169,9 @@ constexpr Key tier_keys[] = {
    "In one domain; a multiple of the tier before", "Any number, on the last tier only"},
   {"bandwidth", bandwidth, into<&Tier::bandwidth>, "For each device, in one direction", required},
   {"latency", time, into<&Tier::latency>, "Of one hop", required},
-  {"topology", choice(topology_names), into<&Tier::topology>, "How its devices are joined"}};
+  {"topology", choice(topology_names), into<&Tier::topology>, "How its devices are joined"},
+  {"oversubscription", number, into<&Tier::oversubscription, as_oversubscription>,
+   "Divides the bandwidth of [what crosses this tier](timing.md#the-network): 4 for a 4:1 fabric"}};
 constexpr Section tier{"tier", tier_keys};
 
 constexpr Key sustained_keys[] = {

@@ -51,7 +51,7 @@ double between_stages_s(const ParallelSpec& parallel, const Device& device, doub
   if (parallel.pp == 1 || device.tiers.empty()) return 0;
   const auto joins_stages = [&](const Tier& tier) { return tier.devices >= parallel.devices(); };
   const Tier& tier = *std::find_if(device.tiers.begin(), device.tiers.end() - 1, joins_stages);
-  return bytes / tier.bandwidth.per_second + seconds(tier.latency);
+  return bytes / tier.rate().per_second + seconds(tier.latency);
 }
 
 double hop_s(const ModelStep& step, const Device& device) {

@@ -20,7 +20,7 @@ int micro_batch_count(const ModelStep& step);  // of a replica in a training ste
 // Whether some collective joins data-parallel replicas, which must then step together.
 bool joins_replicas(const ModelStep& step);
 
-// Neighbouring ranks of one stage whose replicas have equal batches.
+// Neighbouring positions (see ParallelSpec) of one stage, whose replicas have equal batches.
 struct Submesh {
   Rank first = 0;
   int ranks = 1;

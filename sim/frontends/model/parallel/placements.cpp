@@ -5,7 +5,12 @@ namespace streamsim {
 template <class Groups>
 PlacementId Placements::made_once(Placement::Mode mode, const Submesh& submesh, int size, int stride, Groups groups) {
   const auto [entry, is_new] = ids_.try_emplace({mode, submesh.first, submesh.ranks, size, stride}, all_.size());
-  if (is_new) all_.emplace_back(mode, groups(rank_range(submesh.first, submesh.ranks)), device_.tiers);
+  if (!is_new) return entry->second;
+  std::vector<Ranks> made = groups(rank_range(submesh.first, submesh.ranks));
+  if (parallel_.order != usual_order)
+    for (Ranks& group : made)
+      for (Rank& member : group) member = parallel_.rank_at(member);
+  all_.emplace_back(mode, std::move(made), device_.tiers);
   return entry->second;
 }
 

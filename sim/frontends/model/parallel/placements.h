@@ -8,10 +8,12 @@
 
 namespace streamsim {
 
-// Makes each placement of a workload once.
+// Makes each placement of a workload once. Submeshes, sizes and strides count positions, and only here do those become
+// ranks, so `parallel.order` reaches every group.
 class Placements {
  public:
-  Placements(std::vector<Placement>& all, const Device& device) : all_(all), device_(device) {}
+  Placements(std::vector<Placement>& all, const Device& device, const ParallelSpec& parallel)
+      : all_(all), device_(device), parallel_(parallel) {}
 
   PlacementId on(const Submesh& submesh);
   PlacementId in_groups(const Submesh& submesh, int size, int stride);
@@ -26,6 +28,7 @@ class Placements {
 
   std::vector<Placement>& all_;
   const Device& device_;
+  const ParallelSpec& parallel_;
   std::map<std::tuple<Placement::Mode, Rank, int, int, int>, PlacementId> ids_;
 };
 

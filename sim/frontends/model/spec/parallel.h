@@ -17,7 +17,13 @@ inline constexpr std::array<std::string_view, 4> pipeline_names{"1f1b", "gpipe",
 enum class Sharding : std::uint8_t { none, zero1, zero2, fsdp };
 inline constexpr std::array<std::string_view, 4> sharding_names{"none", "zero1", "zero2", "fsdp"};
 
-// Ranks are numbered with tp innermost, then cp, dp and pp. The others regroup neighbouring ranks of a stage.
+enum class Dimension : std::uint8_t { tp, cp, dp, pp };
+inline constexpr std::array<std::string_view, 4> dimension_names{"tp", "cp", "dp", "pp"};
+using RankOrder = std::array<Dimension, 4>;  // innermost first
+inline constexpr RankOrder usual_order{Dimension::tp, Dimension::cp, Dimension::dp, Dimension::pp};
+
+// Builders count devices by position: tp innermost, then cp, dp and pp. The other degrees regroup neighbouring
+// positions of a stage. `order` says which rank of the cluster each position is.
 struct ParallelSpec {
   int tp = 1;
   int cp = 1;
@@ -35,9 +41,13 @@ struct ParallelSpec {
   Pipeline pipeline = Pipeline::one_f_one_b;
   Sharding sharding = Sharding::none;
   std::optional<int> shard_group;  // replicas; all of dp by default
+  RankOrder order = usual_order;
 
   int stage_ranks() const { return tp * cp * dp; }
   int devices() const { return stage_ranks() * pp; }
+
+  int rank_at(int position) const;
+  int stage_of(int rank) const;
 };
 
 }  // namespace streamsim

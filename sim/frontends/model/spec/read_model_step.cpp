@@ -107,6 +107,25 @@ int read_replicas(const Fields& fields, const ParallelSpec& parallel, std::optio
   return static_cast<int>(dp);
 }
 
+RankOrder read_rank_order(const Node& node) {
+  constexpr std::string_view rule = "it lists tp, cp, dp and pp once each, innermost first";
+  if (!node.is_list()) refuse_value(node, "a list such as [tp, cp, dp, pp]");
+  std::vector<Dimension> named;
+  for (const Node& item : node.children) {
+    if (item.is_scalar() && has_word("ep moe_tp mlp_tp lm_head_tp", canonical(item.text)))
+      refuse(item, fmt::format("'order' cannot place {}, whose groups are made of a stage's tp, cp and dp ranks; {}",
+                               quote(item.text), rule));
+    const auto dimension = static_cast<Dimension>(as_choice(item, dimension_names));
+    if (std::ranges::count(named, dimension) > 0)
+      refuse(item, fmt::format("'order' names {} twice; {}", quote(item.text), rule));
+    named.push_back(dimension);
+  }
+  for (const Dimension dimension : usual_order)
+    if (std::ranges::count(named, dimension) == 0)
+      refuse(node, fmt::format("'order' leaves out '{}'; {}", spelled(dimension, dimension_names), rule));
+  return {named[0], named[1], named[2], named[3]};
+}
+
 void check_training_layout(const Fields& fields, Phase phase, const ParallelSpec& parallel) {
   const bool shards_in_part = parallel.shard_group.value_or(parallel.dp) != parallel.dp;
   if (phase != Phase::train) {
@@ -180,7 +199,7 @@ constexpr Key draft_keys[] = {
 constexpr Section draft{"draft", draft_keys};
 
 constexpr Key parallel_keys[] = {
-  {"tp", count, into<&ParallelSpec::tp, as_device_count>, "Tensor-parallel ranks, which are neighbours"},
+  {"tp", count, into<&ParallelSpec::tp, as_device_count>, "Tensor-parallel ranks"},
   {"cp", count, into<&ParallelSpec::cp, as_device_count>, "Context-parallel ranks, which share each sequence"},
   {"dp", count, custom,
    "Data-parallel copies", "What fills `cluster.devices`; else enough for `ep`, `moe_tp`, `mlp_tp` and `lm_head_tp`"},
@@ -206,7 +225,9 @@ constexpr Key parallel_keys[] = {
    "What the replicas [share out](training.md#replicas): nothing, the optimiser's state, the gradients too, the "
    "weights too"},
   {"shard_group", count, into<&ParallelSpec::shard_group, as_device_count>,
-   "Replicas that share one copy; needs a `sharding`", "`dp`"}};
+   "Replicas that share one copy; needs a `sharding`", "`dp`"},
+  {"order", list(choice(dimension_names)), custom,
+   "How the ranks are [numbered](models.md#the-order-of-ranks): all four, innermost first", "`[tp, cp, dp, pp]`"}};
 constexpr Section parallel{"parallel", parallel_keys};
 
 }  // namespace keys
@@ -218,6 +239,7 @@ ParallelSpec read_parallel(const Node& node, Phase phase, std::optional<int> dev
   fields.fill(parallel, "tp cp pp sequence_parallel cp_exchange");
   const int fewest_layers = phase == Phase::train ? 0 : 1;  // the embedding or the loss may have a chunk to itself
   fields.read("stage_layers", parallel.stage_layers, list_of<int>(Count{fewest_layers, limits::layers}));
+  fields.read("order", parallel.order, read_rank_order);
   read_regroupings(fields, parallel);
   parallel.dp = read_replicas(fields, parallel, devices);
   fields.fill(parallel);

@@ -87,6 +87,11 @@ std::string describe_layout(const ModelStep& step) {
   if (parallel.redundant_experts > 0) text += ", " + counted(parallel.redundant_experts, "redundant expert");
   if (parallel.mlp_tp != parallel.tp) text += fmt::format(", mlp_tp {}", parallel.mlp_tp);
   if (parallel.lm_head_tp != parallel.tp) text += fmt::format(", lm_head_tp {}", parallel.lm_head_tp);
+  if (parallel.order != usual_order) {
+    Words names;
+    for (const Dimension dimension : parallel.order) names.emplace_back(spelled(dimension, dimension_names));
+    text += ", order " + join(names, "-");
+  }
   return parallel.sequence_parallel ? text + ", sequence parallel" : text;
 }
 

@@ -22,7 +22,7 @@ TrainingFacts training_facts(const ModelStep& step, const Result& result, double
   constexpr double seconds_per_day = 86'400;
   TrainingFacts facts{.model_flops = flops, .stages = std::vector<MemoryUse>(step.parallel.pp)};
   for (const MemoryUse& memory : result.memories) {
-    MemoryUse& stage = facts.stages[memory.rank / step.parallel.stage_ranks()];
+    MemoryUse& stage = facts.stages[step.parallel.stage_of(memory.rank)];
     stage = fullest({stage, memory});
   }
   if (step.parallel.pp > 1) {

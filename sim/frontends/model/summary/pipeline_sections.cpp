@@ -69,7 +69,8 @@ Page::Section pipeline_picture(const ParallelSpec& parallel, const Outcome& outc
   const std::vector<std::size_t> shown = rows_at_the_ends(parallel.pp);
   std::string picture;
   for (const std::size_t stage : shown) {
-    const int rank = simulated_as(*outcome.job.folding, static_cast<Rank>(stage) * parallel.stage_ranks());
+    const int rank =
+        simulated_as(*outcome.job.folding, parallel.rank_at(static_cast<int>(stage) * parallel.stage_ranks()));
     picture += fmt::format("{:>{}}  |{}|\n", stage, std::to_string(shown.back()).size(), condensed(rows[rank]));
   }
   if (const std::int64_t left_out = parallel.pp - std::ssize(shown); left_out > 0)
