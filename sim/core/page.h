@@ -64,6 +64,30 @@ struct Page {
     Unit unit = Unit::seconds;
     Words parts;
     std::vector<Bar> bars;
+    double capacity = 0;  // a line across the bars; 0 for none
+  };
+
+  // What each stage of a pipeline does through a step. Between its stretches a stage is idle.
+  enum class Activity : std::uint8_t { forward, recompute, backward, update, transfer };
+
+  struct Stretch {
+    int start = 0;  // in ticks
+    int end = 0;
+    Activity activity = Activity::forward;
+    int micro_batch = -1;  // or none
+  };
+
+  struct GanttRow {
+    std::string name;
+    Time idle;
+    std::vector<Stretch> stretches;
+  };
+
+  struct Gantt {
+    Time step;
+    int ticks = 1;  // in the step
+    Time length;    // of the axis, which charts that are compared share
+    std::vector<GanttRow> rows;
   };
 
   // Shown in this order. What is empty is left out.
@@ -72,10 +96,12 @@ struct Page {
     std::string paragraph;
     std::vector<Figure> figures;
     std::string timeline;  // JSON, from timeline_data
+    Gantt gantt;           // a page draws it in place of the listing
     Bars bars;
     std::vector<Plot> plots;
     Table table;
-    std::string listing;  // in fixed width
+    std::string listing;       // in fixed width
+    std::string listing_note;  // how to read it, which the text adds to the heading
   };
 
   std::string title;

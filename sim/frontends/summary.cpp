@@ -32,6 +32,8 @@ Sides sides_of(const Comparison& comparison) {
   return {{outline.single, &comparison.single}, {outline.multi, &comparison.multi}};
 }
 
+std::string Summary::name_of_rank(Rank rank) const { return fmt::format("rank {}", rank); }
+
 std::string Summary::answer(const Result& result) const {
   std::string time = "A step takes " + time_text(result);
   if (result.breakdown.exposed_comm == Time{}) return time;
@@ -74,6 +76,18 @@ Metrics metrics_of(const Setup& setup, const Result& result, Detail detail) {
   Metrics metrics = step_metrics(result, detail);
   result.summary->add_metrics(setup, result, metrics);
   return metrics;
+}
+
+Page::Bars memory_bars(Bytes capacity) {
+  return {.unit = Page::Unit::bytes,
+          .parts = {"Weights", "KV cache", "Activations", "Gradients", "Optimiser state", "Workspace"},
+          .capacity = capacity.real()};
+}
+
+Page::Bar memory_bar(std::string name, const MemoryUse& use) {
+  return {std::move(name),
+          {use.weights.real(), use.kv_cache.real(), use.activations.real(), use.gradients.real(), use.optimizer.real(),
+           use.workspace.real()}};
 }
 
 Facts describe_cluster(const Setup& setup, const Resources& resources, std::string devices) {

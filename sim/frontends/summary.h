@@ -57,6 +57,9 @@ class Summary {
   // Tables and pictures of its own, for the text and the page alike.
   virtual std::vector<Page::Section> sections(const Setup& /*setup*/, const Sides& /*sides*/) const { return {}; }
 
+  // What a page calls a rank.
+  virtual std::string name_of_rank(Rank rank) const;
+
   // One sentence, with no full stop.
   virtual std::string answer(const Result& result) const;
   virtual std::string answer(const Comparison& comparison) const;
@@ -76,6 +79,10 @@ class Summary {
 };
 
 Metrics metrics_of(const Setup& setup, const Result& result, Detail detail);
+
+// Memory as stacked bars, which have the same parts wherever a page shows them.
+Page::Bars memory_bars(Bytes capacity);
+Page::Bar memory_bar(std::string name, const MemoryUse& use);
 
 // For the frontends that have a cluster of their own to describe.
 Facts describe_cluster(const Setup& setup, const Resources& resources, std::string devices);

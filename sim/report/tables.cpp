@@ -24,11 +24,13 @@ std::string as_text(const Page::Table& table) {
 }
 
 std::string as_text(const Page::Section& part) {
+  if (!part.gantt.rows.empty() && part.listing.empty()) return "";
   std::string body = part.table.columns.empty() ? "" : as_text(part.table);
   if (!part.listing.empty())
     for (const std::string& line : split(part.listing, '\n'))
       body.append(margin).append(printable(line)).push_back('\n');
-  return section(part.heading, part.paragraph.empty() ? body : body + paragraph(part.paragraph));
+  const std::string heading = part.listing_note.empty() ? part.heading : part.heading + ": " + part.listing_note;
+  return section(heading, part.paragraph.empty() ? body : body + paragraph(part.paragraph));
 }
 
 Page::Table candidates_table(const Result& result, Time single) {

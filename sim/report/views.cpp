@@ -12,8 +12,7 @@ std::vector<Run> kernels_on(const Outcome& outcome, int rank) {
   return runs;
 }
 
-std::string describe(const SimulatedRank& rank) {
-  const std::string name = fmt::format("rank {}", rank.rank);
+std::string describe(const SimulatedRank& rank, const std::string& name) {
   return rank.stands_for == 1 ? name : fmt::format("{} (stands for {})", name, counted(rank.stands_for, "rank"));
 }
 

@@ -16,7 +16,7 @@ namespace streamsim {
 std::vector<Run> kernels_on(const Outcome& outcome, int rank);
 inline Time duration_of(const Run& run) { return run.span->end - run.span->start; }
 
-std::string describe(const SimulatedRank& rank);  // "rank 0 (stands for 8 ranks)"
+std::string describe(const SimulatedRank& rank, const std::string& name);  // "<name> (stands for 8 ranks)"
 std::string target_of(const Step& step, const Outcome& outcome);
 
 Words warnings_of(const Sides& sides);  // each once

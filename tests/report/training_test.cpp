@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "frontends/model/spec/model_step.h"
+#include "frontends/model/summary/model_summary.h"
 #include "frontends/model/summary/pipeline_sections.h"
 #include "report/json/json.h"
 #include "report/text/text.h"
@@ -67,10 +67,28 @@ TEST(TrainingReport, TextHasTheTrainingFiguresAndNoCache) {
 TEST(TrainingReport, ThePictureShowsTheOrderOfPasses) {
   const auto picture = [](const std::string& pipeline) {
     const Scenario scenario = two_stages({"parallel={pp: 2, pipeline: " + pipeline + "}", "workload.batch=2"});
-    return pipeline_picture(model_step(scenario).parallel, simulate(scenario).outcome).listing;
+    const Result result = simulate(scenario);
+    return pipeline_pictures(sides_of(result)).at(0).listing;
   };
   EXPECT_THAT(picture("gpipe"), ContainsRegex("0  \\|F+[.#]+b+[^F|]*\\|\n1  \\|[.#]+F+b+[^F|]*\\|"));
   EXPECT_THAT(picture("1f1b"), ContainsRegex("1  \\|[.#]+F+b+[.#]*F+b+[^F|]*\\|"));
+}
+
+TEST(TrainingReport, ThePageHasEveryStageWithItsBubbleAndMemory) {
+  const Scenario scenario = two_stages({"model.layers=20", "parallel={pp: 20, dp: 2, order: [tp, cp, pp, dp]}"});
+  const Result result = simulate(scenario);
+  const std::vector<Page::Section> sections = result.summary->sections(scenario, sides_of(result));
+  const Page::Gantt& gantt = sections.at(0).gantt;
+  ASSERT_EQ(gantt.rows.size(), 20);
+  EXPECT_EQ(gantt.rows[13].name, "stage 13, rank 13");
+  EXPECT_EQ(std::ranges::min(gantt.rows, {}, &Page::GanttRow::idle).idle, model_summary(result).training->bubble);
+  for (const Page::GanttRow& row : gantt.rows) {
+    double gaps = gantt.ticks;
+    for (const Page::Stretch& stretch : row.stretches) gaps -= stretch.end - stretch.start;
+    EXPECT_NEAR(gaps / gantt.ticks, share(row.idle, result.makespan()), 0.01) << row.name;
+  }
+  ASSERT_EQ(sections.at(1).bars.bars.size(), 20);
+  EXPECT_EQ(sections[1].bars.bars[13].amounts[0], model_summary(result).training->stages[13].weights.real());
 }
 
 TEST(TrainingReport, LongPipelinesAreCut) {

@@ -28,7 +28,9 @@ class TraceWriter {
     ++process_;
     const SimulatedRank& simulated = outcome.job.folding->ranks()[rank];
     const std::vector<Run> kernels = kernels_on(outcome, rank);
-    add_name("process", 0, fmt::format("{}{}{}", label, label.empty() ? "" : ", ", describe(simulated)));
+    add_name("process", 0,
+             fmt::format("{}{}{}", label, label.empty() ? "" : ", ",
+                         describe(simulated, fmt::format("rank {}", simulated.rank))));
     std::set<StreamId> streams;
     for (const Run& run : kernels) streams.insert(run.span->stream);
     for (const StreamId stream : streams) add_name("thread", stream, outcome.program.streams[stream]);

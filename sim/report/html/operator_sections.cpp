@@ -90,7 +90,7 @@ Page::Section roofline_section(const Device& device, const Sides& sides, Rank ra
 Page::Section operators_section(const Sides& sides, Rank rank) {
   const std::vector<OperatorGroup> groups = operator_groups(sides, rank);
   Page::Section section{
-      .heading = fmt::format("Operators, on rank {}", rank),
+      .heading = "Operators, on " + sides.back().result->summary->name_of_rank(rank),
       .paragraph = fmt::format("Share is of the step, and slowdown is against running alone{}.",
                                sides.size() > 1 ? fmt::format(" (both for {})", sides.back().label) : ""),
       .table = {.columns = {"Operator", "Kind", "Shape", "Bound"}}};

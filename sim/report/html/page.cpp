@@ -100,9 +100,24 @@ void write_table(JsonWriter& json, const Page::Table& table) {
 void write_bars(JsonWriter& json, const Page::Bars& bars) {
   json.key("unit").value(name_of(bars.unit));
   json.key("parts").value(bars.parts);
+  json.key("capacity").value(bars.capacity);
   write_objects(json, "bars", bars.bars, [&](const Page::Bar& bar) {
     json.key("name").value(bar.name);
     json.key("amounts").value(bar.amounts);
+  });
+}
+
+void write_gantt(JsonWriter& json, const Page::Gantt& gantt) {
+  json.key("tick").value(seconds(gantt.step) / gantt.ticks);
+  json.key("ticks").value(gantt.ticks);
+  json.key("length").value(gantt.length);
+  write_objects(json, "rows", gantt.rows, [&](const Page::GanttRow& row) {
+    json.key("name").value(row.name);
+    json.key("idle").value(row.idle);
+    json.key("stretches").array(JsonWriter::one_line, [&] {
+      for (const auto& [start, end, activity, micro_batch] : row.stretches)
+        json.literal(fmt::format("[{},{},{},{}]", start, end, static_cast<int>(activity), micro_batch));
+    });
   });
 }
 
@@ -115,10 +130,11 @@ void write_section(JsonWriter& json, const Page::Section& section) {
     json.key("note").value(figure.note);
   });
   json.key("timeline").literal(section.timeline.empty() ? std::string_view("null") : section.timeline);
+  json.key("gantt").object(JsonWriter::one_line, [&] { write_gantt(json, section.gantt); });
   json.key("bars").object(JsonWriter::one_line, [&] { write_bars(json, section.bars); });
   write_objects(json, "plots", section.plots, [&](const Page::Plot& plot) { write_plot(json, plot); });
   json.key("table").object(JsonWriter::one_line, [&] { write_table(json, section.table); });
-  json.key("listing").value(section.listing);
+  json.key("listing").value(section.gantt.rows.empty() ? section.listing : "");
 }
 
 std::string data_of(const Page& page) {

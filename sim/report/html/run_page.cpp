@@ -50,7 +50,7 @@ Page::Section breakdown_section(const Sides& sides, const Metrics& metrics) {
   }
   for (const Side& side : sides) {
     const Breakdown& time = side.result->breakdown;
-    const std::string rank = fmt::format("rank {}", side.result->last_rank());
+    const std::string rank = side.result->summary->name_of_rank(side.result->last_rank());
     // A recording does not say why the device was idle, and the bars beside it must mean the same.
     const Time host = makespan ? Time{} : time.host_bound;
     section.bars.bars.push_back({fmt::format("{}, {}", name_of(side, "Simulated"), rank),
@@ -82,17 +82,14 @@ Page::Section memory_section(const Sides& sides) {
   const MemoryUse& fullest = sides.back().result->memory;
   if (fullest.peak() == Bytes{}) return {};
   Page::Section section{
-      .heading = fmt::format("Memory, on rank {}", fullest.rank),
+      .heading = "Memory, on " + sides.back().result->summary->name_of_rank(fullest.rank),
       .paragraph = fmt::format(
           "The peak of {} is {} of the device's {}. Where activations change often, the plot follows their peaks.",
           to_text(fullest.peak()), percent(share(fullest.peak(), fullest.capacity)), to_text(fullest.capacity)),
-      .bars = {Page::Unit::bytes, {"Weights", "KV cache", "Activations", "Gradients", "Optimiser state", "Workspace"}},
+      .bars = memory_bars(fullest.capacity),
       .plots = {{.x = {"Time", Page::Unit::seconds}, .y = {"Live activations", Page::Unit::bytes}}}};
   for (const Side& side : sides) {
-    const MemoryUse& use = side.result->memory;
-    section.bars.bars.push_back({name_of(side, "At the peak"),
-                                 {use.weights.real(), use.kv_cache.real(), use.activations.real(), use.gradients.real(),
-                                  use.optimizer.real(), use.workspace.real()}});
+    section.bars.bars.push_back(memory_bar(name_of(side, "At the peak"), side.result->memory));
     section.plots[0].series.push_back(
         {name_of(side, "Activations"), Page::Mark::steps, activations_over_time(*side.result)});
   }

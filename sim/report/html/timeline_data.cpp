@@ -207,7 +207,8 @@ TimelineData timeline_data(const Sides& sides, std::size_t most_operators) {
     json.key("ranks").array(JsonWriter::one_line, [&] {
       for (const int rank : ranks)
         json.object(JsonWriter::one_line, [&] {
-          json.key("name").value(describe(simulated[rank]));
+          json.key("name").value(
+              describe(simulated[rank], sides.back().result->summary->name_of_rank(simulated[rank].rank)));
           json.key("tracks").array(JsonWriter::one_line, [&] {
             for (const Side& side : sides)
               json.object(JsonWriter::one_line, [&] {

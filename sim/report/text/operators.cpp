@@ -99,7 +99,9 @@ std::string operator_listing(const Side& side) {
   const std::vector<SimulatedRank>& ranks = outcome.job.folding->ranks();
   std::string text;
   for (int rank = 0; rank < std::ssize(ranks); ++rank)
-    text += section(fmt::format("Every operator on {}{}", describe(ranks[rank]), suffix), runs_table(outcome, rank));
+    text += section(
+        fmt::format("Every operator on {}{}", describe(ranks[rank], fmt::format("rank {}", ranks[rank].rank)), suffix),
+        runs_table(outcome, rank));
   for (const RankProgram& part : outcome.program.parts)
     text +=
         section(fmt::format("Stream program of {}{}", describe_ranks(part.ranks), suffix), steps_table(outcome, part));

@@ -67,6 +67,17 @@ def llama(workload: dict[str, object], **rest: object) -> str:
                        "schedule": {"effort": "quick"}, **rest})
 
 
+def four_stages(capacity: str = "10 GB", **parallel: object) -> str:
+    """Equal stages with free transfers, and 4 micro-batches under GPipe. So a stage idles for 3/7 of the step."""
+    device = {"extends": "h100-sxm", "memory": {"capacity": capacity},
+              "interconnect": [{"bandwidth": "1000 TB/s", "latency": "0 us"}]}
+    return json.dumps({
+        "cluster": {"device": device}, "timing": {"estimator": "ideal", "contention": "none"},
+        "model": {"layers": 8, "hidden": 1024, "heads": 8, "ffn": 4096, "vocab": 128},
+        "workload": {"phase": "train", "batch": 4, "tokens": 16384},
+        "parallel": {"pp": 4, "pipeline": "gpipe", **parallel}, "schedule": {"overlap": "none"}})
+
+
 class PageTest(unittest.TestCase):
     browser: WebDriver
 
@@ -212,7 +223,7 @@ class PageTest(unittest.TestCase):
     def test_training_has_micro_batches_passes_and_stages(self) -> None:
         training = llama({"phase": "train", "batch": 4, "tokens": 2048}, parallel={"tp": 2, "pp": 2})
         open_page(self.browser, "run", "-", "--set", "software=pytorch", scenario=training)
-        for layer, rank in (("3", "rank 0"), ("20", "rank 2")):
+        for layer, rank in (("3", "stage 0, rank 0"), ("20", "stage 1, rank 2")):
             self.type_in("layer", layer)
             self.type_in("microBatch", "2")
             self.assertTrue(self.find("[aria-label=Rank] :checked").text.startswith(rank))
@@ -222,6 +233,45 @@ class PageTest(unittest.TestCase):
                 starts.append(self.in_view())
                 self.assertRegex(self.point_at(0.08, FIRST_ROW + ROW), rf"^m2\.\D*{layer}\.")
             self.assertNotEqual(*starts)
+
+    def point_at_stage(self, stage: int, share: float) -> str:
+        row = self.browser.find_elements("css selector", ".gantt canvas")[stage]
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", row)
+        self.next_frame()
+        x = round((share - 0.5) * row.size["width"])
+        ActionChains(self.browser, duration=0).move_to_element_with_offset(row, x, 0).perform()
+        return self.find(".tooltip strong").text
+
+    def test_one_picture_has_every_stage_and_its_bubble(self) -> None:
+        open_page(self.browser, "run", "-", scenario=four_stages())
+        self.assertEqual(self.texts(".gantt > span")[1:], [f"stage {stage}, rank {stage}" for stage in range(4)])
+        for bubble in self.texts(".gantt b"):
+            self.assertAlmostEqual(float(bubble.split("(")[1].rstrip("%)")), 100 * 3 / 7, delta=1.5)
+        # A forward pass takes about 1/22 of the step, and the last stage waits for three of them.
+        self.assertEqual(self.point_at_stage(3, 0.07), "Bubble: the stage is idle")
+        self.assertEqual(self.point_at_stage(0, 0.07), "Forward")
+        self.assertEqual((self.facts()["On"], self.facts()["Micro-batch"]), ("stage 0, rank 0", "1"))
+        self.assertEqual(self.point_at_stage(3, 0.5), "Backward")
+        row = self.find(".gantt canvas")
+        self.assertEqual([self.browser.execute_script(PIXEL, row, 0, 0.07, 2)], self.colours_of_keys("Forward"))
+        self.assertEqual(self.browser.execute_script(PIXEL, row, 0, 0.4, 2), "rgba(0, 0, 0, 1)")  # left clear
+        self.assertIn("repeating-linear-gradient", row.value_of_css_property("background-image"))
+        self.assertFalse([text for text in self.texts("pre") if "F forward" in text])
+
+    def test_a_comparison_has_a_pipeline_for_each_side(self) -> None:
+        open_page(self.browser, "compare", "-", scenario=four_stages())
+        self.assertEqual([text for text in self.texts("h2") if text.startswith("Pipeline")],
+                         ["Pipeline: Single-stream", "Pipeline: Multi-stream"])
+        self.assertEqual(*self.texts(".axis"))
+
+    def test_each_stage_has_its_memory_and_names_its_ranks(self) -> None:
+        open_page(self.browser, "run", "-", scenario=four_stages(tp=2, order=["pp", "tp", "cp", "dp"]))
+        names = [f"stage {stage}, rank {stage}" for stage in range(4)]
+        memory = self.browser.find_element("xpath", "//section[h2='Memory of each stage']")
+        self.assertEqual([each.text for each in memory.find_elements("css selector", ".bars > span")], names)
+        self.assertEqual(len(memory.find_elements("css selector", ".capacity")), 4)
+        self.assertEqual(self.texts("[aria-label=Rank] option"), [f"{name} (stands for 2 ranks)" for name in names])
+        self.assertRegex(" ".join(self.texts("h2")), r"Memory, on stage \d, rank \d Operators, on stage \d, rank")
 
     def test_without_layers_there_is_no_control(self) -> None:
         open_page(self.browser, "compare", "-", scenario=fork_and_join())

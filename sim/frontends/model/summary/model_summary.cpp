@@ -26,9 +26,9 @@ TrainingFacts training_facts(const ModelStep& step, const Result& result, double
     stage = fullest({stage, memory});
   }
   if (step.parallel.pp > 1) {
-    facts.bubble = result.makespan();
     for (int rank = 0; rank < std::ssize(result.memories); ++rank)
-      facts.bubble = std::min(facts.bubble, breakdown_on(result.outcome.job, result.outcome.timeline, rank).idle);
+      facts.idle.push_back(breakdown_on(result.outcome.job, result.outcome.timeline, rank).idle);
+    facts.bubble = std::ranges::min(facts.idle);
   }
   if (step.workload.token_budget) facts.days = *step.workload.token_budget / tokens_per_s / seconds_per_day;
   if (facts.days && result.price_per_hour) facts.price = *facts.days * 24 * *result.price_per_hour;
@@ -129,11 +129,14 @@ void ModelSummary::add_metrics(const Setup& setup, const Result& result, Metrics
 
 std::vector<Page::Section> ModelSummary::sections(const Setup& /*setup*/, const Sides& sides) const {
   if (!training || step.parallel.pp == 1) return {};
-  const Side& last = sides.back();
-  std::vector own{stage_memory(last, training->stages)};
-  if (sides.size() == 1 && last.result->makespan() > Time{})
-    own.insert(own.begin(), pipeline_picture(step.parallel, last.result->outcome));
+  std::vector<Page::Section> own = pipeline_pictures(sides);
+  own.push_back(stage_memory(sides.back(), training->stages));
   return own;
+}
+
+std::string ModelSummary::name_of_rank(Rank rank) const {
+  if (step.parallel.pp == 1 || step.workload.scope == Scope::layer) return Summary::name_of_rank(rank);
+  return fmt::format("stage {}, rank {}", step.parallel.stage_of(rank), rank);
 }
 
 std::string ModelSummary::footnote(const Setup& setup, const Result& result) const {

@@ -24,6 +24,7 @@ struct TrainingFacts {
   std::optional<double> days;  // for the token budget
   std::optional<double> price;
   std::vector<MemoryUse> stages;  // the fullest rank of each
+  std::vector<Time> idle;         // by simulated rank, in a pipeline
 };
 
 class ModelSummary : public Summary {
@@ -34,6 +35,7 @@ class ModelSummary : public Summary {
   Facts describe(const Setup& setup, const Result& result) const override;
   void add_metrics(const Setup& setup, const Result& result, Metrics& metrics) const override;
   std::vector<Page::Section> sections(const Setup& setup, const Sides& sides) const override;
+  std::string name_of_rank(Rank rank) const override;
   std::string footnote(const Setup& setup, const Result& result) const override;
   std::string explanation(const Setup& setup, const Comparison& comparison) const override;
   std::string remedy_for_memory() const override;

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
+#include <span>
 
 #include "core/format.h"
+#include "frontends/model/summary/model_summary.h"
 
 namespace streamsim {
 namespace {
@@ -14,47 +17,69 @@ namespace {
 constexpr std::size_t picture_width = 96;
 constexpr std::size_t samples_per_column = 64;
 constexpr std::size_t samples = picture_width * samples_per_column;
-constexpr char idle = '.';
-constexpr char transfer = '#';
+
+struct Sample {
+  std::optional<Page::Activity> activity;  // none where the stage is idle
+  int micro_batch = -1;
+
+  bool operator==(const Sample&) const = default;
+};
+using Samples = std::vector<Sample>;
 
 // The collectives inside a layer count as part of its pass.
-char mark_of(const Operator& op, const Call& call) {
-  if (op.about().role == Role::comm &&
-      (op.channel == Channel::send || op.channel == Channel::receive || op.channel == Channel::data))
-    return transfer;
-  if (op.about().role == Role::pack || op.about().role == Role::unpack) return transfer;
-  constexpr std::string_view by_pass = "FRbU";
-  return by_pass.at(static_cast<std::size_t>(call.pass));
+Sample sample_of(const Operator& op, const Call& call) {
+  const Role role = op.about().role;
+  if (role == Role::pack || role == Role::unpack ||
+      (role == Role::comm &&
+       (op.channel == Channel::send || op.channel == Channel::receive || op.channel == Channel::data)))
+    return {Page::Activity::transfer};
+  switch (call.pass) {
+    case Pass::forward: return {Page::Activity::forward, call.part};
+    case Pass::recompute: return {Page::Activity::recompute, call.part};
+    case Pass::backward: return {Page::Activity::backward, call.part};
+    case Pass::update: break;
+  }
+  return {Page::Activity::update};
 }
 
-// For each simulated rank, what runs at evenly spaced instants.
-Words sample(const Outcome& outcome) {
-  const Job& job = outcome.job;
+// What a simulated rank runs at evenly spaced instants.
+Samples sample(const Outcome& outcome, int rank) {
+  const TaskGraph& graph = *outcome.job.graph;
   const double scale = samples / outcome.timeline.makespan.real();
   const auto samples_before = [&](Time time) {
     return std::min(samples, static_cast<std::size_t>(std::lround(time.real() * scale)));
   };
-  Words rows(job.folding->ranks().size(), std::string(samples, idle));
-  for (TaskId task = 0; task < job.graph->size(); ++task) {
-    const std::vector<Participant>& participants = job.participants(task);
-    for (int participant = 0; participant < std::ssize(participants); ++participant) {
-      const Span& span = outcome.timeline.spans[job.folding->instance(task, participant)];
-      for (std::size_t at = samples_before(span.start); at < samples_before(span.end); ++at) {
-        char& cell = rows[participants[participant].rank][at];
-        if (cell == idle || cell == transfer) cell = mark_of(job.graph->op(task), job.graph->call(task));
-      }
-    }
+  Samples row(samples);
+  for (const Run& run : runs_on(outcome.job, outcome.timeline, rank))
+    for (std::size_t at = samples_before(run.span->start); at < samples_before(run.span->end); ++at)
+      if (!row[at].activity || row[at].activity == Page::Activity::transfer)
+        row[at] = sample_of(graph.op(run.task), graph.call(run.task));
+  return row;
+}
+
+std::vector<Page::Stretch> stretches_of(const Samples& row) {
+  std::vector<Page::Stretch> stretches;
+  for (int at = 0; at < std::ssize(row); ++at) {
+    const auto& [activity, micro_batch] = row[at];
+    if (!activity) continue;
+    if (at == 0 || row[at] != row[at - 1]) stretches.push_back({at, at, *activity, micro_batch});
+    ++stretches.back().end;
   }
-  return rows;
+  return stretches;
 }
 
 // Of the marks within a column, it takes the one that is furthest behind its share so far. A majority would hide every
 // short pass, and one sample would alias with the pipeline's period.
-std::string condensed(std::string_view sampled) {
+std::string condensed(std::span<const Page::Stretch> stretches) {
+  constexpr std::string_view marks = "FRbU#";
+  std::string sampled(samples, '.');
+  for (const Page::Stretch& stretch : stretches)
+    std::fill(sampled.begin() + stretch.start, sampled.begin() + stretch.end,
+              marks.at(static_cast<std::size_t>(stretch.activity)));
   std::map<char, std::int64_t> owed;
   std::string row;
   for (std::size_t at = 0; at < samples; at += samples_per_column) {
-    const std::string_view column = sampled.substr(at, samples_per_column);
+    const std::string_view column = std::string_view(sampled).substr(at, samples_per_column);
     for (const char mark : column) ++owed[mark];
     row += std::ranges::max(column, {}, [&](char mark) { return owed[mark]; });
     owed[row.back()] -= std::ssize(column);
@@ -62,29 +87,55 @@ std::string condensed(std::string_view sampled) {
   return row;
 }
 
+// Each stage is shown by its first rank.
+Page::Gantt gantt_of(const Result& result, Time length) {
+  const ModelSummary& summary = model_summary(result);
+  const ParallelSpec& parallel = summary.step.parallel;
+  Page::Gantt gantt{result.makespan(), samples, length};
+  for (int stage = 0; stage < parallel.pp; ++stage) {
+    const Rank first = parallel.rank_at(stage * parallel.stage_ranks());
+    const int rank = simulated_as(*result.outcome.job.folding, first);
+    gantt.rows.push_back(
+        {summary.name_of_rank(first), summary.training.value().idle[rank], stretches_of(sample(result.outcome, rank))});
+  }
+  return gantt;
+}
+
+std::string in_characters(const Page::Gantt& gantt) {
+  const std::vector<std::size_t> shown = rows_at_the_ends(gantt.rows.size());
+  std::string picture;
+  for (const std::size_t stage : shown)
+    picture += fmt::format("{:>{}}  |{}|\n", stage, std::to_string(shown.back()).size(),
+                           condensed(gantt.rows[stage].stretches));
+  if (const std::int64_t left_out = std::ssize(gantt.rows) - std::ssize(shown); left_out > 0)
+    picture += fmt::format("and {} between these\n", counted(left_out, "stage"));
+  return picture + "F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle";
+}
+
 }  // namespace
 
-Page::Section pipeline_picture(const ParallelSpec& parallel, const Outcome& outcome) {
-  const Words rows = sample(outcome);
-  const std::vector<std::size_t> shown = rows_at_the_ends(parallel.pp);
-  std::string picture;
-  for (const std::size_t stage : shown) {
-    const int rank =
-        simulated_as(*outcome.job.folding, parallel.rank_at(static_cast<int>(stage) * parallel.stage_ranks()));
-    picture += fmt::format("{:>{}}  |{}|\n", stage, std::to_string(shown.back()).size(), condensed(rows[rank]));
+std::vector<Page::Section> pipeline_pictures(const Sides& sides) {
+  Time longest;
+  for (const Side& side : sides) longest = std::max(longest, side.result->makespan());
+  std::vector<Page::Section> pictures;
+  for (const Side& side : sides)
+    if (side.result->makespan() > Time{})
+      pictures.push_back({.heading = side.titled("Pipeline"), .gantt = gantt_of(*side.result, longest)});
+  if (sides.size() == 1 && !pictures.empty()) {
+    pictures[0].listing_note =
+        fmt::format("a row for each stage, and a column every {}", to_text(longest.scaled(1.0 / picture_width)));
+    pictures[0].listing = in_characters(pictures[0].gantt);
   }
-  if (const std::int64_t left_out = parallel.pp - std::ssize(shown); left_out > 0)
-    picture += fmt::format("and {} between these\n", counted(left_out, "stage"));
-  return {.heading = fmt::format("Pipeline: a row for each stage, and a column every {}",
-                                 to_text(outcome.timeline.makespan.scaled(1.0 / picture_width))),
-          .listing =
-              picture + "F forward  R recompute  b backward  U update  # transfer between stages or replicas  . idle"};
+  return pictures;
 }
 
 Page::Section stage_memory(const Side& side, const std::vector<MemoryUse>& stages) {
   Page::Section section{
       .heading = side.titled("Memory of each stage"),
+      .bars = memory_bars(stages.front().capacity),
       .table = {{"Stage", "Rank", "Weights", "Gradients", "Optimiser", "Activations", "Workspace", "Peak", ""}}};
+  for (const MemoryUse& use : stages)
+    section.bars.bars.push_back(memory_bar(side.result->summary->name_of_rank(use.rank), use));
   const std::vector<std::size_t> shown = rows_at_the_ends(stages.size());
   for (const std::size_t stage : shown) {
     const MemoryUse& use = stages[stage];

@@ -4,13 +4,13 @@
 
 #include <vector>
 
-#include "frontends/model/spec/parallel.h"
 #include "frontends/summary.h"
 
 namespace streamsim {
 
-// A row of characters for each stage, which shows its passes and the bubble.
-Page::Section pipeline_picture(const ParallelSpec& parallel, const Outcome& outcome);
+// For each side, a row for each stage that shows its passes and the bubble. A side that is alone has it in characters
+// too.
+std::vector<Page::Section> pipeline_pictures(const Sides& sides);
 
 Page::Section stage_memory(const Side& side, const std::vector<MemoryUse>& stages);
 

@@ -7,8 +7,10 @@ import { amount } from "./units.js";
 const totalOf = (amounts) => amounts.reduce((sum, each) => sum + each, 0);
 
 /** @param {Bars} data */
-export function stackedBars({ unit, parts, bars }) {
-  const longest = Math.max(...bars.map((bar) => totalOf(bar.amounts)));
+export function stackedBars({ unit, parts, capacity, bars }) {
+  const largest = Math.max(...bars.map((bar) => totalOf(bar.amounts)));
+  const showsCapacity = capacity > 0 && capacity < 4 * largest; // further off, it would squeeze the bars
+  const longest = Math.max(largest, showsCapacity ? capacity : 0);
   /** @param {number} part */
   const colour = (part) => colourOfPart(parts[part], part);
 
@@ -26,9 +28,14 @@ export function stackedBars({ unit, parts, bars }) {
   const cells = bars.flatMap(({ name, amounts }) => {
     const total = totalOf(amounts);
     const pieces = amounts.flatMap((value, part) => (value > 0 ? [piece(value, part, total)] : []));
-    return [element("span", "", name), element("div", "bar", ...pieces), element("b", "", amount(total, unit))];
+    const bar = element("div", "bar", ...pieces);
+    if (showsCapacity) bar.appendChild(element("i", "capacity")).style.left = `${(100 * capacity) / longest}%`;
+    const excess = capacity > 0 && total > capacity ? ", does not fit" : "";
+    return [element("span", "", name), bar, element("b", "", amount(total, unit) + excess)];
   });
   const keys = parts.flatMap((name, part) =>
     (bars.some((bar) => bar.amounts[part] > 0) ? [legendKey(name, `var(--${colour(part)})`)] : []));
-  return element("div", "", element("div", "bars", ...cells), element("div", "legend", ...keys));
+  if (showsCapacity) keys.push(legendKey(`Capacity, ${amount(capacity, unit)}`, "var(--ink)", "upright"));
+  const grid = element("div", bars.length > 8 ? "bars dense" : "bars", ...cells);
+  return element("div", "", grid, element("div", "legend", ...keys));
 }

@@ -26,7 +26,7 @@ if(CHART_JS)
 endif()
 
 # The modules become one, each after those that it imports. So no two may declare the same name.
-read_files(page_script dom.js units.js theme.js tooltip.js table.js bars.js plot.js
+read_files(page_script dom.js units.js theme.js tooltip.js table.js bars.js gantt.js plot.js
   track.js viewport.js painter.js details.js layers.js opening.js timeline.js main.js)
 string(REGEX REPLACE "import {[^}]*} from \"[^\"]*\";\n" "" page_script "${page_script}")
 string(REPLACE "\nexport " "\n" page_script "${page_script}")

@@ -1,5 +1,6 @@
 import { stackedBars } from "./bars.js";
 import { element } from "./dom.js";
+import { ganttChart } from "./gantt.js";
 import { addPlot } from "./plot.js";
 import { sortableTable } from "./table.js";
 import { TimelineView } from "./timeline.js";
@@ -13,12 +14,13 @@ function keyFigure({ name, value, note }) {
 }
 
 /** @param {Section} section */
-function addSection({ heading, paragraph, figures, timeline, bars, plots, table, listing }) {
+function addSection({ heading, paragraph, figures, timeline, gantt, bars, plots, table, listing }) {
   const parent = byId("sections").appendChild(element("section"));
   if (heading) parent.append(element("h2", "", heading));
   if (paragraph) parent.append(element("p", "", paragraph));
   if (figures.length > 0) parent.append(element("div", "figures", ...figures.map(keyFigure)));
   if (timeline) new TimelineView(parent, timeline);
+  if (gantt.rows.length > 0) parent.append(ganttChart(gantt));
   if (bars.bars.length > 0) parent.append(stackedBars(bars));
   if (plots.length > 0) {
     const grid = parent.appendChild(element("div", plots.length > 1 ? "plots paired" : "plots"));

@@ -7,15 +7,21 @@ interface Axis { title: string; unit: Unit; log: boolean }
 interface Point { x: number; y: number; label?: string }
 interface Series { name: string; mark: "line" | "points" | "steps" | "guide"; points: Point[] }
 interface Plot { title: string; x: Axis; y: Axis; diagonal: boolean; series: Series[] }
-interface Bars { unit: Unit; parts: string[]; bars: { name: string; amounts: number[] }[] }
+interface Bars { unit: Unit; parts: string[]; capacity: number; bars: { name: string; amounts: number[] }[] }
 interface Table { columns: string[]; rows: Cell[][] }
 interface Figure { name: string; value: string; note: string }
+
+// In ticks. The micro-batch is -1 where there is none.
+type Stretch = [start: number, end: number, activity: number, microBatch: number];
+interface GanttRow { name: string; idle: number; stretches: Stretch[] }
+interface Gantt { tick: number; ticks: number; length: number; rows: GanttRow[] }
 
 interface Section {
   heading: string;
   paragraph: string;
   figures: Figure[];
   timeline: Timeline | null;
+  gantt: Gantt;
   bars: Bars;
   plots: Plot[];
   table: Table;
