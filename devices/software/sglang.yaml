@@ -7,15 +7,15 @@ fusion: basic
 all_reduce: custom
 overlap: none
 cuda_graphs: decode
-kernel_launch_time: 20 us
-host_time: 0.1 ms
-sequence_time: 5 us
-collective_speed: 0.9
+kernel_launch_time: 21 us
+host_time: 0.15 ms
+sequence_time: 27 us
+collective_speed: 1
 max_batch: 2048
 max_batch_tokens: 16384
 preempts: true
-frontend_time: 3 ms
-request_time: 10 ms
+frontend_time: 2.9 ms
+request_time: 15 ms
 schedules_ahead: true
 scheduler_time: 2 ms
 pads_batches: true

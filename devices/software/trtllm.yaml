@@ -8,17 +8,17 @@ fusion: basic
 all_reduce: custom
 overlap: none
 cuda_graphs: decode
-kernel_launch_time: 20 us
-host_time: 0.18 ms
-sequence_time: 7 us
-collective_speed: 0.8
-pointwise_passes: 1.25
+kernel_launch_time: 44 us
+host_time: 0.2 ms
+sequence_time: 5.7 us
+collective_speed: 0.69
+pointwise_passes: 1
 max_batch: 2048
 max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: false
-frontend_time: 3 ms
-request_time: 10 ms
+frontend_time: 4.1 ms
+request_time: 6.8 ms
 schedules_ahead: true
 scheduler_time: 2 ms
 pads_batches: true

@@ -9,16 +9,16 @@ all_reduce: custom
 overlap: none
 cuda_graphs: piecewise
 kernel_launch_time: 20 us
-host_time: 0.5 ms
-sequence_time: 8 us
-collective_speed: 0.9
-pointwise_passes: 1.2
+host_time: 0.45 ms
+sequence_time: 7.5 us
+collective_speed: 0.72
+pointwise_passes: 1
 max_batch: 1024
 max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: true
-frontend_time: 3 ms
-request_time: 10 ms
+frontend_time: 6 ms
+request_time: 9 ms
 schedules_ahead: true
 scheduler_time: 2 ms
 pads_batches: true

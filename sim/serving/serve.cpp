@@ -47,15 +47,19 @@ void add_prices(const ServingSpec& spec, ServingResult& serving) {
   if (serving.steady) serving.steady->price_per_million_tokens = of_a_million(serving.steady->output_tokens_per_s);
 }
 
-// On top of the steps' own errors. A first token also waits in a queue, which depends on how the clients start.
+// A run has steps of many sizes, in which part of the kernels' errors cancels. A first token also waits in a queue, which
+// depends on how the clients start. Behind a prefill pool that queue is most of its time, and measured ones are longer.
 void add_ranges(const std::vector<ReplicaPool>& pools, ServingResult& serving) {
+  constexpr double uncancelled = 0.6;
   constexpr double batching_error = 0.07;
   constexpr double queueing_error = 0.4;
-  const double decode = std::hypot(pools.back().step_error(false), batching_error);
+  constexpr double longest_behind_a_pool = 10;
+  const double decode = std::hypot(uncancelled * pools.back().step_error(false), batching_error);
   serving.makespan_range = Range::around(seconds(serving.makespan), decode);
   serving.tpot_range = Range::around(seconds(serving.tpot.mean), decode);
   serving.ttft_range =
       Range::around(seconds(serving.ttft.mean), std::hypot(pools.front().step_error(true), queueing_error));
+  if (pools.size() > 1) serving.ttft_range.high = longest_behind_a_pool * seconds(serving.ttft.mean);
 }
 
 void add_warnings(const ModelStep& step, std::int64_t longest, ServingResult& serving) {
