@@ -76,6 +76,18 @@ TEST(Stacks, TheNearestMeasurementWins) {
   EXPECT_EQ(chosen(KernelFormat::w4a16_int4).kernels, nullptr);
 }
 
+TEST(Stacks, Mxfp4ExpertsRunAsInt4OnesWhereTheDeviceHasNoFp4) {
+  const auto stand_in = [](const std::string& name) {
+    const Device device = load_device(name);
+    const Stack stack{.name = "trtllm", .int4_experts = "sglang"};
+    const StackChoice choice = choose_kernels(stack, device, experts_model, KernelFormat::w4a16_fp4);
+    EXPECT_FALSE(choice.is_exact);
+    return std::pair(choice.kernels->stack, choice.kernels->format);
+  };
+  EXPECT_EQ(stand_in("h100-sxm"), std::pair(std::string("sglang"), KernelFormat::w4a16_int4));
+  EXPECT_EQ(stand_in("b200-sxm"), std::pair(std::string("trtllm"), KernelFormat::w4a8));
+}
+
 TEST(Stacks, ACastAndItsMatmulAddUpToTheMeasuredKernel) {
   const TimingModel timing = under("mine", card_with({slow_to_launch(KernelFormat::fp8_block, 1)}));
   for (const std::int64_t m : {1, 100, 8192}) {

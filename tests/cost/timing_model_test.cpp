@@ -42,6 +42,15 @@ Operator large_gemm(DType dtype = DType::bf16) {
   return {.kind = OpKind::matmul, .sizes = Matmul{1, 8192, 8192, 8192, dtype, dtype, dtype}};
 }
 
+TEST(TimingModel, TheHostLaunchesEachKernelOfALayerOfExperts) {
+  const auto launches = [](DType dtype) {
+    const Operator op{.kind = OpKind::moe, .sizes = Experts{64, 1024, 1024, 8, 2, 1, 1, dtype, dtype}};
+    return throttled_h100(slow_software).launch_time(op);
+  };
+  EXPECT_EQ(launches(DType::bf16), microseconds(6 * 8));
+  EXPECT_EQ(launches(DType::fp8), microseconds(8 * 8));
+}
+
 Operator prefill_attention() { return {.kind = OpKind::attention, .sizes = Attention{{{1, 4096, 4096}}, 32, 8, 128}}; }
 
 TEST(TimingModel, AppliesEachSpeedOfTheSoftwareToItsOwnKernels) {
