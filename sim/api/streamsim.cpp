@@ -67,7 +67,7 @@ auto studied(const Document& document, const std::shared_ptr<Estimators>& estima
     if (options.list_operators && is_serving(scenario))
       throw InputError("list_operators is for one step, and cannot go with 'phase: serve'");
     try {
-      return exported(scenario, study(scenario, {.jobs = options.jobs}),
+      return exported(scenario, study(scenario, {.jobs = options.jobs, .whole_timeline = options.list_operators}),
                       options.list_operators ? Detail::every_operator : Detail::summary);
     } catch (const ScenarioError& error) {
       document.blame(error);

@@ -105,11 +105,14 @@ Answer report_serving(const RunResult& result, const Scenario& scenario, const D
 
 template <bool compares>
 Answer study_scenario(const Arguments& arguments) {
-  const RunOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
   const Document document = document_of(arguments);
   // A trace or a picture is of one step.
-  if (compares && document.find("sweep") && !arguments.has("trace") && !arguments.has("svg"))
-    return compare_each_point(document, options, arguments);
+  const bool draws = arguments.has("trace") || arguments.has("svg");
+  const bool sweeps = compares && document.find("sweep") && !draws;
+  const RunOptions options{.jobs = jobs_of(arguments),
+                           .fold = !arguments.has("no-fold"),
+                           .whole_timeline = draws || arguments.has("ops") || (arguments.has("html") && !sweeps)};
+  if (sweeps) return compare_each_point(document, options, arguments);
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);

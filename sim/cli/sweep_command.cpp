@@ -27,7 +27,8 @@ void add_notes(const Sweep& sweep, Answer& answer) {
 }  // namespace
 
 Answer sweep_scenario(const Arguments& arguments) {
-  SweepOptions options{.jobs = jobs_of(arguments), .fold = !arguments.has("no-fold")};
+  SweepOptions options{
+      .jobs = jobs_of(arguments), .fold = !arguments.has("no-fold"), .whole_timeline = arguments.has("ops")};
   const bool as_json = arguments.has("json");
   if (arguments.has("ops") && !as_json) throw InputError("--ops needs --json in a sweep");
   if (as_json) options.describe = describe_point(arguments.has("ops") ? Detail::every_operator : Detail::summary);

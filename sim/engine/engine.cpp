@@ -9,6 +9,7 @@
 #include "engine/large_array.h"
 #include "engine/rates.h"
 #include "engine/signal_board.h"
+#include "engine/steady_state.h"
 #include "engine/stream_code.h"
 
 namespace streamsim {
@@ -349,14 +350,19 @@ class Engine {
 }  // namespace
 
 Timeline execute_and_refold(Job& job, const Program& program) {
-  if (Timeline timeline = Engine(job, program).run(); folding_holds(job, timeline)) return timeline;
-  job.folding = std::make_shared<const RankFolding>(job.folding->without_guess(*job.graph));
-  return Engine(job, program).run();
+  Timeline timeline = Engine(job, program).run();
+  if (!folding_holds(job, timeline)) {
+    job.folding = std::make_shared<const RankFolding>(job.folding->without_guess(*job.graph));
+    timeline = Engine(job, program).run();
+  }
+  extend_steady_state(job, program, timeline);
+  return timeline;
 }
 
 Timeline execute(const Job& job, const Program& program) {
   Timeline timeline = Engine(job, program).run();
   if (!folding_holds(job, timeline)) throw std::logic_error("ranks that differ were simulated as one");
+  extend_steady_state(job, program, timeline);
   return timeline;
 }
 

@@ -12,6 +12,7 @@ namespace streamsim {
 
 // Throws Deadlock, naming the cycle, where the program cannot finish. If the job's folding is a guess and this program
 // proves it wrong, the job gets the exact folding and runs again. Read the timeline with the job as it is afterwards.
+// A job that leaves micro-batches out may throw NoSteadyState.
 Timeline execute_and_refold(Job& job, const Program& program);
 
 // Only for a job whose folding is exact. A model's or a graph's job may hold a guess, so it needs the function above.

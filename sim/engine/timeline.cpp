@@ -9,8 +9,8 @@ std::vector<Run> runs_on(const Job& job, const Timeline& timeline, int rank) {
   std::vector<Run> runs(tasks.size());
   std::ranges::transform(tasks, runs.begin(), [&](TaskId task) {
     const int participant = job.participant_index(task, rank);
-    return Run{task, &timeline.spans[job.folding->instance(task, participant)],
-               &job.cost(task, job.participants(task)[participant])};
+    const Span& span = timeline.spans[job.folding->instance(task, participant)];
+    return Run{task, &span, &job.cost(task, job.participants(task)[participant]), timeline.period.times(span.start)};
   });
   return runs;
 }

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include <algorithm>
 #include "engine/job.h"
 #include "graph/program.h"
 
@@ -25,12 +26,26 @@ struct LaunchWait {
   Time end;
 };
 
+// The stretch of a timeline that the whole step runs `more` times again, for the micro-batches that were left out.
+struct Period {
+  Time start;
+  Time length;
+  std::int64_t more = 0;
+
+  bool holds(Time time) const { return time >= start && time < start + length; }
+  std::int64_t times(Time time) const { return holds(time) ? 1 + more : 1; }
+  // Stretches the period over all its repeats, so that a difference of two such times is the whole step's.
+  Time in_whole(Time time) const { return time + std::clamp(time - start, Time{}, length).times(more); }
+};
+
+// Spans and waits are as they were simulated, and the makespan is the whole step's.
 struct Timeline {
   std::vector<Span> spans;  // by instance
   Time makespan;
   int last_rank = 0;  // the first simulated rank that ends at the makespan
   std::vector<LaunchWait> host_waits;
   bool has_crowded_a_receiver = false;  // a send and other transfers asked for more than one incoming link has
+  Period period;
 };
 
 // One task as it ran on one rank.
@@ -38,6 +53,7 @@ struct Run {
   TaskId task;
   const Span* span;
   const Cost* cost;
+  std::int64_t times = 1;  // in the whole step
 };
 
 // In the written order. `rank` indexes RankFolding::ranks().

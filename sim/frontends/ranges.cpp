@@ -26,8 +26,8 @@ double error_of_role(const Result& result, bool communicates) {
   double total = 0;
   for (const Run& run : runs_on(outcome.job, outcome.timeline, outcome.timeline.last_rank)) {
     if (outcome.job.graph->op(run.task).about().communicates() != communicates) continue;
-    weighted += run.cost->error * run.cost->duration.real();
-    total += run.cost->duration.real();
+    weighted += run.cost->error * run.cost->duration.times(run.times).real();
+    total += run.cost->duration.times(run.times).real();
   }
   return total > 0 ? weighted / total : 0;
 }
@@ -36,10 +36,12 @@ double error_of_role(const Result& result, bool communicates) {
 
 double error_of(const Result& result) {
   const Job& job = result.outcome.job;
+  const Period& period = result.outcome.timeline.period;
   std::map<Family, double> by_family;
   for (const PathStep& step : result.critical_path)
     by_family[job.graph->op(step.task).about().family] +=
-        job.costs->of((*job.graph)[step.task], 0).error * share_of_step(result, step.span.end - step.span.start);
+        job.costs->of((*job.graph)[step.task], 0).error *
+        share_of_step(result, period.in_whole(step.span.end) - period.in_whole(step.span.start));
   double error =
       std::hypot(job.timing ? job.timing->run_error() : 0, contention_error(result, result.breakdown.overlapped),
                  host_error * share_of_step(result, result.breakdown.host_bound));

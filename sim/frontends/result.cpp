@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/engine.h"
+#include "engine/steady_state.h"
 #include "frontends/ranges.h"
 #include "schedule/search/jobs.h"
 
@@ -26,7 +27,7 @@ Result result_of(const Setup& setup, Choice choice, const RunOptions& options) {
   }
   result.breakdown = breakdown_on(job, timeline, timeline.last_rank);
   result.totals = totals_on(job, timeline, timeline.last_rank);
-  result.syncs = count_syncs(result.last_program());
+  result.syncs = count_syncs(result.last_program(), job, timeline);
   result.memories = memory_of_each(job, timeline, setup.memory_cap());
   result.memory = fullest(result.memories);
   result.critical_path = critical_path(job, timeline);

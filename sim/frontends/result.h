@@ -19,7 +19,8 @@ class Summary;
 
 struct RunOptions {
   int jobs = 1;
-  bool fold = true;
+  bool fold = true;                 // equal ranks, and micro-batches that repeat
+  bool whole_timeline = false;      // for an output that shows every operator: only ranks are folded
   bool finds_largest_batch = true;  // which may take a few more builds of the step
 };
 

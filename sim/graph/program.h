@@ -47,8 +47,8 @@ struct Program {
 
 struct SyncCounts {
   int streams = 0;  // that run an operator
-  int records = 0;
-  int waits = 0;
+  std::int64_t records = 0;
+  std::int64_t waits = 0;
   int barriers = 0;
 };
 

@@ -62,6 +62,14 @@ struct Unfused {
   Obstacle obstacle;
 };
 
+// Of a training step that is built with only some of its micro-batches. All zero for any other step.
+struct MicroBatches {
+  int built = 0;
+  int left_out = 0;
+  int round = 1;       // the pipeline's order repeats only after a multiple of this many
+  int directions = 1;  // that take turns. Each has a run of Call::part to itself
+};
+
 // A whole step: each distinct block once, and the calls that run them, in the written order.
 struct Workload {
   std::vector<Placement> placements;
@@ -72,6 +80,7 @@ struct Workload {
   std::vector<std::string> recorded_streams;  // of a trace
   bool keeps_results = true;                  // the outputs that no call reads
   Bytes workspace;                            // on every rank that runs anything
+  MicroBatches micro_batches;
 };
 
 inline std::int64_t task_count(const Workload& workload) {

@@ -34,6 +34,8 @@ bool has_backward_pass(const Outcome& outcome) {
   return std::ranges::count(outcome.job.graph->workload().calls, Pass::backward, &Call::pass) > 0;
 }
 
+int left_out_of(const Result& result) { return result.outcome.job.graph->workload().micro_batches.left_out; }
+
 Focus focus_of(const Result& result) {
   const bool trains = has_backward_pass(result.outcome);
   const Outcome& outcome = result.outcome;
@@ -71,7 +73,8 @@ std::optional<Window> span_of_repeat(const TaskGraph& graph, const std::vector<R
 Window window_of(const Outcome& outcome, Rank rank, const Focus& focus) {
   const TaskGraph& graph = *outcome.job.graph;
   std::vector<Run> kernels = kernels_on(outcome, simulated_as(*outcome.job.folding, rank));
-  const Window whole{{}, outcome.timeline.makespan};
+  const Period& period = outcome.timeline.period;
+  const Window whole{{}, outcome.timeline.makespan - period.length.times(period.more)};
   Window window = span_of_repeat(graph, kernels, focus).value_or(whole);
   window.rank = rank;
   std::erase_if(kernels,
@@ -90,13 +93,22 @@ Excerpt excerpt_of(const Sides& sides) {
   const Result& first = *sides.front().result;
   Focus focus = focus_of(first);
   // Gradients are reduced beside the last backward pass, but that has no forward pass to pair with.
-  if (focus.micro_batch && sides.back().result->outcome.rewrites.paired_passes)
-    focus.micro_batch = *focus.micro_batch / 4;
+  const bool is_last = focus.micro_batch && !sides.back().result->outcome.rewrites.paired_passes;
+  if (is_last) *focus.micro_batch += left_out_of(first);
+  if (focus.micro_batch && !is_last) {
+    for (const Side& side : sides)
+      if (left_out_of(*side.result) > 0)
+        focus.micro_batch =
+            std::min(*focus.micro_batch, side.result->outcome.job.graph->workload().micro_batches.built - 1);
+    *focus.micro_batch /= 4;
+  }
   Excerpt excerpt{focus.title(first.summary->outline().repeat)};
   for (const Side& side : sides) {
     // In a pipeline, another rank may not have the layer.
     const Rank rank = (has_backward_pass(first.outcome) ? first : *side.result).last_rank();
-    excerpt.windows.push_back(window_of(side.result->outcome, rank, focus));
+    Focus own = focus;
+    if (is_last) *own.micro_batch -= left_out_of(*side.result);
+    excerpt.windows.push_back(window_of(side.result->outcome, rank, own));
     excerpt.longest = std::max(excerpt.longest, excerpt.windows.back().length());
   }
   return excerpt;

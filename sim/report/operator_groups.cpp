@@ -9,13 +9,14 @@ namespace {
 
 void add(const Operator& op, const Run& run, OperatorSum& sum) {
   const Work& work = run.cost->work;
-  ++sum.calls;
-  sum.time += duration_of(run);
-  sum.alone += run.cost->duration;
-  sum.mma_ops += work.total_mma_ops();
-  sum.flops += work.total_mma_ops() + work.total_vector_ops();
-  sum.hbm_bytes += work.traffic().real();
-  if (const auto* transfer = std::get_if<Transfer>(&op.sizes)) sum.sent_bytes += transfer->bytes.real();
+  const auto calls = static_cast<double>(run.times);
+  sum.calls += run.times;
+  sum.time += duration_of(run).times(run.times);
+  sum.alone += run.cost->duration.times(run.times);
+  sum.mma_ops += calls * work.total_mma_ops();
+  sum.flops += calls * (work.total_mma_ops() + work.total_vector_ops());
+  sum.hbm_bytes += calls * work.traffic().real();
+  if (const auto* transfer = std::get_if<Transfer>(&op.sizes)) sum.sent_bytes += calls * transfer->bytes.real();
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 namespace streamsim {
 
-Verdict verify(const Scenario& scenario, const RunOptions& options) {
+Verdict verify(const Scenario& scenario, RunOptions options) {
+  options.whole_timeline = true;
   try {
     const std::optional<Job> job =
         scenario.schedule.policy == Policy::program ? scenario.frontend->job(scenario, options) : std::nullopt;

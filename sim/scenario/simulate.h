@@ -14,6 +14,6 @@ inline Result simulate(const Scenario& scenario, const RunOptions& options = {})
 inline Job written_job(const Scenario& scenario) { return scenario.frontend->job(scenario, {}).value(); }
 
 // Judges the scenario's stream program or, where it has none, the one that its policy makes.
-Verdict verify(const Scenario& scenario, const RunOptions& options = {});
+Verdict verify(const Scenario& scenario, RunOptions options = {});
 
 }  // namespace streamsim

@@ -1,6 +1,7 @@
 #include "schedule/lower_bound.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <queue>
 #include "engine/contention.h"
@@ -15,6 +16,10 @@ struct Window {
   Time duration;
   Time tail;
 };
+
+using TimesRun = std::span<const std::int64_t>;
+
+std::int64_t times_at(TimesRun times, TaskId task) { return times.empty() ? 1 : times[task]; }
 
 // Calls visit(instance) for each instance that this participant of `task` must follow. A sender that is only guessed is
 // left out, so the bound holds for the schedules that prove the guess wrong too.
@@ -58,36 +63,77 @@ void wait_for_launches(const Job& job, std::vector<Window>& windows) {
 }
 
 // A rank's last operator starts after all its launches.
-Time host_bound(const Job& job) {
+Time host_bound(const Job& job, TimesRun times) {
   Time longest;
   for (int part = 0; part < std::ssize(job.folding->classes()); ++part) {
     Time launches;
-    for (const TaskId task : job.folding->tasks_of(part)) launches += launch_cost(job, task);
+    for (const TaskId task : job.folding->tasks_of(part))
+      launches += launch_cost(job, task).times(times_at(times, task));
     longest = std::max(longest, launches);
   }
   return longest;
 }
 
+void relax_edges_into(const Job& job, TaskId task, std::vector<Window>& windows, const auto& relax) {
+  InstanceId instance = job.folding->instance(task, 0);
+  for (const Participant& participant : job.participants(task)) {
+    Window& window = windows[instance++];
+    window.duration = job.solo_duration(task, participant);
+    for_each_before(job, task, participant, [&](InstanceId earlier) { relax(windows[earlier], window); });
+  }
+}
+
+void find_heads(const Job& job, TaskId first, std::vector<Window>& windows) {
+  for (TaskId task = first; task < job.graph->size(); ++task) {
+    relax_edges_into(job, task, windows,
+                     [](const Window& from, Window& to) { to.head = std::max(to.head, from.head + from.duration); });
+    level_members(job, task, windows, &Window::head);
+  }
+}
+
 std::vector<Window> longest_paths(const Job& job) {
   std::vector<Window> windows(job.folding->instances());
   if (job.rules.has_host) wait_for_launches(job, windows);
-  const auto for_each_edge = [&](TaskId task, auto relax) {
-    InstanceId instance = job.folding->instance(task, 0);
-    for (const Participant& participant : job.participants(task)) {
-      Window& window = windows[instance++];
-      window.duration = job.solo_duration(task, participant);
-      for_each_before(job, task, participant, [&](InstanceId earlier) { relax(windows[earlier], window); });
-    }
-  };
-  for (TaskId task = 0; task < job.graph->size(); ++task) {
-    for_each_edge(task, [](const Window& from, Window& to) { to.head = std::max(to.head, from.head + from.duration); });
-    level_members(job, task, windows, &Window::head);
-  }
+  find_heads(job, 0, windows);
   for (TaskId task = job.graph->size(); task-- > 0;) {
     level_members(job, task, windows, &Window::tail);
-    for_each_edge(task, [](Window& from, const Window& to) { from.tail = std::max(from.tail, to.tail + to.duration); });
+    relax_edges_into(job, task, windows,
+                     [](Window& from, const Window& to) { from.tail = std::max(from.tail, to.tail + to.duration); });
   }
   return windows;
+}
+
+// What the micro-batches that were left out add to the longest path. A path from one of its tasks to the same task of a
+// later micro-batch can be taken again and again.
+Time added_to_path(const Job& job, const std::vector<Window>& windows, Time path, TimesRun times) {
+  const TaskGraph& graph = *job.graph;
+  const auto may_start = [&](InstanceId instance) {
+    const Window& window = windows[instance];
+    if (window.head + window.duration + window.tail < path) return false;
+    const TaskId task = job.folding->task_of(instance);
+    return times[task] > 1 && graph.call(task).pass == Pass::forward && graph.call(task).repeat != no_repeat;
+  };
+  InstanceId start = 0;
+  while (start < windows.size() && !may_start(start)) ++start;
+  if (start == windows.size()) return {};
+
+  constexpr Time unreached{std::numeric_limits<std::int64_t>::min()};
+  const TaskId first = job.folding->task_of(start);
+  std::vector<Window> from_start(windows.size(), {unreached});
+  from_start[start].head = {};
+  find_heads(job, first, from_start);
+  const MicroBatches& micro_batches = graph.workload().micro_batches;
+  Time added;
+  for (TaskId task = first + 1; task < graph.size(); ++task) {
+    const Call& call = graph.call(task);
+    const int later = (call.part - graph.call(first).part) * micro_batches.directions;
+    if (graph[task].op != graph[first].op || call.repeat != graph.call(first).repeat || call.pass != Pass::forward ||
+        later <= 0 || later % micro_batches.round != 0)
+      continue;
+    const Time length = from_start[job.folding->instance(task, 0) + start - job.folding->instance(first, 0)].head;
+    if (length > Time{}) added = std::max(added, length.times(micro_batches.left_out / later));
+  }
+  return added;
 }
 
 // The optimum on one machine that may interrupt its tasks: always run the one with the longest tail (Jackson's rule).
@@ -113,14 +159,14 @@ Time preemptive_bound(std::vector<Window> windows, std::int64_t streams) {
 
 // However they overlap, a rank's operators cannot use more of a resource than there is. The resources are its SMs,
 // its memory, and each tier's link in each direction.
-Time shared_resource_bound(const Job& job) {
+Time shared_resource_bound(const Job& job, TimesRun times) {
   constexpr std::size_t outgoing = 2;
   constexpr std::size_t incoming = outgoing + limits::tiers;
   std::vector<std::array<double, incoming + limits::tiers>> loads(job.folding->ranks().size());
   for (TaskId task = 0; task < job.graph->size(); ++task) {
     for (const Participant& participant : job.participants(task)) {
       const Demand& demand = job.cost(task, participant).demand;
-      const double duration = job.solo_duration(task, participant).real();
+      const double duration = job.solo_duration(task, participant).times(times_at(times, task)).real();
       loads[participant.rank][0] += duration * demand.sms;
       loads[participant.rank][1] += duration * demand.memory;
       if (!uses_links(demand)) continue;
@@ -164,12 +210,14 @@ std::vector<TaskId> stretch_ends(const Job& job) {
   return ends;
 }
 
-Time busiest_pool(const Problem& problem, const std::vector<Window>& windows, TaskId first, TaskId end) {
+Time busiest_pool(const Problem& problem, const std::vector<Window>& windows, TaskId first, TaskId end,
+                  TimesRun times) {
   std::map<std::pair<int, Pool>, std::vector<Window>> by_pool;
   for (TaskId task = first; task < end; ++task) {
     InstanceId instance = problem.job.folding->instance(task, 0);
     for (const Participant& participant : problem.job.participants(task)) {
-      const Window& window = windows[instance++];
+      Window window = windows[instance++];
+      window.duration = window.duration.times(times_at(times, task));
       by_pool[{participant.rank, problem.pool(task)}].push_back(window);
       if (const Pool held = problem.held(task); held.count > 0 && held != problem.pool(task))
         std::fill_n(std::back_inserter(by_pool[{participant.rank, held}]), held.count, window);
@@ -182,19 +230,24 @@ Time busiest_pool(const Problem& problem, const std::vector<Window>& windows, Ta
 
 }  // namespace
 
-Time lower_bound(const Problem& problem, bool within_pools) {
+Time lower_bound(const Problem& problem, bool within_pools, std::span<const std::int64_t> times) {
   const Job& job = problem.job;
   const std::vector<Window> windows = longest_paths(job);
   Time path;
   for (const Window& window : windows) path = std::max(path, window.head + window.duration + window.tail);
   // What each stretch adds to the longest path for want of streams.
-  Time bound = path;
+  const Time whole_path = times.empty() ? path : path + added_to_path(job, windows, path, times);
+  Time bound = whole_path;
   for (TaskId first = 0; const TaskId end : within_pools ? stretch_ends(job) : std::vector<TaskId>{}) {
-    if (end - first > 1) bound += std::max(Time{}, busiest_pool(problem, windows, first, end) - path);
+    const std::int64_t of_first = times_at(times, first);
+    if (!times.empty() && std::ranges::count(times.subspan(first, end - first), of_first) < end - first)
+      bound += std::max(Time{}, busiest_pool(problem, windows, first, end, times) - whole_path);
+    else if (end - first > 1)
+      bound += std::max(Time{}, busiest_pool(problem, windows, first, end, {}) - path).times(of_first);
     first = end;
   }
-  if (job.rules.has_host) bound = std::max(bound, host_bound(job));
-  return job.rules.contention == Contention::shared ? std::max(bound, shared_resource_bound(job)) : bound;
+  if (job.rules.has_host) bound = std::max(bound, host_bound(job, times));
+  return job.rules.contention == Contention::shared ? std::max(bound, shared_resource_bound(job, times)) : bound;
 }
 
 }  // namespace streamsim

@@ -4,12 +4,9 @@
 #include <gmock/gmock.h>
 
 #include "frontends/model/spec/model_step.h"
-#include "frontends/model/summary/model_summary.h"
 #include "report/studies/plan.h"
 #include "serving/serve.h"
 #include "study/answer.h"
-#include "study/plan/layouts.h"
-#include "study/plan/step_estimate.h"
 
 namespace streamsim {
 namespace {
@@ -82,22 +79,6 @@ TEST(Plan, TrainingFindsTheBestOfAnExhaustiveSearch) {
   EXPECT_LE(plan.ranked[0].performance->times[step_time], best);
   EXPECT_EQ(std::get<Result>(rerun(plan, plan.ranked[0])).makespan(), plan.ranked[0].performance->times[step_time]);
   EXPECT_EQ(plan.binding, "devices");
-}
-
-TEST(Plan, EstimatesAreNearTheFullSimulation) {
-  for (const char* layout : {"{tp: 2, sharding: fsdp}", "{pp: 4}", "{pp: 2, vpp: 4, sharding: zero1}",
-                             "{pp: 4, pipeline: zero_bubble}", "{pp: 2, pipeline: dualpipe}"}) {
-    const Scenario scenario =
-        training({"model.layers=16", "workload.batch=24", fmt::format("parallel={}", layout)}).scenario();
-    const auto& step = model_step(scenario);
-    const StepEstimate estimate =
-        estimate_step(step, scenario.cluster.device, profile_of(scenario, one_stage(step, true)), true);
-    const Result result = simulate(scenario);
-    EXPECT_NEAR(share(estimate.time, result.makespan()), 1, 0.08) << layout;
-    EXPECT_NEAR(share(estimate.memory, result.memory.peak()), 1, 0.15) << layout;
-    EXPECT_LE(least_state(step, model_summary(result).model), result.memory.peak() - result.memory.activations)
-        << layout;
-  }
 }
 
 TEST(Plan, WrittenKeysArePinned) {

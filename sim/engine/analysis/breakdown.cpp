@@ -25,6 +25,10 @@ std::vector<Busy> busy_by_start(const Job& job, const Timeline& timeline, int ra
   }
   for (const LaunchWait& wait : timeline.host_waits)
     if (wait.rank == rank) all.push_back({wait.start, wait.end});
+  for (Busy& each : all) {
+    each.start = timeline.period.in_whole(each.start);
+    each.end = timeline.period.in_whole(each.end);
+  }
   if (!std::ranges::is_sorted(all, {}, &Busy::start)) std::ranges::stable_sort(all, {}, &Busy::start);
   return all;
 }
@@ -65,13 +69,14 @@ Breakdown breakdown_on(const Job& job, const Timeline& timeline, int rank) {
 Totals totals_on(const Job& job, const Timeline& timeline, int rank) {
   Totals totals;
   for (const Run& run : runs_on(job, timeline, rank)) {
-    totals.kernels += job.graph->op(run.task).about().family == Family::view ? 0 : 1;
-    totals.flops += run.cost->work.total_mma_ops() + run.cost->work.total_vector_ops();
-    totals.hbm_bytes += run.cost->work.traffic();
+    totals.kernels += job.graph->op(run.task).about().family == Family::view ? 0 : run.times;
+    totals.flops +=
+        static_cast<double>(run.times) * (run.cost->work.total_mma_ops() + run.cost->work.total_vector_ops());
+    totals.hbm_bytes += run.cost->work.traffic().times(run.times);
     if (const Fused* fused = job.graph->op(run.task).fused.get()) {
-      totals.kernels_saved += std::ssize(fused->members) - 1;
-      totals.bytes_saved += fused->bytes_saved;
-      totals.loop_reorders += fused->reorders;
+      totals.kernels_saved += run.times * (std::ssize(fused->members) - 1);
+      totals.bytes_saved += fused->bytes_saved.times(run.times);
+      totals.loop_reorders += run.times * fused->reorders;
     }
   }
   return totals;

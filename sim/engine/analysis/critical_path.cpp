@@ -46,7 +46,7 @@ Blame blame(const Job& job, const Timeline& timeline, TaskId task, const Partici
 std::vector<PathStep> critical_path(const Job& job, const Timeline& timeline) {
   InstanceId instance = no_instance;
   for (const Run& run : runs_on(job, timeline, timeline.last_rank))
-    if (run.span->end == timeline.makespan) instance = run.span - timeline.spans.data();
+    if (timeline.period.in_whole(run.span->end) == timeline.makespan) instance = run.span - timeline.spans.data();
   std::vector<PathStep> path;
   while (instance != no_instance) {
     const TaskId task = task_of(*job.folding, instance, path.empty() ? 0 : path.back().task);

@@ -65,6 +65,10 @@ class MemoryProfiler {
     }
     put_in_order(claims_);
     put_in_order(releases_);
+    // Each micro-batch has inputs of its own, and so do those that were left out.
+    if (const MicroBatches& micro_batches = job_.graph->workload().micro_batches; micro_batches.left_out > 0)
+      memory.activations +=
+          memory.activations.scaled(static_cast<double>(micro_batches.left_out) / micro_batches.built);
     inputs_ = memory.activations;
     for_each_level([&](Time /*time*/, Bytes live) { memory.activations = std::max(memory.activations, live); });
     return memory;

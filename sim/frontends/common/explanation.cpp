@@ -6,6 +6,7 @@
 #include <cmath>
 #include "core/format.h"
 #include "engine/engine.h"
+#include "engine/steady_state.h"
 #include "schedule/policies/policies.h"
 #include "schedule/synchronise.h"
 
@@ -22,8 +23,8 @@ ComputeTime compute_time(const Outcome& outcome) {
   ComputeTime time;
   for (const Run& run : runs_on(outcome.job, outcome.timeline, outcome.timeline.last_rank)) {
     if (outcome.job.graph->op(run.task).about().role != Role::compute) continue;
-    time.alone += run.cost->duration;
-    time.as_run += run.span->end - run.span->start;
+    time.alone += run.cost->duration.times(run.times);
+    time.as_run += (run.span->end - run.span->start).times(run.times);
   }
   return time;
 }
@@ -52,7 +53,12 @@ std::string gain_without_streams(const Comparison& comparison) {
   const Result& multi = comparison.multi;
   if (multi.syncs.streams < 2 || (!multi.outcome.rewrites.backend && !multi.outcome.rewrites.fused_norms)) return "";
   const Problem problem(multi.outcome.job, {});
-  const Time serial = makespan_of(problem.job, synchronise(problem.job, serial_schedule(problem)));
+  Time serial;
+  try {
+    serial = makespan_of(problem.job, synchronise(problem.job, serial_schedule(problem)));
+  } catch (const NoSteadyState&) {
+    return "";  // a remark is not worth running every micro-batch
+  }
   if (serial >= comparison.single.makespan()) return "";
   return fmt::format(" The same kernels save {} on one stream, so the second stream itself buys {:.2f}x.",
                      about(comparison.single.makespan() - serial, comparison), share(serial, multi.makespan()));

@@ -86,12 +86,11 @@ void Assembler::interleave(std::span<MicroBatch> micro_batches, std::span<const 
   }
 }
 
-// The ranks of a tensor-parallel group each send a slice of what they all hold. In training, the send blocks
-// its stage under GPipe and plain 1F1B.
+// The ranks of a tensor-parallel group each send a slice of what they all hold.
 void Assembler::send(MicroBatch& micro_batch, const Submesh& to, const std::string& prefix) {
   const Build build = [&](BlockBuilder& block) {
     const TensorId rows = sum_carried(block, "send");
-    const bool blocks = block.trains() && block.parallel().vpp == 1 && block.parallel().pipeline <= Pipeline::gpipe;
+    const bool blocks = block.trains() && stops_for_sends(block.parallel());
     return block.add({.name = "send",
                       .kind = OpKind::send,
                       .inputs = {rows},

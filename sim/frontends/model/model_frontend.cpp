@@ -7,6 +7,7 @@
 #include "frontends/model/software_timing.h"
 #include "frontends/model/spec/read_model_step.h"
 #include "frontends/model/summary/model_summary.h"
+#include "frontends/model/training/shortened_step.h"
 #include "frontends/model/training/training.h"
 #include "frontends/model/training/training_variants.h"
 #include "frontends/model/transformer.h"
@@ -16,12 +17,12 @@ namespace streamsim {
 namespace {
 
 std::optional<Workload> model_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
-                                       const Rewrites& rewrites) {
+                                       const Rewrites& rewrites, const MicroBatches& micro_batches) {
   if (step.workload.phase == Phase::train) {
     if (rewrites.split_batch > 1 || rewrites.fused_norms || rewrites.across_layers ||
         (rewrites.paired_passes && !can_pair(step)))
       return {};
-    return training_workload(step, cluster, host, rewrites);
+    return training_workload(step, cluster, host, rewrites, micro_batches);
   }
   if (rewrites.need_training() || (rewrites.split_batch > 1 && !can_split(step, rewrites.split_batch))) return {};
   if (rewrites.across_layers && (rewrites.split_batch == 1 || step.workload.scope != Scope::layer)) return {};
@@ -57,7 +58,9 @@ std::optional<Job> ModelFrontend::job(const Setup& setup, const RunOptions& /*op
 }
 
 Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions& options) {
-  Result result = search_result(setup, model_space(setup, step), options);
+  const bool shortens = options.fold && !options.whole_timeline;
+  Result result = search_result(
+      setup, model_space(setup, step, shortens ? first_to_build(step, setup.schedule) : MicroBatches{}), options);
   const auto summary = std::make_shared<ModelSummary>(setup, step, result, options);
   if (summary->throughput && summary->throughput->mfu > 1)
     result.warnings.insert(result.warnings.begin(),
@@ -69,7 +72,7 @@ Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions
   return result;
 }
 
-SearchSpace model_space(const Setup& setup, const ModelStep& step) {
+SearchSpace model_space(const Setup& setup, const ModelStep& step, const MicroBatches& micro_batches) {
   if (step.serving)
     throw ScenarioError("workload.phase", "this command is for one step; use the phase prefill, decode or train");
   const WorkloadSpec& work = step.workload;
@@ -80,12 +83,15 @@ SearchSpace model_space(const Setup& setup, const ModelStep& step) {
                     .order = SearchSpace::Order::layered,
                     .fusion = step.software.fusion,
                     .allowed = allowed_by(setup.schedule, usual_rewrites(step)),
-                    .build = [&, timing](const Rewrites& rewrites) {
-                      return model_workload(step, setup.cluster, timing->host(), rewrites);
+                    .build = [&, timing, micro_batches](const Rewrites& rewrites) {
+                      return model_workload(step, setup.cluster, timing->host(), rewrites, micro_batches);
                     }};
   if (step.workload.phase == Phase::train) {
     space.order = SearchSpace::Order::fixed;
     space.variants = std::bind_front(training_variants, std::cref(step));
+    space.longer = [&, micro_batches](int period) {
+      return model_space(setup, step, next_to_build(step, micro_batches, period));
+    };
   } else if (step.workload.scope == Scope::layer) {
     space.variants = layer_variants;
   }

@@ -31,7 +31,7 @@ class ModelFrontend : public Frontend {
 
 Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions& options = {});
 
-// It refers to both arguments.
-SearchSpace model_space(const Setup& setup, const ModelStep& step);
+// It refers to the setup and the step.
+SearchSpace model_space(const Setup& setup, const ModelStep& step, const MicroBatches& micro_batches = {});
 
 }  // namespace streamsim

@@ -113,7 +113,7 @@ Trial polish(const Problem& problem, Trial best, const Refinement& settings) {
   const Score simulated = [&](const std::vector<TaskId>& order, const ListScheduler& plan) {
     Trial trial = try_schedule(problem.job, rewrites, Policy::search, plan.schedule(order), settings.memory_cap);
     const double penalty = trial.excess == Bytes{} ? 0 : scale * (1 + 100 * share(trial.excess, settings.memory_cap));
-    const double score = trial.outcome.timeline.makespan.real() + penalty + 0.01 * trial.syncs;
+    const double score = trial.outcome.timeline.makespan.real() + penalty + 0.01 * static_cast<double>(trial.syncs);
     if (trial.improves_on(best)) best = std::move(trial);
     return score;
   };

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include <numeric>
+#include "core/error.h"
 #include "core/parallel.h"
 #include "engine/analysis/breakdown.h"
 #include "engine/analysis/memory.h"
 #include "engine/engine.h"
+#include "engine/steady_state.h"
 #include "schedule/lower_bound.h"
 #include "schedule/policies/list_scheduler.h"
 #include "schedule/policies/policies.h"
@@ -28,6 +31,39 @@ Schedule frugal_on_one_stream(const Problem& problem) {
   Schedule schedule = serial_schedule(problem);
   schedule.order = frugal_order(problem.graph());
   return schedule;
+}
+
+// Returns run(problem), with more and more micro-batches until their timeline repeats.
+template <class Attempt>
+std::invoke_result_t<Attempt, const Problem&> until_steady(const Setup& setup, const SearchSpace& space,
+                                                           const Problem& problem, const Rewrites& rewrites,
+                                                           const Attempt& run) {
+  std::optional<SearchSpace> longer;
+  std::optional<Problem> rebuilt;
+  while (true) {
+    try {
+      return run(rebuilt ? *rebuilt : problem);
+    } catch (const NoSteadyState& unsettled) {
+      longer = (longer ? *longer : space).longer(unsettled.period);
+      rebuilt.reset();
+      std::optional<Job> job = make_job(setup, *longer, rewrites);
+      if (!job) throw ScenarioError("workload.batch", "with its rewrites, the step passes the limit on operators");
+      rebuilt.emplace(std::move(*job), setup.schedule.streams);
+    }
+  }
+}
+
+Trial try_policy(const Setup& setup, const SearchSpace& space, const Problem& problem, const Rewrites& rewrites,
+                 Policy policy) {
+  return until_steady(setup, space, problem, rewrites, [&](const Problem& built) {
+    return try_schedule(built.job, rewrites, policy, schedule_by(policy, built, false), setup.memory_cap());
+  });
+}
+
+Time bound_for(const Setup& setup, const Problem& written, const Outcome& outcome, bool within_pools) {
+  const std::vector<std::int64_t> times = times_run(outcome.job, outcome.timeline);
+  if (outcome.job.costs == written.job.costs) return lower_bound(written, within_pools, times);
+  return lower_bound(Problem(outcome.job, setup.schedule.streams), within_pools, times);
 }
 
 // The rewritings that apply the same kinds of rewrite. What one family tries does not depend on which others are
@@ -82,7 +118,11 @@ class Search {
   }
 
   std::vector<RewriteFamily> try_rewritings(Trial serial) const {
-    const std::vector<Variant> variants = space_.variants(spec_, space_.allowed, budget() / written_.size());
+    // The budget goes by the whole step, so that the choice does not depend on how much of it was built.
+    const std::vector<std::int64_t> times = times_run(serial.outcome.job, serial.outcome.timeline);
+    const std::int64_t tasks =
+        times.empty() ? serial.outcome.job.graph->size() : std::reduce(times.begin(), times.end());
+    const std::vector<Variant> variants = space_.variants(spec_, space_.allowed, budget() / tasks);
     std::vector<RewriteFamily> rewritings(variants.size());
     std::vector<std::vector<RewriteFamily>> on_other_backends(variants.size());
     if (!written_.has_pins) rewritings.front().board.enter(std::move(serial));
@@ -138,8 +178,7 @@ class Search {
     for (const Backend backend : backends_to_try(job, rewrites)) {
       rewrites.backend = backend;
       const Problem problem(repriced(job, cost_options(rewrites)), spec_.streams);
-      tried.emplace_back().board.enter(
-          try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
+      tried.emplace_back().board.enter(try_policy(setup_, space_, problem, rewrites, policy));
     }
     return tried;
   }
@@ -203,9 +242,7 @@ class Search {
   Time bound_of(const Outcome& outcome) {
     const auto known = std::ranges::find(bounds_, outcome.rewrites, &std::pair<Rewrites, Time>::first);
     if (known != bounds_.end()) return known->second;
-    const Time bound = outcome.job.costs == written_.job.costs ? lower_bound(written_, true)
-                                                               : lower_bound(Problem(outcome.job, spec_.streams), true);
-    return bounds_.emplace_back(outcome.rewrites, bound).second;
+    return bounds_.emplace_back(outcome.rewrites, bound_for(setup_, written_, outcome, true)).second;
   }
 
   bool is_layered() const { return space_.order != SearchSpace::Order::free; }
@@ -234,8 +271,7 @@ class Search {
     // Fused kernels need no second stream, whose events would only cost time.
     if ((rewrites.fused_norms || rewrites.fused_collectives) && rewrites.split_batch == 1 && !problem.has_pins)
       policies.push_back(Policy::serial);
-    for (const Policy policy : policies)
-      board.enter(try_schedule(problem.job, rewrites, policy, schedule_by(policy, problem, false), memory_cap_));
+    for (const Policy policy : policies) board.enter(try_policy(setup_, space_, problem, rewrites, policy));
     if (!variant.tries_transports || spec_.rewrites || (rewrites == Rewrites{} && !loses_sms(board.best().outcome)))
       return board;
     const Policy policy = board.best().outcome.policy;
@@ -243,7 +279,7 @@ class Search {
       Rewrites thinner = rewrites;
       thinner.comm_sms = sms;
       const Problem slower(repriced(problem.job, cost_options(thinner)), spec_.streams);
-      board.enter(try_schedule(slower.job, thinner, policy, schedule_by(policy, slower, false), memory_cap_));
+      board.enter(try_policy(setup_, space_, slower, thinner, policy));
     }
     return board;
   }
@@ -294,11 +330,16 @@ Trial try_own_policy(const Setup& setup, const Problem& problem, Bytes cap) {
                       schedule_by(spec.policy, problem, opens_streams(spec)), cap);
 }
 
-Choice without_search(const Setup& setup, const Problem& written, Trial serial) {
+Choice without_search(const Setup& setup, const SearchSpace& space, const Problem& written, Trial serial) {
   const ScheduleSpec& spec = setup.schedule;
   Leaderboard board;
-  board.enter(spec.policy == Policy::serial ? std::move(serial) : try_own_policy(setup, written, setup.memory_cap()));
-  return std::move(board).finish(lower_bound(written, !opens_streams(spec) && spec.policy != Policy::program));
+  const auto own = [&](const Problem& built) { return try_own_policy(setup, built, setup.memory_cap()); };
+  board.enter(spec.policy == Policy::serial
+                  ? std::move(serial)
+                  : until_steady(setup, space, written, spec.rewrites.value_or(Rewrites{}), own));
+  const Time bound =
+      bound_for(setup, written, board.best().outcome, !opens_streams(spec) && spec.policy != Policy::program);
+  return std::move(board).finish(bound);
 }
 
 }  // namespace
@@ -327,15 +368,17 @@ Choice choose_schedule(const Setup& setup, const SearchSpace& space, int jobs) {
   const ScheduleSpec& spec = setup.schedule;
   const Rewrites rewrites = spec.rewrites.value_or(Rewrites{});
   const Problem written(written_job(setup, space), spec.streams);
-  Trial serial = try_schedule(written.job, rewrites, Policy::serial, serial_schedule(written), setup.memory_cap());
+  Trial serial = try_policy(setup, space, written, rewrites, Policy::serial);
   Time serial_makespan = serial.outcome.timeline.makespan;
   if (rewrites != Rewrites{}) {
     const Problem plain(*make_job(setup, space, {}), spec.streams);
-    serial_makespan = makespan_of(plain.job, synchronise(plain.job, serial_schedule(plain)));
+    serial_makespan = until_steady(setup, space, plain, {}, [](const Problem& built) {
+      return makespan_of(built.job, synchronise(built.job, serial_schedule(built)));
+    });
   }
 
   Choice choice = spec.policy == Policy::search ? Search(setup, space, written, jobs).run(std::move(serial))
-                                                : without_search(setup, written, std::move(serial));
+                                                : without_search(setup, space, written, std::move(serial));
   choice.serial_makespan = serial_makespan;
   return choice;
 }

@@ -32,6 +32,8 @@ struct SearchSpace {
   // The rewritings to try, where the budget pays for about `trials` simulations. The first is the graph as written.
   std::function<std::vector<Variant>(const ScheduleSpec&, const std::vector<Rewrite>& allowed, std::int64_t trials)>
       variants = inference_variants;
+  // Where `build` leaves micro-batches out: the same space with more of them. `period` is NoSteadyState's.
+  std::function<SearchSpace(int period)> longer;
 };
 
 // What the schedule lets the search choose from, or `usual` where it does not say.

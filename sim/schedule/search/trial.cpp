@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "engine/analysis/memory.h"
+#include "engine/steady_state.h"
 #include "schedule/synchronise.h"
 #include "schedule/verify/verify.h"
 
@@ -13,7 +14,7 @@ namespace streamsim {
 Bytes excess_memory(const Outcome& outcome, Bytes cap) {
   double everything = outcome.job.graph->workload().workspace.real();
   for (const Allocation& allocation : outcome.job.graph->allocations()) everything += allocation.bytes.real();
-  if (everything <= cap.real()) return {};
+  if (everything <= cap.real() && outcome.timeline.period.more == 0) return {};
   return std::max(Bytes{}, fullest(memory_of_each(outcome.job, outcome.timeline, cap)).peak() - cap);
 }
 
@@ -34,7 +35,7 @@ Trial try_program(Outcome untimed, Bytes memory_cap) {
   trial.excess = excess_memory(trial.outcome, memory_cap);
   constexpr int barrier_weight = 3;  // it stops every stream, which is worse than a record and its wait
   for (const RankProgram& part : trial.outcome.program.parts) {
-    const SyncCounts counts = count_syncs(part);
+    const SyncCounts counts = count_syncs(part, trial.outcome.job, trial.outcome.timeline);
     trial.syncs += counts.records + counts.waits + barrier_weight * counts.barriers;
   }
   return trial;

@@ -16,7 +16,7 @@ struct Trial {
   Outcome outcome;
   Schedule schedule;
   Bytes excess;  // of memory, over the cap
-  int syncs = 0;
+  std::int64_t syncs = 0;
 
   bool fits() const { return excess == Bytes{}; }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/engine.h"
+#include "engine/steady_state.h"
 #include "frontends/ranges.h"
 #include "schedule/search/jobs.h"
 
@@ -43,9 +44,14 @@ Comparison compare(const Scenario& scenario, const RunOptions& options) {
 
   Comparison comparison{simulate(single, options), simulate(multi, options)};
   comparison.speedup_range = Range::around(comparison.speedup(), error_of_speedup(comparison.single, comparison.multi));
-  if (takes_rewrites)
-    comparison.break_even_slowdown =
-        break_even_slowdown(scenario, comparison.multi.outcome, comparison.single.makespan());
+  if (!takes_rewrites) return comparison;
+  const Time one_stream = comparison.single.makespan();
+  try {
+    comparison.break_even_slowdown = break_even_slowdown(scenario, comparison.multi.outcome, one_stream);
+  } catch (const NoSteadyState&) {
+    const Result whole = simulate(multi, {.jobs = options.jobs, .whole_timeline = true});
+    comparison.break_even_slowdown = break_even_slowdown(scenario, whole.outcome, one_stream);
+  }
   return comparison;
 }
 

@@ -34,7 +34,8 @@ ComparedSweep compare_sweep(const Document& document, const RunOptions& options,
   ComparedSweep sweep{sweep_axes(document)};
   sweep.points.resize(combination_count(sweep.axes));
   const Document base = document.without("sweep");
-  const RunOptions each{.fold = options.fold, .finds_largest_batch = describe != nullptr};
+  const RunOptions each{
+      .fold = options.fold, .whole_timeline = options.whole_timeline, .finds_largest_batch = describe != nullptr};
   const auto work = [&](std::size_t index) {
     try {
       sweep.points[index] = compare_point(base.with_values(combination(sweep.axes, index)), each, describe);

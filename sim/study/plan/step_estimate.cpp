@@ -3,93 +3,69 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <set>
 
+#include "engine/engine.h"
 #include "frontends/model/model_frontend.h"
 #include "frontends/model/parallel/layout.h"
 #include "frontends/model/spec/model_step.h"
 #include "frontends/model/training/data_parallel.h"
 #include "frontends/model/training/pipeline.h"
+#include "schedule/policies/policies.h"
+#include "schedule/search/jobs.h"
+#include "schedule/synchronise.h"
 
 namespace streamsim {
 namespace {
 
-void add(PartCost& sum, const PartCost& part, double times = 1) {
-  sum.micro_batch_s += times * part.micro_batch_s;
-  sum.step_s += times * part.step_s;
-  sum.state_bytes += times * part.state_bytes;
-  sum.activation_bytes += times * part.activation_bytes;
-  sum.own_gradient_bytes += times * part.own_gradient_bytes;
+// The search gets one rewriting, the likeliest, as a long step's does.
+Result few_layers(const Setup& setup, const ModelStep& step) {
+  SearchSpace space = model_space(setup, step);
+  space.variants = [all = space.variants](const ScheduleSpec& schedule, const std::vector<Rewrite>& allowed,
+                                          std::int64_t /*trials*/) { return all(schedule, allowed, 1); };
+  return search_result(setup, space, {});
 }
 
 // A second micro-batch tells what each costs from what the step costs once.
 PartCost measured(const Setup& setup, ModelStep step, std::vector<int> layers) {
   step.model.layers = std::move(layers);
   step.workload.batch = step.parallel.dp * step.workload.micro_batch.value_or(1);
-  const Result one = simulate_step(setup, step);
+  const Result one = few_layers(setup, step);
   step.workload.batch *= 2;
-  const double micro_batch_s = seconds(simulate_step(setup, step).makespan() - one.makespan());
+  const double micro_batch_s = seconds(few_layers(setup, step).makespan() - one.makespan());
   return {micro_batch_s, seconds(one.makespan()) - micro_batch_s, (one.memory.peak() - one.memory.activations).real(),
           one.memory.activations.real(), one.memory.optimizer.real() / optimizer_numbers(step)};
 }
 
-std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile, int chunks) {
+std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile) {
+  const int chunks = step.parallel.pp * step.parallel.vpp;
   const std::vector<int> bounds = stage_bounds(step, chunks);
   std::vector<PartCost> costs(chunks);
   for (int chunk = 0; chunk < chunks; ++chunk)
     for (int layer = bounds[chunk]; layer < bounds[chunk + 1]; ++layer)
-      add(costs[chunk], profile[step.model.layers[layer]]);
+      costs[chunk].add(profile[step.model.layers[layer]]);
   // The two ends have equal tables, but the arithmetic and the logits are the loss's.
   const PartCost& ends = profile.back();
-  add(costs.front(), {0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
-  add(costs.back(),
+  costs.front().add({0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
+  costs.back().add(
       {ends.micro_batch_s, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes, ends.own_gradient_bytes / 2});
   return costs;
 }
 
-double between_stages_s(const ParallelSpec& parallel, const Device& device, double bytes) {
-  if (parallel.pp == 1 || device.tiers.empty()) return 0;
-  const auto joins_stages = [&](const Tier& tier) { return tier.devices >= parallel.devices(); };
-  const Tier& tier = *std::find_if(device.tiers.begin(), device.tiers.end() - 1, joins_stages);
-  return bytes / tier.rate().per_second + seconds(tier.latency);
+// Once the pipeline is full, each further micro-batch adds no memory, and at least its share of the busiest stage's
+// time.
+int enough_to_fill(const ModelStep& step) {
+  const int all = micro_batch_count(step);
+  return step.parallel.pipeline == Pipeline::gpipe ? all : std::min(all, 2 * step.parallel.pp);
 }
 
-double hop_s(const ModelStep& step, const Device& device) {
-  const Bytes bytes = bytes_of(checked_product(step.workload.micro_batch.value_or(1), step.workload.tokens,
-                                               step.model.hidden * step.model.residual_streams),
-                               step.precision.base());
-  return between_stages_s(step.parallel, device, bytes.real() / (step.parallel.tp * step.parallel.cp));
-}
-
-struct PipelineStage {
-  double clock_s = 0;
-  double busy_s = 0;
-  double held_bytes = 0;
-  double peak_bytes = 0;
-  std::set<int> chunks;
-};
-
-// A backward pass takes twice the forward's time, and half of it is the weights' gradients.
-std::vector<PipelineStage> walk(const ModelStep& step, const std::vector<PartCost>& costs, int micro_batches,
-                                double hop) {
-  const PipelinePlan plan(step.parallel, micro_batches);
-  const Action::Kind last_use = plan.splits_backward() ? Action::weights : Action::backward;
-  std::vector<PipelineStage> stages(step.parallel.pp);
-  std::vector<double> ready_s(micro_batches);
-  for (const Action& action : plan.all_actions()) {
-    PipelineStage& stage = stages[plan.stage_of(action.chunk, action.micro_batch)];
-    const PartCost& cost = costs[action.chunk];
-    const double time = cost.micro_batch_s / 3 * (action.kind == Action::backward && last_use == action.kind ? 2 : 1);
-    if (action.kind != Action::weights) stage.clock_s = std::max(stage.clock_s, ready_s[action.micro_batch]);
-    stage.clock_s += time;
-    stage.busy_s += time;
-    if (action.kind != Action::weights) ready_s[action.micro_batch] = stage.clock_s + hop;
-    if (action.kind == Action::forward) stage.held_bytes += cost.activation_bytes;
-    if (action.kind == last_use) stage.held_bytes -= cost.activation_bytes;
-    stage.peak_bytes = std::max(stage.peak_bytes, stage.held_bytes);
-    if (action.micro_batch == 0 || action.micro_batch == micro_batches - 1) stage.chunks.insert(action.chunk);
-  }
-  return stages;
+// The time of its passes, and of the sends that it stops for.
+Time busiest_stage(const Problem& problem) {
+  const TaskGraph& graph = problem.graph();
+  std::vector<Time> busy(problem.job.folding->ranks().size());
+  for (TaskId task = 0; task < graph.size(); ++task)
+    if (graph.op(task).launch_order == LaunchOrder::holds && graph.call(task).pass != Pass::update)
+      busy[graph.placement(task).ranks().front()] += problem.durations[task];
+  return std::ranges::max(busy);
 }
 
 }  // namespace
@@ -124,34 +100,59 @@ Profile profile_of(Scenario scenario, const ModelStep& stage) {
     std::vector<int> layers = kinds;
     layers.insert(layers.end(), added, kind);
     PartCost& layer = profile.emplace_back();
-    add(layer, measured(scenario, stage, std::move(layers)), 1.0 / added);
-    add(layer, smallest, -1.0 / added);
-    add(ends, layer, -1);
+    layer.add(measured(scenario, stage, std::move(layers)), 1.0 / added);
+    layer.add(smallest, -1.0 / added);
+    ends.add(layer, -1);
   }
   profile.push_back(ends);
   return profile;
 }
 
-StepEstimate estimate_step(const ModelStep& step, const Device& device, const Profile& profile, bool replicas) {
-  // Once the pipeline is full, each further micro-batch adds the slowest stage's time and no memory.
+StepEstimate bound_step(const ModelStep& step, const Profile& profile, bool replicas) {
   const ParallelSpec& parallel = step.parallel;
-  const int all = micro_batch_count(step);
-  const int walked = parallel.pipeline == Pipeline::gpipe ? all : std::min(all, 2 * parallel.pp);
-  const std::vector<PartCost> costs = chunk_costs(step, profile, parallel.pp * parallel.vpp);
-  double first_s = 0;
-  double busiest_s = 0;
-  double bytes = 0;
-  for (const PipelineStage& stage : walk(step, costs, walked, hop_s(step, device))) {
-    PartCost own;
-    if (replicas)
-      for (const int chunk : stage.chunks) add(own, costs[chunk]);
-    if (parallel.pipeline == Pipeline::dualpipe)
-      own.step_s += between_stages_s(parallel, device, own.own_gradient_bytes);
-    first_s = std::max(first_s, stage.clock_s + std::max(0.0, own.step_s));
-    busiest_s = std::max(busiest_s, stage.busy_s);
-    bytes = std::max(bytes, stage.peak_bytes + own.state_bytes);
+  const bool is_dual = parallel.pipeline == Pipeline::dualpipe;
+  const PipelinePlan plan(parallel, enough_to_fill(step));
+  const std::vector<PartCost> chunks = chunk_costs(step, profile);
+  const std::vector<PartCost> stages = stage_costs(parallel, chunks);
+  // A stage's first micro-batch comes through the stages before it, and its last goes back through them unless the
+  // weights' gradients fill that time.
+  std::vector<double> waits_s{0};
+  for (int stage = 0; stage < parallel.pp; ++stage)
+    waits_s.push_back(waits_s.back() +
+                      chunks[stage].micro_batch_s * (plan.splits_backward() ? forward_share(step) : 1));
+  const int through_a_chunk = micro_batch_count(step) / (is_dual ? 2 : 1);
+  double time_s = 0;
+  for (int stage = 0; stage < parallel.pp; ++stage) {
+    const double once_s = replicas ? std::max(0.0, stages[stage].step_s) : 0;
+    const double wait_s = waits_s[is_dual ? std::min(stage, parallel.pp - 1 - stage) : stage];
+    time_s = std::max(time_s, stages[stage].micro_batch_s * through_a_chunk + std::max(wait_s, once_s));
   }
-  return {from_seconds(first_s + busiest_s * (all - walked) / walked), {checked_round(bytes)}};
+  double bytes = replicas ? stages.front().state_bytes : 0;
+  for (const Action& action : plan.actions_of(0)) {
+    if (action.kind != Action::forward) break;
+    bytes += chunks[action.chunk].activation_bytes;
+  }
+  return {from_seconds(time_s), {checked_round(bytes)}};
+}
+
+StepEstimate estimate_step(const ModelStep& step, const Setup& setup, const Profile& with_replicas) {
+  const std::vector<PartCost> chunks = chunk_costs(step, with_replicas);
+  const int built = enough_to_fill(step);
+  const Cluster cluster{setup.cluster.device, step.parallel.pp};
+  Job job = unpriced_job(coarse_step(step, cluster.device, chunks, built), cluster);
+  // The profile's times already hold the contention, the host and the scenario's overrides.
+  job.timing = std::make_shared<const TimingModel>(cluster.device, TimingSpec{setup.timing.estimator, Contention::none},
+                                                   SoftwareTiming{.collective_speed = step.software.collective_speed});
+  job.rules = job.timing->rules(setup.schedule.sync_overhead);
+  const Problem problem(repriced(std::move(job), {}), {});
+  const Timeline timeline = execute(problem.job, synchronise(problem.job, schedule_by(Policy::roles, problem, false)));
+
+  const std::vector<PartCost> stages = stage_costs(step.parallel, chunks);
+  StepEstimate estimate{timeline.makespan};
+  for (const MemoryUse& memory : memory_of_each(problem.job, timeline, {}))
+    estimate.memory = std::max(estimate.memory, memory.peak() + Bytes{checked_round(stages[memory.rank].state_bytes)});
+  estimate.time += busiest_stage(problem).scaled(static_cast<double>(micro_batch_count(step) - built) / built);
+  return estimate;
 }
 
 }  // namespace streamsim

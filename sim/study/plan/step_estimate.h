@@ -6,17 +6,9 @@
 #include <vector>
 
 #include "scenario/scenario.h"
+#include "study/plan/coarse_step.h"
 
 namespace streamsim {
-
-// Of one layer, or of the embedding and the loss together.
-struct PartCost {
-  double micro_batch_s = 0;  // forward and backward
-  double step_s = 0;         // paid once: the optimiser, and gradients whose exchange is not hidden
-  double state_bytes = 0;
-  double activation_bytes = 0;    // for each micro-batch in flight
-  double own_gradient_bytes = 0;  // those that the rank updates, which DualPipe sums with its mirror
-};
 
 // One entry for each kind of layer, in the order of Layer, and then the ends.
 using Profile = std::vector<PartCost>;
@@ -30,7 +22,16 @@ struct StepEstimate {
 ModelStep one_stage(ModelStep step, bool replicas);
 Profile profile_of(Scenario scenario, const ModelStep& stage);
 
-// A profile that was taken without replicas leaves out what they cost, and the estimate is then optimistic.
-StepEstimate estimate_step(const ModelStep& step, const Device& device, const Profile& profile, bool replicas);
+// How far an estimate or a bound may lie above the full simulation. The tests hold them to these.
+constexpr double time_margin = 1.08;
+constexpr double memory_margin = 1.08;
+
+// What no schedule avoids: a stage's own passes and its wait for the first, and the first stage's activations before
+// any comes back. It spares most layouts the engine. Without `replicas` it leaves out their cost, the weights and their
+// state.
+StepEstimate bound_step(const ModelStep& step, const Profile& profile, bool replicas);
+
+// Runs the coarse step on the engine.
+StepEstimate estimate_step(const ModelStep& step, const Setup& setup, const Profile& with_replicas);
 
 }  // namespace streamsim

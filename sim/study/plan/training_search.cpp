@@ -5,13 +5,10 @@
 #include <algorithm>
 
 #include "frontends/model/parallel/layout.h"
+#include "frontends/model/training/shortened_step.h"
 
 namespace streamsim {
 namespace {
-
-// How far an estimate may pass a limit and still be given a full simulation.
-constexpr double time_margin = 1.08;
-constexpr double memory_margin = 1.03;
 
 std::vector<std::int64_t> key_of(std::size_t start, const ModelStep& stage) {
   const ParallelSpec& parallel = stage.parallel;
@@ -34,6 +31,7 @@ struct TrainingSearch::Entry {
   std::string error;      // why it cannot run
   bool is_refined = false;
   bool is_confirmed = false;
+  std::optional<Time> feasible_in;  // by the full simulation
 
   ModelStep step() const { return variant.applied_to(layout->step()); }
   Combination settings() const { return joined(layout->settings, variant.settings(layout->step())); }
@@ -44,14 +42,23 @@ struct TrainingSearch::Entry {
     return may_fit() && (!limit || seconds(estimate.time) <= time_margin * seconds(*limit));
   }
 
+  bool likely_fits() const { return error.empty() && estimate.memory <= capacity(); }
+  // What the time of a full simulation follows.
+  std::int64_t layer_passes() const {
+    const ModelStep whole = step();
+    return std::ssize(whole.model.layers) *
+           (micro_batch_count(whole) - first_to_build(whole, layout->scenario.schedule).left_out);
+  }
   // Lower is better. What cannot fit goes by its memory.
   auto sort_key() const {
-    return std::tuple(!error.empty(), !may_fit(), may_fit() ? estimate.time.count : estimate.memory.count);
+    return std::tuple(!error.empty(), !may_fit(), !likely_fits(),
+                      may_fit() ? estimate.time.count : estimate.memory.count);
   }
+  static Time time_of(const Entry* entry) { return entry->estimate.time; }
   static auto sort_key_of(const Entry* entry) { return entry->sort_key(); }
 };
 
-void TrainingSearch::estimate(std::span<Entry*> entries, bool replicas) {
+void TrainingSearch::estimate(std::span<Entry*> entries, bool replicas, std::optional<Time> limit) {
   std::vector<std::pair<const Entry*, Expected<Profile>*>> missing;
   std::vector<const Expected<Profile>*> profiles;
   for (const Entry* entry : entries) {
@@ -69,31 +76,58 @@ void TrainingSearch::estimate(std::span<Entry*> entries, bool replicas) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     Entry& entry = *entries[i];
     const auto& [profile, error] = *profiles[i];
-    entry.is_refined = replicas;
     if (error) {
       entry.error = error->cause;
       continue;
     }
     const ModelStep step = entry.step();
-    entry.estimate = estimate_step(step, entry.layout->scenario.cluster.device, profile, replicas);
+    entry.estimate = bound_step(step, profile, replicas);
     if (!replicas) entry.estimate.memory += least_state(step, entry.layout->facts);
+    if (!replicas || !entry.may_fit() || (limit && entry.estimate.time > *limit)) continue;
+    entry.estimate = estimate_step(step, entry.layout->scenario, profile);
+    entry.is_refined = true;
   }
 }
 
-// Rough estimates are optimistic, so refining stops at the first that is slower than `leaders` refined ones.
-void TrainingSearch::refine(std::vector<Entry*> rough, std::size_t leaders, std::optional<Time> limit) {
+// Goes by the bounds, and stops at the first that is behind `leaders` estimates.
+void TrainingSearch::refine(std::vector<Entry*> bounded, std::size_t leaders, std::optional<Time> limit) {
   constexpr std::size_t at_once = 32;
-  std::erase_if(rough, [&](const Entry* entry) { return !entry->may_hold(limit); });
-  std::ranges::stable_sort(rough, {}, Entry::sort_key_of);
+  std::erase_if(bounded, [&](const Entry* entry) { return entry->is_refined || !entry->may_hold(limit); });
+  std::ranges::stable_sort(bounded, {}, Entry::time_of);
   std::vector<Time> refined;
-  for (std::size_t next = 0; next < rough.size(); next += at_once) {
-    if (refined.size() >= leaders && rough[next]->estimate.time > refined[leaders - 1]) break;
-    const std::span batch = std::span(rough).subspan(next, std::min(at_once, rough.size() - next));
-    estimate(batch, true);
+  for (std::size_t next = 0; next < bounded.size(); next += at_once) {
+    if (refined.size() >= leaders && bounded[next]->estimate.time > refined[leaders - 1]) break;
+    const std::span batch = std::span(bounded).subspan(next, std::min(at_once, bounded.size() - next));
+    const std::optional<Time> allowed = limit ? std::optional(limit->scaled(time_margin)) : std::nullopt;
+    estimate(batch, true, refined.size() >= leaders ? refined[leaders - 1] : allowed);
     for (const Entry* entry : batch)
-      if (entry->may_fit()) refined.push_back(entry->estimate.time);
+      if (entry->is_refined && entry->likely_fits()) refined.push_back(entry->estimate.time);
     std::ranges::sort(refined);
   }
+}
+
+// A step that never repeats is simulated whole, which takes seconds for the largest.
+std::size_t TrainingSearch::affordable(const std::vector<Entry*>& entries, std::size_t leaders) {
+  constexpr std::int64_t budget = 96'000;  // passes of a micro-batch through a layer
+  constexpr std::size_t fewest = 2;
+  const Entry* first = nullptr;
+  for (const Entry* entry : entries)
+    if (entry->is_refined && (!first || entry->sort_key() < first->sort_key())) first = entry;
+  if (!first) return leaders;
+  const ModelStep step = first->step();
+  const auto count = static_cast<std::size_t>(budget / std::ssize(step.model.layers) / micro_batch_count(step));
+  return std::min(leaders, std::max(fewest, count));
+}
+
+bool TrainingSearch::simulate(const std::vector<Entry*>& entries) {
+  std::vector<Combination> batch(entries.size());
+  std::ranges::transform(entries, batch.begin(), &Entry::settings);
+  const std::vector<Option> options = evaluator_.confirm(batch);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    entries[i]->is_confirmed = true;
+    if (options[i].rejection == RejectReason::none) entries[i]->feasible_in = options[i].performance->times[step_time];
+  }
+  return std::ranges::count(options, RejectReason::none, &Option::rejection) > 0;
 }
 
 // Near neighbours of one layout would crowd out the others, so a round takes only a few of each.
@@ -104,13 +138,35 @@ void TrainingSearch::confirm(std::vector<Entry*> entries, std::size_t leaders, s
   std::ranges::stable_sort(entries, {}, Entry::sort_key_of);
   for (int round = 0; round < rounds; ++round) {
     std::map<const LoadedLayout*, int> taken;
-    std::vector<Combination> batch;
-    for (Entry* entry : entries) {
-      if (batch.size() == leaders || entry->is_confirmed || taken[entry->layout]++ >= places) continue;
-      entry->is_confirmed = true;
-      batch.push_back(entry->settings());
-    }
-    if (std::ranges::count(evaluator_.confirm(batch), RejectReason::none, &Option::rejection) > 0) return;
+    std::vector<Entry*> batch;
+    for (Entry* entry : entries)
+      if (batch.size() < leaders && !entry->is_confirmed && taken[entry->layout]++ < places) batch.push_back(entry);
+    if (simulate(batch)) return;
+  }
+}
+
+// Simulates whatever could still beat the winner, given the margins, for as long as a budget of work lasts. A step too
+// large for that gets only the likeliest.
+void TrainingSearch::challenge(const std::vector<Entry*>& entries) {
+  constexpr std::int64_t least_cost = 16;
+  constexpr std::int64_t many = 8;
+  constexpr std::size_t at_once = 2;
+  for (std::int64_t budget = 2048; budget > 0;) {
+    const Entry* winner = nullptr;
+    for (const Entry* entry : entries)
+      if (entry->feasible_in && (!winner || entry->feasible_in < winner->feasible_in)) winner = entry;
+    if (!winner) return;
+    if (winner->layer_passes() * many <= budget) refine(entries, entries.size(), winner->feasible_in);
+    std::vector<Entry*> rivals = entries;
+    std::erase_if(rivals, [&](const Entry* entry) {
+      return entry->is_confirmed || !entry->is_refined || !entry->may_hold(winner->feasible_in) ||
+             (entry->layer_passes() > budget && entry->estimate.time >= winner->feasible_in);
+    });
+    if (rivals.empty()) return;
+    std::ranges::stable_sort(rivals, {}, Entry::time_of);
+    rivals.resize(std::min(rivals.size(), at_once));
+    for (const Entry* entry : rivals) budget -= std::max(least_cost, entry->layer_passes());
+    simulate(rivals);
   }
 }
 
@@ -126,7 +182,7 @@ void TrainingSearch::explain(const std::vector<Entry>& entries, std::optional<Ti
     const std::string time = fmt::format("a step would take {} {}", about, to_text(best.estimate.time));
     if (!best.error.empty())
       evaluator_.reject(best.layout->settings, RejectReason::impossible, best.error);
-    else if (!best.may_fit())
+    else if (!best.likely_fits())
       evaluator_.reject(best.settings(), RejectReason::memory,
                         fmt::format("would need {} {} of a device's {}", about, to_text(best.estimate.memory),
                                     to_text(best.capacity())));
@@ -154,11 +210,14 @@ void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t l
   std::vector<Entry*> open;
   for (Entry& entry : entries)
     if (entry.may_fit()) open.push_back(&entry);
-  estimate(open, false);
+  estimate(open, false, {});
   const PlanSpec& spec = evaluator_.spec();
   const std::optional<Time> limit = spec.limits.empty() ? std::nullopt : std::optional(spec.limits[0].most);
+  const bool has_rival = evaluator_.best().has_value();
   refine(open, leaders + leaders / 2, limit);
-  confirm(open, leaders, limit);
+  const std::size_t afforded = affordable(open, leaders);
+  confirm(open, afforded, limit);
+  if (!has_rival && afforded == leaders) challenge(open);
 
   // On the largest clusters the most promising is simulated anyway, so that the plan can say how near it comes.
   const auto is_simulated = [&] { return std::ranges::any_of(entries, &Entry::is_confirmed); };
@@ -167,7 +226,7 @@ void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t l
     refine(open, 1, {});
     confirm(open, 1, {});
     Entry& nearest = **std::ranges::min_element(open, {}, Entry::sort_key_of);
-    if (!is_simulated()) evaluator_.confirm({nearest.settings()});
+    if (!is_simulated()) simulate({&nearest});
     nearest.is_confirmed = true;
   }
   explain(entries, limit);

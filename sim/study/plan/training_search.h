@@ -18,8 +18,8 @@ struct LoadedLayout {
   const ModelStep& step() const { return model_step(scenario); }
 };
 
-// Narrows the ways to run some layouts down to a few, in filters of rising cost: a bound on memory, an estimate without
-// replicas, an estimate with them, and the full simulation.
+// Narrows the ways to run some layouts down to a few, in filters of rising cost: a bound on the state, bounds
+// from a profile without replicas, the coarse step on the engine, and the full simulation.
 class TrainingSearch {
  public:
   explicit TrainingSearch(Evaluator& evaluator) : evaluator_(evaluator) {}
@@ -29,9 +29,13 @@ class TrainingSearch {
  private:
   struct Entry;
 
-  void estimate(std::span<Entry*> entries, bool replicas);
-  void refine(std::vector<Entry*> rough, std::size_t leaders, std::optional<Time> limit);
+  // Bounds each. With `replicas`, it then runs the coarse step of those that may fit and whose bound is within `limit`.
+  void estimate(std::span<Entry*> entries, bool replicas, std::optional<Time> limit);
+  static std::size_t affordable(const std::vector<Entry*>& entries, std::size_t leaders);
+  void refine(std::vector<Entry*> bounded, std::size_t leaders, std::optional<Time> limit);
   void confirm(std::vector<Entry*> entries, std::size_t leaders, std::optional<Time> limit);
+  void challenge(const std::vector<Entry*>& entries);
+  bool simulate(const std::vector<Entry*>& entries);  // in full; whether any is feasible
   void explain(const std::vector<Entry>& entries, std::optional<Time> limit);
 
   Evaluator& evaluator_;

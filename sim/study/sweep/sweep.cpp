@@ -77,6 +77,7 @@ Sweep run_sweep(const Document& document, const SweepOptions& options) {
   const int spare_threads = options.jobs / static_cast<int>(std::max<std::size_t>(1, missing.size()));
   const RunOptions each{.jobs = std::max(1, spare_threads),
                         .fold = options.fold,
+                        .whole_timeline = options.whole_timeline,
                         .finds_largest_batch = options.describe != nullptr};  // no column has it
   const auto work = [&](std::size_t i) { return run_point(base, sweep.axes, missing[i], each, options.describe); };
   std::size_t done = 0;

@@ -33,6 +33,7 @@ struct Sweep {
 struct SweepOptions {
   int jobs = 1;
   bool fold = true;
+  bool whole_timeline = false;
   Describe describe;
   std::vector<SweepPoint> saved;                    // by an earlier run, and not run again; rank 0's list counts
   std::function<void(const SweepPoint&)> on_point;  // as each new one ends, one call at a time

@@ -153,7 +153,6 @@ void check_stages(const ModelStep& step) {
 }
 
 void check_training(const ModelStep& step) {
-  constexpr int tasks_in_a_layer = 40;
   const ParallelSpec& parallel = step.parallel;
   const std::int64_t batch = step.workload.batch;
   for (const auto& [key, ranks] : {std::pair{"mlp_tp", parallel.mlp_tp}, {"lm_head_tp", parallel.lm_head_tp}})
@@ -176,10 +175,6 @@ void check_training(const ModelStep& step) {
                                     : parallel.vpp > 1 ? ", times pp when chunks are interleaved"
                                                        : "",
                                     std::max(least, ceil_div(batch, multiple) * multiple)));
-  if (batch / round * std::ssize(step.model.layers) > limits::tasks / tasks_in_a_layer)
-    throw ScenarioError("workload.batch",
-                        fmt::format("{} micro-batches for each replica pass the limit of {} operators in a step",
-                                    batch / round, limits::tasks));
 }
 
 }  // namespace

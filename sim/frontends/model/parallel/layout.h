@@ -17,6 +17,11 @@ std::vector<int> stage_bounds(const ModelStep& step, int chunks);
 
 int micro_batch_count(const ModelStep& step);  // of a replica in a training step
 
+// As in Megatron-LM, a training stage waits for its sends under GPipe and 1F1B, unless its chunks are interleaved.
+inline bool stops_for_sends(const ParallelSpec& parallel) {
+  return parallel.vpp == 1 && parallel.pipeline <= Pipeline::gpipe;
+}
+
 // Whether some collective joins data-parallel replicas, which must then step together.
 bool joins_replicas(const ModelStep& step);
 

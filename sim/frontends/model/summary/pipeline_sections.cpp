@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <optional>
 #include <span>
@@ -45,15 +44,22 @@ Sample sample_of(const Operator& op, const Call& call) {
 // What a simulated rank runs at evenly spaced instants.
 Samples sample(const Outcome& outcome, int rank) {
   const TaskGraph& graph = *outcome.job.graph;
-  const double scale = samples / outcome.timeline.makespan.real();
-  const auto samples_before = [&](Time time) {
-    return std::min(samples, static_cast<std::size_t>(std::lround(time.real() * scale)));
-  };
+  const Period& period = outcome.timeline.period;
+  // An instant of the whole step that was not simulated looks as one in the period does.
+  std::vector<std::pair<Time, std::size_t>> instants;
+  for (std::size_t at = 0; at < samples; ++at) {
+    const Time time = outcome.timeline.makespan.scaled((static_cast<double>(at) + 0.5) / samples);
+    const std::int64_t repeats = period.more == 0 ? 0 : (time - period.start).count / period.length.count;
+    instants.emplace_back(time - period.length.times(std::clamp<std::int64_t>(repeats, 0, period.more)), at);
+  }
+  std::ranges::sort(instants);
   Samples row(samples);
-  for (const Run& run : runs_on(outcome.job, outcome.timeline, rank))
-    for (std::size_t at = samples_before(run.span->start); at < samples_before(run.span->end); ++at)
-      if (!row[at].activity || row[at].activity == Page::Activity::transfer)
-        row[at] = sample_of(graph.op(run.task), graph.call(run.task));
+  for (const Run& run : runs_on(outcome.job, outcome.timeline, rank)) {
+    auto instant = std::ranges::lower_bound(instants, std::pair(run.span->start, std::size_t{0}));
+    for (; instant != instants.end() && instant->first < run.span->end; ++instant)
+      if (Sample& seen = row[instant->second]; !seen.activity || seen.activity == Page::Activity::transfer)
+        seen = sample_of(graph.op(run.task), graph.call(run.task));
+  }
   return row;
 }
 

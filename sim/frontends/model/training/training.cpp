@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/limits.h"
 #include "frontends/model/assembler.h"
 #include "frontends/model/caveats.h"
 #include "frontends/model/layers/residual.h"
@@ -256,9 +257,17 @@ bool can_pair(const ModelStep& step) {
 }
 
 Workload training_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
-                           const Rewrites& rewrites) {
+                           const Rewrites& rewrites, const MicroBatches& micro_batches) {
+  constexpr int tasks_in_a_layer = 40;
   check_layout(step, cluster.device);
-  Workload workload = Trainer(step, cluster.device, host, rewrites).build();
+  ModelStep built = step;
+  built.workload.batch -= step.workload.batch / micro_batch_count(step) * micro_batches.left_out;
+  if (micro_batch_count(built) * std::ssize(step.model.layers) > limits::tasks / tasks_in_a_layer)
+    throw ScenarioError("workload.batch",
+                        fmt::format("{} micro-batches for each replica pass the limit of {} operators in a step",
+                                    micro_batch_count(step), limits::tasks));
+  Workload workload = Trainer(built, cluster.device, host, rewrites).build();
+  workload.micro_batches = micro_batches;
   workload.workspace = workspace_of(workload);
   workload.warnings = caveats_of(step);
   return workload;

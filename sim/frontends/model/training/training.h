@@ -13,6 +13,6 @@ bool can_pair(const ModelStep& step);
 
 // One optimiser step, under the rewrites that bear on training. Throws ScenarioError for an impossible layout.
 Workload training_workload(const ModelStep& step, const Cluster& cluster, const HostModel& host,
-                           const Rewrites& rewrites);
+                           const Rewrites& rewrites, const MicroBatches& micro_batches = {});
 
 }  // namespace streamsim

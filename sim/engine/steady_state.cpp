@@ -1,0 +1,198 @@
+#include "engine/steady_state.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "engine/launches.h"
+
+namespace streamsim {
+namespace {
+
+std::int64_t times_of(const Job& job, const Timeline& timeline, TaskId task) {
+  return timeline.period.times(timeline.spans[job.folding->instance(task, 0)].start);
+}
+
+// Calls visit(step, task) for each step. A record goes with the task before it, and a wait with the one after.
+void for_each_step(const RankProgram& part, const auto& visit) {
+  auto next = part.steps.begin();
+  for (auto run = next; run != part.steps.end(); ++run) {
+    if (run->kind != Step::run) continue;
+    for (; next != part.steps.end() && (next <= run || next->kind == Step::record); ++next) visit(*next, run->target);
+  }
+}
+
+class PeriodFinder {
+ public:
+  PeriodFinder(const Job& job, const Program& program, const Timeline& timeline)
+      : job_(job),
+        graph_(*job.graph),
+        program_(program),
+        timeline_(timeline),
+        micro_batches_(graph_.workload().micro_batches),
+        last_host_wait_(job.folding->ranks().size()) {
+    for (int rank = 0; rank < std::ssize(job.folding->ranks()); ++rank) {
+      const std::size_t first = streams_.size();
+      streams_.resize(first + program.streams.size());
+      for (const Step& step : program.parts[job.folding->ranks()[rank].part].steps)
+        if (step.kind == Step::run) streams_[first + step.stream].push_back({step.target, &span_of(step.target, rank)});
+    }
+    for (const LaunchWait& wait : timeline.host_waits)
+      last_host_wait_[wait.rank] = std::max(last_host_wait_[wait.rank], wait.end);
+  }
+
+  // Later stretches come first, as the pipeline has had longer to settle.
+  Period find() const {
+    constexpr std::size_t most_stretches_weighed = 16;
+    constexpr int longest_period = 128;
+    int seen = 1;
+    std::size_t weighed = 0;
+    for (const std::vector<Time>& marks : landmarks()) {
+      for (auto last = std::ssize(marks) - 1; 2 * last >= std::ssize(marks) && weighed < most_stretches_weighed;
+           --last) {
+        for (auto first = last - 1; first >= 0 && last - first <= longest_period; --first) {
+          Period period{marks[first], marks[last] - marks[first]};
+          if (period.length <= Time{} || !streams_repeat(period)) continue;
+          ++weighed;
+          const std::optional<int> count = micro_batches_in(period);
+          if (!count || !hosts_keep_pace(period)) continue;
+          if (micro_batches_.left_out % *count == 0) {
+            period.more = micro_batches_.left_out / *count;
+            return period;
+          }
+          seen = seen == 1 ? *count : std::min(seen, *count);
+        }
+      }
+    }
+    throw NoSteadyState(seen);
+  }
+
+ private:
+  struct Ran {
+    TaskId task;
+    const Span* span;
+
+    Time start() const { return span->start; }
+    Time end() const { return span->end; }
+  };
+  using Stream = std::vector<Ran>;
+
+  const Span& span_of(TaskId task, int rank) const {
+    return timeline_.spans[job_.folding->instance(task, job_.participant_index(task, rank))];
+  }
+
+  // When each micro-batch starts forward through the first rank's last layer, and through its first block.
+  std::vector<std::vector<Time>> landmarks() const {
+    std::map<int, std::map<int, Time>> starts;  // by layer and micro-batch
+    for (const TaskId task : job_.folding->tasks_of(job_.folding->ranks().front().part))
+      if (const Call& call = graph_.call(task);
+          call.pass == Pass::forward && graph_.op(task).about().role == Role::compute)
+        starts[call.repeat].try_emplace(call.part, span_of(task, 0).start);
+    std::vector<std::vector<Time>> marks;
+    if (starts.empty()) return marks;
+    for (const auto* of_layer : {&starts.rbegin()->second, &starts.begin()->second}) {
+      marks.emplace_back();
+      for (const auto& [micro_batch, start] : *of_layer) marks.back().push_back(start);
+    }
+    return marks;
+  }
+
+  static Stream::const_iterator first_from(const Stream& stream, Time time) {
+    return std::ranges::lower_bound(stream, time, {}, &Ran::start);
+  }
+
+  bool is_shifted(const Ran& early, const Ran& late, Time by) const {
+    return late.span->ready == early.span->ready + by && late.start() == early.start() + by &&
+           late.end() == early.end() + by && graph_[late.task].op == graph_[early.task].op &&
+           graph_.call(late.task).repeat == graph_.call(early.task).repeat;
+  }
+
+  // A stream's state is what it runs, what it waits to run, and what ended too lately for the others to have seen.
+  bool streams_repeat(const Period& period) const {
+    return std::ranges::all_of(streams_, [&](const Stream& stream) {
+      const auto next = first_from(stream, period.start);
+      const auto later = first_from(stream, period.start + period.length);
+      const auto recent = std::ranges::lower_bound(stream, period.start - job_.rules.sync_overhead, {}, &Ran::end);
+      if (next == later) return recent == next;
+      if (later == stream.end()) return false;
+      for (auto ran = recent == stream.begin() ? recent : recent - 1; ran <= next; ++ran)
+        if (!is_shifted(*ran, *(ran + (later - next)), period.length)) return false;
+      return true;
+    });
+  }
+
+  // Empty unless the stretch has the same share of every operator of the passes. One of forward passes alone does not.
+  // Nor may it reach the last backward pass, in which the gradients are reduced.
+  std::optional<int> micro_batches_in(const Period& period) const {
+    struct Count {
+      std::int64_t inside = 0;
+      std::int64_t all = 0;
+    };
+    std::vector<Count> counts(graph_.operators().size());
+    for (const Stream& stream : streams_) {
+      for (const Ran& ran : stream) {
+        const Call& call = graph_.call(ran.task);
+        if (call.pass == Pass::update) continue;
+        if (call.pass == Pass::backward && call.part == micro_batches_.built - 1 &&
+            ran.start() < period.start + period.length)
+          return {};
+        Count& count = counts[graph_[ran.task].op];
+        ++count.all;
+        count.inside += period.holds(ran.start()) ? 1 : 0;
+      }
+    }
+    std::erase_if(counts, [](const Count& count) { return count.all == 0; });
+    const std::int64_t held = counts.front().inside * micro_batches_.built / counts.front().all;
+    const auto has_its_share = [&](const Count& count) {
+      return count.inside * micro_batches_.built == held * count.all;
+    };
+    if (held == 0 || held % micro_batches_.round != 0 || !std::ranges::all_of(counts, has_its_share)) return {};
+    return static_cast<int>(held);
+  }
+
+  // A host never waits, so it has a period of its own. It must set the pace, or else be ahead for good.
+  bool hosts_keep_pace(const Period& period) const {
+    for (int rank = 0; job_.rules.has_host && rank < std::ssize(last_host_wait_); ++rank) {
+      Time own;
+      for_each_step(program_.parts[job_.folding->ranks()[rank].part], [&](const Step& step, TaskId task) {
+        if (period.holds(span_of(task, rank).start)) own += host_cost(job_, step);
+      });
+      if (own > period.length || (own < period.length && last_host_wait_[rank] >= period.start)) return false;
+    }
+    return true;
+  }
+
+  const Job& job_;
+  const TaskGraph& graph_;
+  const Program& program_;
+  const Timeline& timeline_;
+  MicroBatches micro_batches_;
+  std::vector<Stream> streams_;       // of all simulated ranks
+  std::vector<Time> last_host_wait_;  // by simulated rank
+};
+
+}  // namespace
+
+void extend_steady_state(const Job& job, const Program& program, Timeline& timeline) {
+  if (job.graph->workload().micro_batches.left_out == 0) return;
+  timeline.period = PeriodFinder(job, program, timeline).find();
+  timeline.makespan = timeline.period.in_whole(timeline.makespan);
+}
+
+std::vector<std::int64_t> times_run(const Job& job, const Timeline& timeline) {
+  std::vector<std::int64_t> times(timeline.period.more == 0 ? 0 : job.graph->size());
+  for (TaskId task = 0; task < times.size(); ++task) times[task] = times_of(job, timeline, task);
+  return times;
+}
+
+SyncCounts count_syncs(const RankProgram& part, const Job& job, const Timeline& timeline) {
+  SyncCounts counts = count_syncs(part);
+  if (timeline.period.more == 0) return counts;
+  for_each_step(part, [&](const Step& step, TaskId task) {
+    if (step.kind == Step::record) counts.records += times_of(job, timeline, task) - 1;
+    if (step.kind == Step::wait) counts.waits += times_of(job, timeline, task) - 1;
+  });
+  return counts;
+}
+
+}  // namespace streamsim
