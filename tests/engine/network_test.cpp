@@ -107,11 +107,11 @@ Settings crowded_step(unsigned seed) {
       any_of({"pp: 4, dp: 2", "pp: 2, vpp: 2, dp: 3", "pp: 2, cp: 3, dp: 2", "pp: 4, tp: 2, dp: 2",
               "pp: 2, cp: 2, tp: 2, dp: 2", "pp: 4, dp: 2, pipeline: zero_bubble"});
   Settings settings{"model={extends: qwen3-0.6b, layers: 4}", "workload={phase: train, batch: 12, tokens: 768}",
-                    "schedule={policy: roles}"};
+                    "schedule={rewrites: {prefetch: true, gradient_buckets: 1 MiB}}"};
   settings.push_back(
-      fmt::format("parallel={{{}, order: [{}], sharding: {}}}", degrees, join(order), any_of({"zero1", "fsdp"})));
+      fmt::format("parallel={{{}, order: [{}], sharding: {}}}", degrees, join(order), any_of({"zero2", "fsdp"})));
   settings.push_back("schedule.policy=" + any_of({"serial", "roles", "roles"}));
-  settings.push_back("cluster.devices_per_node=" + any_of({"2", "3", "4"}));
+  settings.push_back("cluster.devices_per_node=" + any_of({"1", "2", "3"}));
   settings.push_back("cluster.network.oversubscription=" + any_of({"8", "64"}));
   if (random() % 2 == 0)
     settings.push_back(fmt::format("cluster.stragglers=[{{rank: {}, slowdown: 2}}]", random() % 8));
@@ -131,7 +131,7 @@ TEST(Network, FoldingIsExactWhereReceiversAreCrowded) {
     const bool folds = std::ssize(folded.job.folding->ranks()) < scenario.cluster.devices;
     crowded_and_folded += folds && folded.timeline.has_crowded_a_receiver ? 1 : 0;
   }
-  EXPECT_GT(crowded_and_folded, 0);
+  EXPECT_GE(crowded_and_folded, 6);
 }
 
 }  // namespace
