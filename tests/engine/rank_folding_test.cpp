@@ -77,6 +77,12 @@ TEST(RankFolding, AGuessThatFailsIsTakenBack) {
   for (const Outcome& outcome : leanest_outcomes(scenario, guess)) EXPECT_FALSE(outcome.job.folding->is_guess());
 }
 
+TEST(RankFolding, AGuessIsTakenBackWhereReceiversAreCrowded) {
+  // Buckets of gradients arrive over the same links as the keys of the ring.
+  EXPECT_FALSE(guess_holds_for(
+      ring_of(84, 20'160, {"workload.phase=train", "schedule.rewrites.gradient_buckets=1 MiB"}), Policy::roles));
+}
+
 // The example that opens rank_folding.h.
 TEST(RankFolding, AStragglerSetsApartItsGroupAndTheirReceivers) {
   const Job job = written_job(

@@ -50,6 +50,11 @@ void draw_stages(Dice& dice, Draw& draw) {
   for (int layer = least * chunks; layer < layers; ++layer) ++layout.stage_layers[dice.from(0, chunks - 1)];
 }
 
+void draw_order(Dice& dice, Layout& layout) {
+  for (const char* name : {"tp", "cp", "dp", "pp"})
+    layout.order.insert(layout.order.begin() + dice.from(0, static_cast<int>(layout.order.size())), name);
+}
+
 void draw_training(Dice& dice, Draw& draw) {
   Layout& layout = draw.layout;
   layout.sharding = dice.word({"none", "zero1", "zero2", "fsdp"});
@@ -145,6 +150,7 @@ Draw random_draw(unsigned seed) {
     draw.rewrites.paired_passes = dice.one_in(2);
   if (!draw.trains() && layout.tp > 1 && !layout.sequence_parallel && !draw.rewrites.fused_collectives)
     draw.rewrites.fused_norms = dice.one_in(2);
+  if (dice.one_in(2)) draw_order(dice, draw.layout);
   return draw;
 }
 

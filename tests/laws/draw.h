@@ -59,6 +59,7 @@ struct Layout {
   bool sequence_parallel = false;
   std::string cp_exchange = "ring", pipeline = "1f1b", sharding = "none";
   std::vector<int> stage_layers;
+  std::vector<std::string> order;  // empty for the usual one
 
   int stage_ranks() const { return tp * cp * dp; }
 };

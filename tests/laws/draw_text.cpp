@@ -41,6 +41,8 @@ Written parallel_keys(const Draw& draw) {
   keys.key("shard_group", it.shard_group, it.shard_group != it.dp);
   keys.flag("sequence_parallel", it.sequence_parallel);
   keys.list("stage_layers", it.stage_layers);
+  keys.list("order", it.order);
+  if (!it.order.empty()) keys.choices.insert("order: " + it.order.front());
   keys.word("cp_exchange", it.cp_exchange, it.cp > 1);
   keys.word("pipeline", it.pipeline, draw.trains() && it.pp > 1);
   keys.word("sharding", it.sharding, draw.trains() && it.stage_ranks() > 1);
