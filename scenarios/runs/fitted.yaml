@@ -140,6 +140,77 @@
     parallel: {tp: 2, cp: 4, cp_exchange: all_to_all, sharding: zero1, sequence_parallel: true}
   measured: {makespan_s: 1.758, memory.peak_bytes: 73.476e9}  # 68.43 GiB
 
+# MooreThreads/SimuMax 4dcaae5, docs/b200/b200_release_v1.2_summary.md. Four layers of each model, with no overlap.
+- id: deepseek-v2-4-layers
+  source: SimuMax
+  scenario: &four_layers
+    cluster: {device: b200-sxm, devices: 8}
+    model:
+      extends: deepseek-v3
+      name: deepseek-v2
+      layers: 4
+      dense_layers: 1
+      hidden: 5120
+      ffn: 12288
+      vocab: 102400
+      experts: {count: 160, top_k: 6, ffn: 1536, shared_ffn: 3072, groups: 8, top_groups: 3}
+    precision: bf16
+    software: megatron
+    workload: {phase: train, batch: 32, tokens: 4096, routing: balanced}
+    parallel: {ep: 8, sharding: zero1}
+    schedule: {overlap: none}
+  measured: {makespan_s: 0.367, memory.peak_bytes: 48.995e9}  # 45.63 GiB
+- id: deepseek-v3-4-layers
+  source: SimuMax
+  scenario:
+    <<: *four_layers
+    model: {extends: deepseek-v3, layers: 4, dense_layers: 1}
+    workload: {phase: train, batch: 16, tokens: 4096, routing: balanced}
+    parallel: {pp: 2, ep: 4, sharding: zero1}
+  measured: {makespan_s: 0.452, memory.peak_bytes: 122.407e9}  # 114.0 GiB
+
+# yanring/Megatron-MoE-ModelZoo e865051, best_practice/mixtral/run_mixtral_8x22B.sh.
+- id: mixtral-8x22b-128xh100
+  source: MoE ModelZoo
+  scenario:
+    cluster: {device: h100-sxm, devices: 128}
+    model: {extends: mixtral-8x7b, name: mixtral-8x22b, layers: 56, hidden: 6144, heads: 48, vocab: 32768, experts: {ffn: 16384}}
+    software: megatron
+    workload: {phase: train, batch: 256, tokens: 4096, routing: balanced}
+    parallel: {tp: 2, pp: 8, vpp: 7, ep: 8, moe_tp: 1, sharding: zero1, sequence_parallel: true}
+    schedule: &overlapped {effort: quick, rewrites: {prefetch: true, gradient_buckets: 128 MiB}}
+  measured: {makespan_s: 4.267}
+
+# NVIDIA/dgxc-benchmarking v25.05.01, grok1/README.md.
+- id: grok-1-128xgb200
+  source: DGX Cloud
+  scenario:
+    cluster: {device: gb200, devices: 128}
+    model: {name: grok-1, layers: 64, hidden: 6144, heads: 48, kv_heads: 8, vocab: 131072, experts: {count: 8, top_k: 2, ffn: 32768}}
+    software: megatron
+    workload: {phase: train, batch: 256, tokens: 8192, routing: balanced}
+    parallel: {tp: 4, ep: 8, moe_tp: 4, sharding: zero1, sequence_parallel: true}
+    schedule: *overlapped
+  measured: {makespan_s: 7.325}
+
+# NVIDIA-NeMo/Megatron-Bridge 067f987, skills/nemo-mbridge-perf-expert-parallel-overlap/SKILL.md.
+- id: qwen-30b-16xh100-hybrid-ep
+  source: Megatron-Bridge
+  scenario: &qwen_30b
+    cluster: {device: h100-sxm, devices: 16}
+    model: qwen3-30b-a3b
+    software: {extends: megatron, dispatcher: hybrid_ep}
+    workload: {phase: train, batch: 1024, tokens: 4096, routing: balanced}
+    parallel: {ep: 16, sharding: zero1}
+    schedule: *overlapped
+  measured: {makespan_s: 24.714}
+- id: qwen-30b-16xh100-nccl
+  source: Megatron-Bridge
+  scenario:
+    <<: *qwen_30b
+    software: megatron
+  measured: {makespan_s: 41.25}
+
 # NVIDIA/TensorRT-LLM 00f3768, docs/source/performance/perf-overview.md. All requests are queued at once. Llama 3.3 70B
 # has the widths of 3.1.
 - id: llama-8b-h100-peak

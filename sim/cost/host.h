@@ -23,12 +23,15 @@ struct HostModel {
   Eager eager = Eager::none;
   Time per_launch;
   Time per_eager_layer;  // the framework's own work, besides the launches
+  Time per_routing;      // its work for each pass through a layer of experts in training, besides the launches
+  Time per_readback;     // for which the device idles while the host reads the experts' counts and catches up
   Time per_step;
   Time per_sequence;  // that a step of inference samples a token for
 
   Time between_steps(std::int64_t sampled_sequences) const { return per_step + per_sequence.times(sampled_sequences); }
 
-  // To record an event or to wait for one, which is a call with no operator's dispatch around it.
+  // To record an event, to wait for one, or to launch a further kernel of one operator: a call with no operator's
+  // dispatch around it.
   Time per_event() const { return eager == Eager::all ? Time{per_launch.count / 4} : Time{}; }
 };
 

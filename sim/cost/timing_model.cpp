@@ -44,9 +44,15 @@ double TimingModel::clock_of(const Work& work) const {
   return std::min(1.0, sustained * peak.longest() / peak.matrix);
 }
 
+double TimingModel::transfer_speed(const Operator& op) const {
+  if (op.channel == Channel::data) return software_.replica_speed;
+  const auto* transfer = std::get_if<Transfer>(&op.sizes);
+  return transfer && transfer->backend >= Backend::deepep ? software_.dispatch_speed : software_.collective_speed;
+}
+
 // Against the estimate.
 double TimingModel::speed_of(const Operator& op, const Work& work) const {
-  if (op.about().role == Role::comm) return software_.collective_speed;
+  if (op.about().role == Role::comm) return transfer_speed(op);
   if (op.tags.has(Tag::staging)) return 1;
   switch (op.about().family) {
     case Family::attention:
@@ -69,7 +75,8 @@ Time TimingModel::launch_time(const Operator& op) const {
   // A peer copy is one call. To reduce, it is followed by a barrier and a kernel that sums.
   const auto* transfer = std::get_if<Transfer>(&op.sizes);
   const bool sums = op.kind == OpKind::all_reduce || op.kind == OpKind::reduce_scatter;
-  return cpu.per_launch.times(transfer && transfer->backend == Backend::copy_engine && sums ? 3 : 1);
+  return cpu.per_launch.times(transfer && transfer->backend == Backend::copy_engine && sums ? 3 : 1) +
+         cpu.per_event().times(op.kernels - 1) + (op.tags.has(Tag::routing) ? cpu.per_routing : Time{});
 }
 
 // A software profile leaves out some of what its stack does.
@@ -100,7 +107,8 @@ bool TimingModel::is_timed_apart(const Operator& op) const {
 EngineRules TimingModel::rules(std::optional<Time> sync_overhead) const {
   const double slowdown = is_ideal() ? 1 : overlap_slowdown(device_);
   const HostModel& cpu = software_.host;
-  const bool has_host = cpu.eager != HostModel::Eager::none && cpu.per_launch + cpu.per_eager_layer > Time{};
+  const bool has_host =
+      cpu.eager != HostModel::Eager::none && cpu.per_launch + cpu.per_eager_layer + cpu.per_routing > Time{};
   return {sync_overhead.value_or(device_.sync_overhead),
           spec_.contention,
           slowdown,

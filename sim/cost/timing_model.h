@@ -23,6 +23,8 @@ namespace streamsim {
 // What a software stack does to times. The defaults are the measured kernels as they are, with no host.
 struct SoftwareTiming {
   double collective_speed = 1;  // against nccl-tests
+  double replica_speed = 1;     // the same, for the gradients and weights of data parallelism
+  double dispatch_speed = 1;    // of DeepEP and HybridEP, against their own benchmarks
   double attention_speed = 1;   // against the measured kernels
   double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
   HostModel host;
@@ -90,6 +92,7 @@ class TimingModel {
   StackChoice kernels_of(const Operator& op) const;
   double kernel_error(const Operator& op) const;
   double clock_of(const Work& work) const;
+  double transfer_speed(const Operator& op) const;
   double speed_of(const Operator& op, const Work& work) const;
 
   Device device_;

@@ -29,6 +29,7 @@ Work work_of(const Matmul& matmul) {
                     bytes_of(checked_product(batch, k, n), matmul.weight_dtype) +
                     Bytes{batch * k * n}.scaled(matmul.scale_bytes),
             .write = bytes_of(checked_product(batch, m, n), widened(matmul.input_dtype))};
+  if (matmul.adds_to) std::tie(work.write, work.update) = std::pair(Bytes{}, bytes_of(batch * m * n, *matmul.adds_to));
   work.mma_ops[matmul.dtype] = 2.0 * static_cast<double>(batch * m) * static_cast<double>(n) * static_cast<double>(k);
   return work;
 }

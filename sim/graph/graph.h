@@ -74,6 +74,7 @@ struct Operator {
 
   LaunchOrder launch_order = LaunchOrder::free;
   double passes = 1;  // how many times it does the work that its sizes give
+  int kernels = 1;    // that one call of the framework launches, such as one for each expert
   Tags tags;
   bool recomputed = false;                    // the backward pass runs it again, in place of keeping its result
   std::optional<PlacementId> gradient_group;  // sums the gradient of a view that several ranks share

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -56,6 +57,7 @@ struct Matmul {
   double scale_bytes = 0;        // read with each weight
   std::int64_t scale_group = 0;  // narrow weights that share a scale; 0 for one scale for the tensor or a channel
   bool cold = false;             // other layers have pushed the weight out of L2 since its last use
+  std::optional<DType> adds_to;  // the format of a buffer that takes the result, as a weight's gradients do
 };
 
 // `count` sequences, each with q_len new tokens that end a history of kv_len.
@@ -114,7 +116,7 @@ struct Experts {
   double scale_bytes = 0;  // these three as in Matmul
   std::int64_t scale_group = 0;
   bool cold = false;
-  bool dispatched = false;  // the rank is sent only the tokens that chose one of its experts
+  bool dispatched = false;     // the rank is sent only the tokens that chose one of its experts
   std::int64_t redundant = 0;  // of `experts`, copies of the busiest
 };
 

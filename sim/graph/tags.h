@@ -12,6 +12,7 @@ enum class Tag : std::uint8_t {
   indexer,    // picks the keys of sparse attention, and so gets no gradient
   sampling,   // runs once for each sequence, to give its next token: the LM head, its logits and the host
   staging,    // a copy that a collective library makes for itself
+  routing,    // picks and counts each token's experts, in many small kernels
   launch,     // the start of a dataflow program's kernel
 };
 

@@ -12,15 +12,19 @@ class ArithmeticCount : Tally {
     sweep.drafted > 0 ? draft_entry() : embedding();
     for (const Layer& each : sweep.layers) {
       layer = &each;
+      runs_again = draw.reruns_mixer(each);
       if (each.mixer != "none") half("attn");
       count_mixer(*this);
+      runs_again = draw.reruns_feed_forward(each);
       if (each.parallel_mlp == "own_norm") norm(hidden);
       if (each.feed_forward == "dense" && each.parallel_mlp == "none") half("mlp");
       if (each.feed_forward == "dense") mlp("", each.ffn, layout.mlp_tp);
       if (each.feed_forward == "experts") half("moe"), experts();
+      runs_again = draw.recompute == "full";
       if (model.slice_width > 0) slice();
     }
     layer = nullptr;
+    runs_again = false;
     head();
   }
 
@@ -74,6 +78,7 @@ class ArithmeticCount : Tally {
     const std::string first = prefix + (model.gated_mlp ? "gate_up" : "up");
     if (model.gated_mlp) product(first, hidden * width, ranks, ranks, format(prefix + "gate"));
     product(first, hidden * width, ranks, ranks, format(prefix + "up"));
+    if (prefix == "shared_" && draw.recompute == "shared_experts") sums.flops[first + "_again"] = sums.flops[first];
     product(prefix + "down", width * hidden, ranks, ranks, format(prefix + "down"));
     if (model.mlp_bias) hold(width * (model.gated_mlp ? 2 : 1), ranks), hold(hidden, whole);
   }
@@ -103,11 +108,13 @@ class ArithmeticCount : Tally {
     hold(held * each, ranks, format("experts"), true);
     if (it.bias) hold(held * up, ranks, wide(), true), hold(held * width, layout.ep, wide(), true);
     Range routed = sweep.routed_rows * it.top_k;
-    sums.routed += routed;
+    if (!draw.trains()) sums.routed += routed;
     // The busiest rank stands for all. At best it has one row more than the others, and at worst it has them all.
     routed.most += sweep.passes * layout.stage_ranks() / ranks * (layout.ep - 1);
     if (draw.routing != "balanced") routed.most *= layout.ep;
-    work("experts", routed * (2 * each), format("experts"));
+    if (!draw.trains()) return work("experts", routed * (2 * each), format("experts"));
+    work("experts_up", routed * (2 * width * up), format("experts"));
+    work("experts_down", routed * (2 * width * layer->expert_ffn), format("experts"));
   }
 };
 

@@ -44,7 +44,7 @@ double peak_of(const std::string& format);           // of the device that every
 
 struct Arithmetic {
   Ranges flops;
-  Range routed;
+  Range routed;  // in inference
   double dense_weights = 0;
   double expert_weights = 0;
   double weight_bytes = 0;  // these two in inference

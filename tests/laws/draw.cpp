@@ -59,7 +59,8 @@ void draw_training(Dice& dice, Draw& draw) {
   Layout& layout = draw.layout;
   layout.sharding = dice.word({"none", "zero1", "zero2", "fsdp"});
   if (layout.sharding != "none" && dice.one_in(2)) layout.shard_group = dice.divisor_of(layout.dp);
-  draw.recompute = dice.word({"none", "selective", "full"});
+  draw.recompute = dice.word({"none", "selective", "full", "attention", "norms", "activations", "latent_up", "mlp",
+                              "experts", "shared_experts"});
   draw.micro_batch = dice.from(1, 3);
   const int micro_batches = layout.pipeline == "dualpipe" ? 2 * (layout.pp + dice.from(0, 1))
                                                           : dice.from(1, 3) * (layout.vpp > 1 ? layout.pp : 1);

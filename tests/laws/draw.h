@@ -108,6 +108,14 @@ struct Draw {
 
   bool trains() const { return phase == "train"; }
   bool decodes() const { return phase == "decode"; }
+  bool recomputes_attention() const { return recompute == "selective" || recompute == "attention"; }
+  // Whether that half of the layer runs again whole. An MLP beside attention takes that with it.
+  bool reruns_feed_forward(const Layer& layer) const {
+    return recompute == "full" || recompute == (layer.feed_forward == "experts" ? "experts" : "mlp");
+  }
+  bool reruns_mixer(const Layer& layer) const {
+    return recompute == "full" || (layer.parallel_mlp != "none" && reruns_feed_forward(layer));
+  }
 };
 
 Draw random_draw(unsigned seed);

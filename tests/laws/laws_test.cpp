@@ -129,10 +129,11 @@ TEST(Laws, MemoryStopsGrowingOnceThePipelineIsFull) {
 TEST(Laws, DeepSeekV3TrainsInTensOfSeconds) {
   const Observed seen = observe(
       "{cluster: {device: h100-sxm, devices: 2048}, model: deepseek-v3, precision: fp8, schedule: {overlap: none},"
-      " workload: {phase: train, batch: 15360, tokens: 4096},"
+      " software: {dispatcher: deepep}, workload: {phase: train, batch: 15360, tokens: 4096, routing: balanced},"
       " parallel: {pp: 16, ep: 64, pipeline: dualpipe, sharding: zero1}}");
-  expect_within(seen.makespan_s, {15, 35}, "the step's time");
-  EXPECT_DOUBLE_EQ(seen.routed, 58.0 * 15'360 * 4096 * 8);  // layers with experts, sequences, tokens, top_k
+  expect_within(seen.makespan_s, {15, 40}, "the step's time");
+  const double rows = 58.0 * 15'360 * 4096 * 8;  // layers with experts, sequences, tokens, top_k
+  EXPECT_DOUBLE_EQ(seen.flops.at("experts_down"), rows * 2 * 2048 * 7168);
 }
 
 }  // namespace

@@ -96,6 +96,7 @@ class MixerCount : Tally {
     projection("latent_down", hidden * q_rank, whole, format("q_down"));
     projection("latent_down", hidden * (kv_rank + rope), whole, format("kv_down"));
     projection("q_up", (q_rank > 0 ? q_rank : hidden) * heads * (nope + rope), layout.tp, format("q"));
+    if (draw.recompute == "latent_up") sums.flops["q_up_again"] = sums.flops["q_up"];
     projection("attn_out", heads * v_dim * hidden, layout.tp, format("o"));
     norm(q_rank + kv_rank);
     cache(history(), kv_rank + rope, whole, draw.formats.cache);
@@ -119,7 +120,7 @@ class MixerCount : Tally {
     const Range expanding = Range{1, sweep.stretches} * (2 * expansion * sweep.sequences * history() * layout.cp);
     hold(expansion, layout.tp, format("kv_up"));
     work("kv_up", expanding, format("kv_up"));
-    if (draw.recompute == "selective") sums.flops["kv_up_again"] += expanding;
+    if (draw.recomputes_attention() || draw.recompute == "latent_up") sums.flops["kv_up_again"] += expanding;
     core("attention", seen * (2 * heads * (nope + rope + v_dim)), draw.formats.cache, 2.5);
   }
 

@@ -15,6 +15,7 @@ struct Tally {
   const Sweep& sweep;
   Arithmetic& sums;
   const Layer* layer = nullptr;  // that is being counted
+  bool runs_again = false;       // this part of it
   const Model& model = draw.model;
   const Layout& layout = draw.layout;
   double hidden = model.hidden;
@@ -45,7 +46,7 @@ struct Tally {
   // An indexer is not trained. Work in a format that is faster than the linear layers' counts against its own peak.
   void forward(const std::string& name, const Range& flops, const std::string& format) const {
     sums.flops[name] += flops;
-    if (layer != nullptr && draw.recompute == "full") sums.flops["again." + name] += flops;
+    if (runs_again) sums.flops["again." + name] += flops;
     const Range useful = flops * (draw.trains() && !name.starts_with("index") ? 3 : 1);
     sums.model_flops += useful;
     sums.seconds_at_the_peak += useful * (1 / std::max(peak_of(format), peak_of(draw.formats.linear.activations)));
@@ -62,7 +63,7 @@ struct Tally {
   void core(const std::string& name, const Range& flops, const std::string& format, double backward) const {
     forward(name, flops, format);
     if (draw.trains()) sums.flops[name + "_grad"] += flops * backward;
-    if (draw.recompute == "selective" && name != "scan") sums.flops[name + "_again"] += flops;
+    if (draw.recomputes_attention() && name != "scan") sums.flops[name + "_again"] += flops;
   }
 
   // A matrix that `ranks` ranks apply to the same rows.

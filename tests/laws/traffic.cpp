@@ -22,18 +22,21 @@ class TrafficCount {
     if (sweep_.drafted == 0) embedding(), sends();
     for (const Layer& layer : sweep_.layers) {
       layer_ = &layer;
+      runs_again_ = draw_.reruns_mixer(layer);
       if (layer.mixer != "none") mixer();
+      runs_again_ = draw_.reruns_feed_forward(layer);
       if (layer.feed_forward == "dense") mlp();
       if (layer.feed_forward == "experts") experts();
     }
     layer_ = nullptr;
+    runs_again_ = false;
     head();
   }
 
  private:
   void forward(const std::string& name, const Range& bytes) {
     bytes_[name] += bytes;
-    if (layer_ != nullptr && draw_.recompute == "full") bytes_["again." + name] += bytes;
+    if (runs_again_) bytes_["again." + name] += bytes;
   }
 
   // The gradient goes back the same way, and is not narrow unless `least` says that it may be.
@@ -173,7 +176,7 @@ class TrafficCount {
       if (model_.experts.own_norms) reduce_output("shared", ranks);
       return gather_input("moe", ranks, base_), reduce_output("moe", ranks);
     }
-    const double narrow = size_for({"experts"});
+    const double narrow = draw_.trains() ? base_ : size_for({"experts"});
     const int width = model_.experts.latent > 0 ? model_.experts.latent : model_.hidden;
     Range copies = sweep_.rows * width * ranks_reached();
     // A token goes to another node once. Each rank's message is a whole number of bytes.
@@ -211,6 +214,7 @@ class TrafficCount {
   double base_;
   Range stream_;  // the elements of the residual stream
   const Layer* layer_ = nullptr;
+  bool runs_again_ = false;  // this part of it
 };
 
 struct Replicas {

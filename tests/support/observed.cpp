@@ -35,7 +35,7 @@ void sum_operators(const Job& job, Observed& seen) {
     if (op.kind == OpKind::all_gather_matmul) std::ranges::reverse(names);
     if (flops > 0) seen.flops[name_in_sums(names.front(), pass)] += ranks * flops;
     if (transfer) seen.bytes[name_in_sums(names.back(), pass)] += ranks * transfer->bytes.real();
-    if (experts && pass == Pass::forward)
+    if (experts)
       seen.routed += ranks * static_cast<double>(experts->tokens * experts->top_k) /
                      static_cast<double>(experts->ep * experts->moe_tp);
   }

@@ -28,7 +28,7 @@ struct Observed {
   // Summed over all the ranks.
   ByOperator flops;   // of matrix arithmetic
   ByOperator bytes;   // of collectives and sends, as nccl-tests counts them
-  double routed = 0;  // pairs of a token and an expert, in the forward pass
+  double routed = 0;  // pairs of a token and an expert, in inference
   double weights = 0;
   double weight_bytes = 0;
   double cache_bytes = 0;  // with the states of fixed size

@@ -78,10 +78,12 @@ struct Shape {
         k(static_cast<double>(sizes.k)),
         input_bytes(std::min(element_bytes(sizes.input_dtype), element_bytes(sizes.dtype))),
         weight_bytes(element_bytes(sizes.weight_dtype) + sizes.scale_bytes),
-        output_bytes(element_bytes(widened(sizes.input_dtype))) {}
+        output_bytes(element_bytes(widened(sizes.input_dtype))),
+        result_traffic(sizes.adds_to ? 2 * element_bytes(*sizes.adds_to) : output_bytes) {}
 
   double batch, m, n, k;
   double input_bytes, weight_bytes, output_bytes;  // of one element, as the product itself sees it
+  double result_traffic;                           // to and from memory, for one element
 };
 
 struct Tiling {
@@ -129,7 +131,7 @@ Tiling best_tiling(const Matmul& sizes, const Device& device, const Fit& fit) {
 
 double dram_seconds(const Shape& shape, bool is_cold, const Device& device, const Fit& fit) {
   const double weights = shape.batch * shape.k * shape.n * shape.weight_bytes;
-  const double activations = shape.batch * shape.m * (shape.k * shape.input_bytes + shape.n * shape.output_bytes);
+  const double activations = shape.batch * shape.m * (shape.k * shape.input_bytes + shape.n * shape.result_traffic);
   const double bytes = weights * (is_cold ? 1 : l2_misses(weights, fit[weight_cache], device)) +
                        activations * l2_misses(weights + activations, fit[activation_cache], device);
   return bytes / device.memory_bandwidth.per_second / fit.curve(memory, shape.m, 8, 2048);

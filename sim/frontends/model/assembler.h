@@ -38,7 +38,9 @@ class Assembler {
   using Build = std::function<Tensors(BlockBuilder&)>;
 
   Assembler(const ModelStep& step, const Device& device, const HostModel& host)
-      : host_(host), placements_(workload_.placements, device, step.parallel), setting_{step, device, placements_} {}
+      : host_(host),
+        placements_(workload_.placements, device, step.parallel),
+        setting_{step, device, host_, placements_} {}
 
   Workload& workload() { return workload_; }
 

@@ -76,6 +76,14 @@ TensorId BlockBuilder::tagged(Tag tag, const std::function<TensorId()>& write) {
   return result;
 }
 
+void BlockBuilder::recompute_from(std::size_t first, LayerPart part) {
+  if (!recomputes(part)) return;
+  for (Operator& op : std::span(graph_.operators).subspan(first)) {
+    op.recomputed = true;
+    recomputed_.insert(op.outputs.begin(), op.outputs.end());
+  }
+}
+
 Tensors BlockBuilder::split(std::string name, TensorId input, Shape sizes) {
   return add({.name = std::move(name), .kind = OpKind::split, .inputs = {input}}, {.axes = std::move(sizes)});
 }
@@ -97,7 +105,9 @@ TensorId BlockBuilder::quantised(const std::string& name, TensorId input, const 
   const DType wanted = format.activations;
   if (!is_narrow(wanted) || type(input).dtype == wanted) return input;
   const auto [entry, is_new] = quantised_.try_emplace({input, wanted});
-  if (is_new) entry->second = apply(name + "_quantise", OpKind::cast, {input}, {.dtype = wanted});
+  if (!is_new) return entry->second;
+  entry->second = apply(name + "_quantise", OpKind::cast, {input}, {.dtype = wanted});
+  last_operator().recomputed = recomputed_.contains(input);
   return entry->second;
 }
 

@@ -5,9 +5,11 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "cost/host.h"
 #include "frontends/model/parallel/placements.h"
 #include "graph/graph.h"
 
@@ -34,6 +36,7 @@ class BlockBuilder {
   struct Setting {
     const ModelStep& step;
     const Device& device;
+    const HostModel& host;
     Placements& placements;
   };
 
@@ -53,6 +56,7 @@ class BlockBuilder {
   const Layer& layer() const { return *layer_; }
   const ParallelSpec& parallel() const { return step().parallel; }
   const Device& device() const { return setting_.device; }
+  const HostModel& host() const { return setting_.host; }
   Placements& placements() const { return setting_.placements; }
   const Submesh& submesh() const { return submesh_; }
   const Batch& batch() const { return batch_; }
@@ -61,6 +65,7 @@ class BlockBuilder {
 
   bool trains() const { return step().workload.phase == Phase::train; }
 
+  bool recomputes(LayerPart part) const { return step().workload.recomputes(part); }
   std::int64_t tokens() const;  // of a tensor-parallel group
   const TensorType& type(TensorId tensor) const { return graph_.type(tensor); }
   std::int64_t rows(TensorId tensor) const { return type(tensor).shape.front(); }
@@ -103,6 +108,9 @@ class BlockBuilder {
   // Tags every operator that `write` adds, and returns its result.
   TensorId tagged(Tag tag, const std::function<TensorId()>& write);
 
+  // If the step recomputes `part`, that is the operators from `first` on, and any narrow copies of their results.
+  void recompute_from(std::size_t first, LayerPart part);
+  std::size_t operator_count() const { return graph_.operators.size(); }
   Operator& last_operator() { return graph_.operators.back(); }
 
   Graph finish(Tensors outputs) &&;
@@ -116,6 +124,7 @@ class BlockBuilder {
   Graph graph_;
   Tensors carried_;
   std::map<std::pair<TensorId, DType>, TensorId> quantised_;
+  std::set<TensorId> recomputed_;
 };
 
 }  // namespace streamsim

@@ -68,6 +68,8 @@ Result simulate_step(const Setup& setup, const ModelStep& step, const RunOptions
                                        "times, scales and speeds that the scenario gives in timing.operators, software "
                                        "and cluster.",
                                        100 * summary->throughput->mfu));
+  if (step.workload.phase == Phase::train && setup.timing.operators.contains("moe"))
+    result.warnings.emplace_back("timing.operators.moe has no effect: in training, the experts' products are matmuls.");
   result.summary = summary;
   return result;
 }

@@ -15,7 +15,7 @@ struct Adjacent {
 
 bool is_plain_matmul(const Operator& op) {
   const auto* sizes = std::get_if<Matmul>(&op.sizes);
-  return sizes && sizes->batch == 1 && !op.time && !op.in_place;
+  return sizes && sizes->batch == 1 && op.passes == 1 && !op.time && !op.in_place;
 }
 
 bool is_plain(const Operator& op, OpKind collective, const Workload& workload) {

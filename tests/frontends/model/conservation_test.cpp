@@ -24,7 +24,9 @@ Observed step_with(const std::string& model, const std::string& parallel, const 
 }
 
 TEST(Conservation, EachMicroBatchRoutesOnlyItsOwnTokens) {
-  EXPECT_EQ(step_with(with_experts, "dp: 4, ep: 4", "phase: train, batch: 32").routed, 2 * 32 * 64 * 2);
+  EXPECT_EQ(
+      step_with(with_experts, "dp: 4, ep: 4", "phase: train, batch: 32, routing: balanced").flops.at("experts_down"),
+      2 * 32 * 64 * 2 * (2 * 128 * 256));
   EXPECT_EQ(step_with(with_experts, "dp: 4, ep: 4, pp: 2", "phase: prefill, batch: 14").routed, 2 * 14 * 64 * 2);
 }
 

@@ -98,7 +98,22 @@ TEST(Sharding, GradientsAccumulateUnlessOnlyAShardIsKept) {
   EXPECT_EQ(count_named(train("{dp: 4, sharding: zero2}"), "gradients_scatter"), 2 * 10);
   EXPECT_EQ(count_named(train("{dp: 4, sharding: fsdp}"), "weights_gather"), 2 * 2 * 10);
   // Two layers' gradients fill 4 MiB.
-  EXPECT_EQ(count_named(train("{dp: 4}", {"schedule.rewrites={gradient_buckets: 4 MiB}"}), "gradients_pack"), 5);
+  EXPECT_EQ(count_named(train("{dp: 4}", {"schedule.rewrites={gradient_buckets: 4 MiB}"}), "gradients_reduce"), 5);
+}
+
+TEST(Sharding, GradientsThatAreViewsOfTheirBucketAreNotCopied) {
+  const auto copies = [](const std::string& software) {
+    return count_named(train("{dp: 4}", {"schedule.rewrites={gradient_buckets: 4 MiB}", "software=" + software}),
+                       "pack");
+  };
+  EXPECT_EQ(copies("megatron"), 0);
+  EXPECT_EQ(copies("{extends: megatron, packs_gradients: true}"), 2 * 5);
+}
+
+TEST(Backward, AWeightGradientIsAddedToItsBuffer) {
+  const Work work = placed_on(train("{}")).at("m0.layer3.down_wgrad").cost.work;
+  EXPECT_EQ(work.update.count, 512 * hidden * 4);
+  EXPECT_EQ(work.write.count, 0);
 }
 
 TEST(Sharding, OnlyTheRewritesHideItsTraffic) {
@@ -108,6 +123,13 @@ TEST(Sharding, OnlyTheRewritesHideItsTraffic) {
       train("{dp: 8, sharding: fsdp}", {large[0], large[1], large[2], "schedule.overlap=[prefetch, gradient_buckets]"});
   EXPECT_EQ(plain.breakdown.overlapped, Time{});
   EXPECT_LT(hidden_away.breakdown.exposed_by_channel.at(Channel::data), plain.breakdown.exposed_comm.scaled(0.5));
+}
+
+TEST(Sharding, FsdpWithPrefetchScattersBesideTheBackwardPass) {
+  const auto placed =
+      placed_on(train("{dp: 8, sharding: fsdp}", {"schedule.rewrites={prefetch: true}", "software.cuda_graphs=all"}));
+  const Placed& scatter = placed.at("bucket1.gradients_scatter");  // of the last layer
+  EXPECT_LT(placed.at("m0.layer6.down_grad").start_us, scatter.end_us);
 }
 
 // In micro-batches, with equal stages and all but free sends.

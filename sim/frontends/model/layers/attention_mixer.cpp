@@ -54,7 +54,7 @@ TensorId attend_unfused(BlockBuilder& block, const std::string& name, const Tens
               .kind = kind,
               .inputs = std::move(from),
               .tags = Tag::attention,
-              .recomputed = block.step().workload.recompute == Recompute::selective},
+              .recomputed = block.recomputes(LayerPart::attention)},
              std::move(attributes))
         .front();
   };
@@ -77,7 +77,7 @@ TensorId attend(BlockBuilder& block, const std::string& name, Tensors inputs, co
             .kind = OpKind::attention,
             .inputs = std::move(inputs),
             .tags = Tag::attention,
-            .recomputed = block.step().workload.recompute == Recompute::selective},
+            .recomputed = block.recomputes(LayerPart::attention)},
            {.sizes = sizes, .outputs = {attention_result(block, query_tokens(sizes.sequences), sizes)}})
       .front();
 }

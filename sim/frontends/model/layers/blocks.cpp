@@ -142,6 +142,14 @@ std::vector<BuildBlock> blocks_of(const Layer& layer, const ModelStep& step) {
   return blocks;
 }
 
+std::pair<std::size_t, std::size_t> feed_forward_blocks(const Layer& layer, const ModelStep& step) {
+  if (layer.parallel_mlp != ParallelMlp::none) return {0, 1};
+  const std::size_t end = blocks_of(layer, step).size() - (step.model.layer_embedding.width > 0 ? 1 : 0);
+  std::vector<BuildBlock> own;
+  if (layer.feed_forward != FeedForward::none) add_feed_forward(own, layer, step);
+  return {end - own.size(), end};
+}
+
 Tensors embedding_block(BlockBuilder& block) {
   const ModelSpec& model = block.model();
   Tensors outputs{embed(block)};

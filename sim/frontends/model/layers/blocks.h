@@ -15,6 +15,10 @@ using BuildBlock = Tensors (*)(BlockBuilder& block);
 // The blocks of one layer, in order.
 std::vector<BuildBlock> blocks_of(const Layer& layer, const ModelStep& step);
 
+// Among those, the first of its MLP or its experts and the one after their last. An MLP beside attention shares its
+// block.
+std::pair<std::size_t, std::size_t> feed_forward_blocks(const Layer& layer, const ModelStep& step);
+
 Tensors embedding_block(BlockBuilder& block);
 Tensors head_block(BlockBuilder& block);
 Tensors loss_block(BlockBuilder& block);  // the head on every token, and the loss

@@ -92,7 +92,7 @@ TensorId attend_to_stretches(BlockBuilder& block, const Tensors& given) {
                  .kind = OpKind::mla_attention,
                  .inputs = inputs,
                  .tags = Tag::attention,
-                 .recomputed = block.step().workload.recompute == Recompute::selective},
+                 .recomputed = block.recomputes(LayerPart::attention)},
                 {.sizes = sizes, .outputs = {block.activation(block.rows(input), block.width(given[2]))}});
   return attended.front();
 }

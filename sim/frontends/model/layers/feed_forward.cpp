@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cost/kernels/routing.h"
+#include "frontends/model/layers/grouped_experts.h"
 #include "frontends/model/layers/residual.h"
 
 namespace streamsim {
@@ -19,6 +20,7 @@ struct Projections {
 TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std::int64_t width,
              const Projections& modules) {
   const Layer& layer = block.layer();
+  const std::size_t first = block.operator_count();
   TensorId hidden = 0;
   if (layer.gated_mlp) {
     const Tensors halves = block.linears(prefix + "gate_up", prefix + "gate_split", input,
@@ -30,6 +32,8 @@ TensorId mlp(BlockBuilder& block, const std::string& prefix, TensorId input, std
     hidden = block.apply(prefix + "activation", OpKind::gelu,
                          {block.linear(prefix + "up", input, width, block.format(modules.up), layer.mlp_bias)});
   }
+  block.recompute_from(block.operator_count() - (layer.gated_mlp ? 2 : 1), LayerPart::activations);
+  if (modules.up == Module::shared_up) block.recompute_from(first, LayerPart::shared_experts);
   return block.linear(prefix + "down", hidden, block.model().hidden, block.format(modules.down), layer.mlp_bias);
 }
 
@@ -46,7 +50,8 @@ TensorId shared_experts(BlockBuilder& block, TensorId input, int ranks) {
 TensorId router(BlockBuilder& block, TensorId input) {
   const ExpertsSpec& experts = block.layer().experts;
   if (experts.own_norms) input = block.norm("router_norm", input, block.model().hidden);
-  return block.linear("router", input, experts.count, block.wide(), experts.bias || experts.own_norms);
+  const TensorId scores = block.linear("router", input, experts.count, block.wide(), experts.bias || experts.own_norms);
+  return block.trains() ? route_tokens(block, scores) : scores;
 }
 
 // Of the rows that routed experts take and give.
@@ -93,7 +98,7 @@ Experts routed_sizes(const BlockBuilder& block) {
       .redundant = parallel.redundant_experts};
 }
 
-// The kernel's second output is the room that it needs for its sorted and inner rows.
+// In inference they are one kernel, whose second output is the room that it needs for its sorted and inner rows.
 TensorId routed_experts(BlockBuilder& block, Tensors inputs) {
   const Experts sizes = routed_sizes(block);
   const std::int64_t width = sizes.intermediate / sizes.moe_tp;
@@ -104,6 +109,7 @@ TensorId routed_experts(BlockBuilder& block, Tensors inputs) {
   if (block.layer().experts.bias)
     inputs.push_back(block.weight("routed_bias", {sizes.experts / sizes.ep, projections * width + sizes.hidden},
                                   block.wide(), BufferTag::routed_experts));
+  if (block.trains()) return grouped_experts(block, inputs, sizes);
   const TensorType scratch =
       block.activation(checked_round(std::ceil(busiest_load(sizes).rows)), sizes.hidden + projections * width);
   return block.apply("experts", OpKind::moe, inputs,
@@ -232,10 +238,12 @@ Tensors dispatch_block(BlockBuilder& block) {
   const TensorId own = gather_input(block, "moe", entry.normed, 1);
   const TensorId choices = router(block, own);
   const Traffic traffic = traffic_of(block);
-  const TensorId sent =
-      block.quantised("dispatch", resized(block, "latent_in", own, routed_width(block)), block.format(Module::experts));
-  const TensorId received = exchange(block, "dispatch", {permuted(block, "permute", sent, routed_rows(block)), choices},
-                                     traffic, traffic.rows_received);
+  // Training narrows the rows where they arrive, as it needs them both ways round.
+  const TensorId sent = block.quantised("dispatch", resized(block, "latent_in", own, routed_width(block)),
+                                        block.trains() ? block.wide() : block.format(Module::experts));
+  const TensorId in_order = permuted(block, "permute", sent, routed_rows(block));
+  if (block.trains() && in_order != sent) block.last_operator().after = {choices};
+  const TensorId received = exchange(block, "dispatch", {in_order, choices}, traffic, traffic.rows_received);
   const int ranks = block.parallel().moe_tp;
   Tensors outputs{entry.residual, block.collective("dispatch_gather", OpKind::all_gather, received,
                                                    {ranks, 1, Channel::expert}, traffic.rows_received * ranks)};

@@ -107,7 +107,7 @@ static TensorId attend_to_latents(BlockBuilder& block, const Tensors& given) {
   inputs[2] = whole_history(block, "latent_gather", inputs[2]);
   const Format up = block.format(Module::kv_up);
   const TensorId kv_up = block.weight("kv_up", {latent.kv_rank, for_each_head(latent.nope_dim + latent.v_dim)}, up);
-  const bool recomputes = block.step().workload.recompute == Recompute::selective;
+  const bool recomputes = block.recomputes(LayerPart::attention);
   // Where the heads that stand for a rank's queries were rounded up, it does only its share of their work.
   const double passes =
       sizes.absorbed ? 1 : static_cast<double>(heads) / static_cast<double>(sizes.heads * block.parallel().cp);
@@ -129,7 +129,7 @@ static TensorId attend_to_latents(BlockBuilder& block, const Tensors& given) {
   }
   const TensorId latents = block.view("latents", inputs[2], history, latent.kv_rank);
   inputs.push_back(block.multiply("kv_up", {latents, kv_up}, 1, for_each_head(latent.nope_dim + latent.v_dim), up));
-  block.last_operator().recomputed = recomputes;
+  block.last_operator().recomputed = recomputes || block.recomputes(LayerPart::latent_up);
   return attend(latent.v_dim);
 }
 
@@ -142,11 +142,16 @@ TensorId latent_mixer(BlockBuilder& block, TensorId input) {
   if (latent.q_rank > 0) parts.push_back({Module::q_down, latent.q_rank});
   const Tensors down = block.linears("latent_down", "latent_split", input, parts);
   const TensorId query_latent = latent.q_rank > 0 ? block.norm("q_norm", down[2], latent.q_rank) : input;
+  const std::size_t before_q_up = block.operator_count();
   const Tensors query =
       block.linears("q_up", "q_split", query_latent,
                     {{Module::q, for_each_head(latent.nope_dim)}, {Module::q, for_each_head(latent.rope_dim)}});
+  block.recompute_from(before_q_up, LayerPart::latent_up);
   const TensorId compressed = block.norm("kv_norm", down[0], latent.kv_rank);
-  const Tensors rotated = block.add({.name = "rope", .kind = OpKind::rope, .inputs = {query[1], down[1]}});
+  const Tensors rotated = block.add({.name = "rope",
+                                     .kind = OpKind::rope,
+                                     .inputs = {query[1], down[1]},
+                                     .recomputed = block.recomputes(LayerPart::latent_up)});
   const TensorId attended = block.for_each_phase({input, query_latent, query[0], rotated[0], compressed, rotated[1]},
                                                  std::bind_front(attend_to_latents, std::ref(block)));
   return block.linear("attn_out", attended, block.model().hidden, block.format(Module::o));

@@ -40,7 +40,9 @@ Entry enter(BlockBuilder& block, const std::string& name) {
   const TensorId residual = sum_carried(block, name);
   const TensorId joined = join_streams(block, name, residual);
   if (block.is_in_a_layer() && block.layer().post_norms_only) return {residual, joined};
-  return {residual, block.norm(name + "_norm", joined, block.model().hidden)};
+  const TensorId normed = block.norm(name + "_norm", joined, block.model().hidden);
+  if (block.is_in_a_layer()) block.recompute_from(block.operator_count() - 1, LayerPart::norms);
+  return {residual, normed};
 }
 
 TensorId gather_input(BlockBuilder& block, const std::string& name, TensorId input, int ranks) {

@@ -2,6 +2,7 @@
 
 // All that a scenario says of a model and what it does: the input of the builders, of serving and of the planner.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -17,8 +18,15 @@ namespace streamsim {
 
 enum class Phase : std::uint8_t { prefill, decode, train, serve };
 inline constexpr std::array<std::string_view, 4> phase_names{"prefill", "decode", "train", "serve"};
-enum class Recompute : std::uint8_t { none, selective, full };
+// A scenario names the first three, or lists the parts.
+enum class Recompute : std::uint8_t { none, selective, full, parts };
 inline constexpr std::array<std::string_view, 3> recompute_names{"none", "selective", "full"};
+
+// What the backward pass can run again of a layer, in place of keeping it.
+enum class LayerPart : std::uint8_t { attention, norms, activations, latent_up, mlp, experts, shared_experts };
+inline constexpr std::array<std::string_view, 7> layer_part_names{"attention", "norms",   "activations",   "latent_up",
+                                                                  "mlp",       "experts", "shared_experts"};
+
 enum class Scope : std::uint8_t { model, layer };
 inline constexpr std::array<std::string_view, 2> scope_names{"model", "layer"};
 
@@ -40,11 +48,17 @@ struct WorkloadSpec {
   std::optional<std::int64_t> micro_batch;  // sequences that go through a pipeline together
   DraftSpec draft;
   Recompute recompute = Recompute::none;
-  std::optional<double> token_budget;  // of a whole training run
+  std::vector<LayerPart> recomputed_parts;  // with Recompute::parts
+  std::optional<double> token_budget;       // of a whole training run
 
   // A server's prefill may hold decodes too, and its dp ranks may have less to do than this, the fullest.
   Sequences decodes{.count = 0};  // of each dp rank
   double filled = 1;              // the mean rank's tokens over the fullest's
+
+  bool recomputes(LayerPart part) const {
+    if (recompute == Recompute::selective) return part == LayerPart::attention;
+    return recompute == Recompute::parts && std::ranges::count(recomputed_parts, part) > 0;
+  }
 };
 
 // One step of a model on a cluster.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <set>
+#include <tuple>
 #include "config/key_forms.h"
 #include "frontends/common/read_sizes.h"
 #include "frontends/model/spec/read_model.h"
@@ -21,6 +23,26 @@ double as_token_budget(const Node& node) {
   const std::optional<double> tokens = parse_number(node.text);
   if (!tokens || *tokens < 1 || *tokens > 1e18) refuse_value(node, "a count of tokens from 1 to 1e18, such as 15e12");
   return *tokens;
+}
+
+constexpr auto recompute_words =
+    std::apply([](auto... parts) { return keys::adding(recompute_names, parts...); }, layer_part_names);
+
+// One of the modes, or some parts.
+void read_recompute(const Node& node, WorkloadSpec& workload) {
+  std::set<LayerPart> parts;
+  for (const Node& item : as_items(node)) {
+    const std::size_t word = as_choice(item, recompute_words);
+    if (word >= recompute_names.size())
+      parts.insert(static_cast<LayerPart>(word - recompute_names.size()));
+    else if (as_items(node).size() > 1)
+      refuse(item, fmt::format("{} stands alone in 'recompute'; a list is of {}", quote(item.text),
+                               join({layer_part_names.begin(), layer_part_names.end()})));
+    else
+      workload.recompute = static_cast<Recompute>(word);
+  }
+  workload.recomputed_parts.assign(parts.begin(), parts.end());
+  if (!parts.empty()) workload.recompute = Recompute::parts;
 }
 
 // A key that is written with its default value asks for nothing.
@@ -57,6 +79,7 @@ WorkloadSpec read_workload(const Fields& fields, const ModelSpec& model) {
     refuse(*stray, fmt::format("{} {} 'phase: serve'", quote(stray->key), serves ? "cannot go with" : "needs"));
   if (workload.phase != Phase::decode && !serves) fields.need("tokens");
   fields.fill(workload, "batch tokens context scope");
+  if (const Node* recompute = fields.find("recompute")) read_recompute(*recompute, workload);
   fields.read("layer", workload.layer, Count{0, std::ssize(model.layers) - 1});
   fields.fill(workload);
   check_phase(fields, workload);
@@ -184,8 +207,8 @@ constexpr Key step_keys[] = {
   {"micro_batch", count, into<&WorkloadSpec::micro_batch>,
    "Sequences that go through a pipeline together. In inference it needs `pp` above 1",
    "A replica's batch over `pp` in prefill; all of it in decode; 1 in training"},
-  {"recompute", choice(recompute_names), into<&WorkloadSpec::recompute>,
-   "What the backward pass runs again in place of keeping it"},
+  {"recompute", list(choice(recompute_words)), custom,
+   "What the backward pass [runs again](training.md#recomputation) in place of keeping it. The first three stand alone", "`none`"},
   {"token_budget", number, into<&WorkloadSpec::token_budget, as_token_budget>,
    "Tokens of a whole training run, such as `15e12`. The report gives its days and price"}};
 constexpr Section step{"step", step_keys};

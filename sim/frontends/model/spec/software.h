@@ -42,6 +42,7 @@ struct Software {
   bool fused_attention = true;
   Fusion fusion = Fusion::none;
   bool keeps_activation = true;  // of a gated MLP, for the backward pass, which else works it out again
+  bool packs_gradients = true;   // else they are views of their bucket
   Backend all_reduce = Backend::nccl;
   std::optional<Dispatcher> dispatcher;
   std::vector<Rewrite> overlap;
@@ -51,14 +52,18 @@ struct Software {
   std::string kernels;              // the stack whose kernels it runs; empty for the device's own calibration
   std::string int4_expert_kernels;  // another stack, where a checkpoint is not served by the kernel that was measured
   CudaGraphs cuda_graphs = CudaGraphs::decode;
-  Time kernel_launch_time;      // of the host, for each kernel that is in no CUDA graph
-  Time host_time;               // of a step
-  double collective_speed = 1;  // against nccl-tests, whose ranks arrive together
-  double attention_speed = 1;   // of its fused attention, against the measured kernels
-  double pointwise_passes = 1;  // how many times the least traffic its pointwise kernels move
-  Time sequence_time;           // of the host, for each sequence in a step of inference
-  Time launch_time;             // of the host, for each layer of an inference step that is not one CUDA graph
-  Time scheduler_time;          // of the host, to prepare a step while the one before runs
+  Time kernel_launch_time;               // of the host, for each kernel that is in no CUDA graph
+  Time host_time;                        // of a step
+  double collective_speed = 1;           // against nccl-tests, whose ranks arrive together
+  double attention_speed = 1;            // of its fused attention, against the measured kernels
+  double pointwise_passes = 1;           // how many times the least traffic its pointwise kernels move
+  std::optional<double> replica_speed;   // in place of collective_speed, for data parallelism
+  std::optional<double> dispatch_speed;  // and for DeepEP and HybridEP
+  Time routing_time;                     // of the host, for each pass through a layer of experts in training
+  Time readback_time;                    // of the device, idle in each forward pass through one
+  Time sequence_time;                    // of the host, for each sequence in a step of inference
+  Time launch_time;                      // of the host, for each layer of an inference step that is not one CUDA graph
+  Time scheduler_time;                   // of the host, to prepare a step while the one before runs
   std::optional<std::int64_t> piecewise_tokens;  // of the largest piecewise CUDA graph
   Time frontend_time;                            // of the API server, which takes one request at a time
   Time request_time;                             // between the client and the scheduler

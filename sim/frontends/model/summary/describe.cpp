@@ -26,6 +26,15 @@ std::string dispatcher_of(const ModelStep& step) {
   return fmt::format(", {} dispatcher", spelled(*step.software.dispatcher, dispatcher_names));
 }
 
+std::string describe_recomputation(const WorkloadSpec& workload) {
+  if (workload.recompute == Recompute::none) return "";
+  if (workload.recompute != Recompute::parts)
+    return fmt::format(", {} recomputation", spelled(workload.recompute, recompute_names));
+  Words parts;
+  for (const LayerPart part : workload.recomputed_parts) parts.emplace_back(spelled(part, layer_part_names));
+  return ", recomputing " + join(parts, " + ");
+}
+
 std::string describe_format(const Format& format) {
   if (format.weights == format.activations) return std::string(name_of(format.weights));
   return fmt::format("{} weights and {} activations", name_of(format.weights), name_of(format.activations));
@@ -58,8 +67,7 @@ std::string describe_workload(const WorkloadSpec& workload) {
   if (workload.context > 0) text += fmt::format(" after {} cached", with_commas(workload.context));
   if (workload.scope == Scope::layer) text += ", one layer only";
   if (trains || workload.micro_batch) text += ", in micro-batches of " + with_commas(workload.micro_batch.value_or(1));
-  if (workload.recompute != Recompute::none)
-    text += fmt::format(", {} recomputation", spelled(workload.recompute, recompute_names));
+  text += describe_recomputation(workload);
   if (workload.routing.kind == Routing::balanced) text += ", balanced routing";
   if (workload.routing.kind == Routing::power_law)
     text += fmt::format(", power-law routing ({})", workload.routing.exponent);

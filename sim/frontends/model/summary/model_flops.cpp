@@ -37,7 +37,7 @@ ModelFlops model_flops(const ModelStep& step, const Cluster& cluster) {
   for (std::size_t block = 0; block < runs.size(); ++block) {
     for (const Operator& op : workload.blocks[block].operators) {
       const double passes = step.workload.phase == Phase::train && !op.tags.has(Tag::indexer) ? 3 : 1;
-      work += Work{.mma_ops = work_of(op, 1).value_or(Work{}).mma_ops}.scaled(passes * runs[block]);
+      work += Work{.mma_ops = work_of(op, 1).value_or(Work{}).mma_ops}.scaled(passes * op.passes * runs[block]);
     }
   }
   const Precision& precision = step.precision;

@@ -14,9 +14,10 @@ TensorType gradient_type(const TensorType& type) { return TensorType::dense(type
 // A gradient is a list of tensors, so that views need no operator: that of a split tensor is those of its pieces.
 class Differentiator {
  public:
-  Differentiator(const Graph& forward, WeightGradients placing)
+  Differentiator(const Graph& forward, WeightGradients placing, DType gradients)
       : forward_(forward),
         placing_(placing),
+        gradients_(gradients),
         producer_(forward.tensors.size()),
         contributions_(forward.tensors.size()) {
     for (const Operator& op : forward.operators)
@@ -58,7 +59,18 @@ class Differentiator {
             .channel = op.channel,
             .launch_order = op.launch_order,
             .passes = op.passes,
+            .kernels = op.kernels,
             .tags = op.tags};
+  }
+
+  // A kernel that the forward pass has no counterpart of.
+  Operator helper(std::string name, OpKind kind, Tensors inputs, Tags tags) const {
+    return {.name = std::move(name),
+            .kind = kind,
+            .inputs = std::move(inputs),
+            .placement = any_kernel()->placement,
+            .launch_order = LaunchOrder::holds,
+            .tags = tags};
   }
 
   Tensors emit(Operator op, Sizes sizes, std::vector<TensorType> outputs) {
@@ -91,10 +103,7 @@ class Differentiator {
   Tensors gradient_of(TensorId tensor, const Operator& producer) {
     const std::vector<Tensors>& parts = contributions_[tensor];
     if (parts.size() < 2) return parts.empty() ? Tensors{} : parts.front();
-    Operator sum = like(*any_kernel(), "", {});
-    sum.name = producer.name + "_grad_sum" + std::to_string(tensor);
-    sum.kind = OpKind::add;
-    sum.tags = producer.tags;
+    Operator sum = helper(producer.name + "_grad_sum" + std::to_string(tensor), OpKind::add, {}, producer.tags);
     for (const Tensors& part : parts) std::ranges::copy(part, std::back_inserter(sum.inputs));
     const TensorType type = gradient_type(forward_.type(tensor));
     return emit(sum, Work{bytes_of_all(sum.inputs), type.bytes()}, {type});
@@ -143,10 +152,8 @@ class Differentiator {
   Tensors quantised(const Operator& product, const Tensors& gradient) {
     const auto* sizes = std::get_if<Matmul>(&product.sizes);
     if (!sizes || !is_narrow(sizes->dtype) || is_narrow(graph().type(gradient[0]).dtype)) return gradient;
-    Operator cast = like(*any_kernel(), "", gradient);
-    cast.name = product.name + "_grad_quantise";
-    cast.kind = OpKind::cast;
-    cast.tags = product.tags;
+    Operator cast = helper(product.name + "_grad_quantise", OpKind::cast, gradient, product.tags);
+    cast.kernels = product.kernels;
     const TensorType narrow = TensorType::dense({bytes_of_all(gradient).count / 2}, sizes->dtype);
     return emit(cast, Work{bytes_of_all(gradient), narrow.bytes().times(2)}, {narrow});
   }
@@ -159,6 +166,7 @@ class Differentiator {
     std::swap(for_first.n, for_first.k);
     Matmul for_second = sizes;
     std::swap(for_second.m, for_second.k);
+    if (has_weight) for_second.adds_to = gradients_;
     Operator second = like(op, has_weight ? "_wgrad" : "_grad2", with_saved(gradient, {op.inputs[0]}));
     contribute(op.inputs[0], emit(like(op, "_grad", with_saved(gradient, {op.inputs[1]})), for_first,
                                   {gradient_type(forward_.type(op.inputs[0]))}));
@@ -247,15 +255,14 @@ class Differentiator {
       emit_for_inputs(op, like(op, "_grad", with_saved({}, op.outputs)), op.sizes);
     } else {
       Operator kernel = like(op, "_grad", with_saved(with_saved(gradient, op.inputs), {op.outputs.back()}));
-      if (family != Family::experts) kernel.passes *= family == Family::custom ? 2 : attention_passes;
-      const Tensors inputs = kernel.inputs;
+      kernel.passes *= family == Family::custom ? 2 : attention_passes;
       emit_for_inputs(op, std::move(kernel), op.sizes);
-      if (family == Family::experts) pending_.push_back({like(op, "_wgrad", inputs), op.sizes});
     }
   }
 
   const Graph& forward_;
   WeightGradients placing_;
+  DType gradients_;
   std::vector<const Operator*> producer_;
   std::vector<std::vector<Tensors>> contributions_;
   std::map<TensorId, TensorId> saved_;
@@ -266,8 +273,8 @@ class Differentiator {
 
 }  // namespace
 
-Backward differentiate(const Graph& forward, std::size_t carried, WeightGradients placing) {
-  return Differentiator(forward, placing).run(carried);
+Backward differentiate(const Graph& forward, std::size_t carried, WeightGradients placing, DType gradients) {
+  return Differentiator(forward, placing, gradients).run(carried);
 }
 
 }  // namespace streamsim

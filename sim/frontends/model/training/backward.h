@@ -24,6 +24,7 @@ struct Backward {
 };
 
 // The backward pass of any block, by a rule for each family of operators. `carried` counts its first tensors.
-Backward differentiate(const Graph& forward, std::size_t carried, WeightGradients placing);
+// The weights' gradients accumulate in the format `gradients`.
+Backward differentiate(const Graph& forward, std::size_t carried, WeightGradients placing, DType gradients);
 
 }  // namespace streamsim

@@ -87,14 +87,14 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
       return Operator{.name = each.prefix + name,
                       .kind = kind,
                       .inputs = last,
-                      .launch_order = how.is_bucket ? LaunchOrder::waits : LaunchOrder::holds};
+                      .launch_order = how.is_async ? LaunchOrder::waits : LaunchOrder::holds};
     };
     const auto copy = [&](const std::string& name, OpKind kind, Bytes bytes) {
       Operator op = stage(name, kind);
       if (kind == OpKind::unpack) op.launch_order = LaunchOrder::free;
       last = block.add(std::move(op), {.sizes = Work{bytes, bytes}, .outputs = {TensorType{}}});
     };
-    if (how.is_bucket) copy("gradients_pack", OpKind::pack, whole.bytes());
+    if (how.is_packed) copy("gradients_pack", OpKind::pack, whole.bytes());
     // Where a rank keeps only its shard of the gradients, the whole of them needs room until it is scattered.
     const TensorType room = block.parallel().sharding >= Sharding::zero2 ? whole : TensorType{};
     if (scatters)
@@ -102,7 +102,7 @@ Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters
           exchange(block, stage("gradients_scatter", OpKind::reduce_scatter), each.shards, whole.bytes(), {{}, room})
               .front()};
     if (sums) last = exchange(block, stage("gradients_reduce", OpKind::all_reduce), each.copies, own, {TensorType{}});
-    if (how.is_bucket) copy("gradients_unpack", OpKind::unpack, own);
+    if (how.is_packed) copy("gradients_unpack", OpKind::unpack, own);
     done.push_back(last.front());
   }
   return done;

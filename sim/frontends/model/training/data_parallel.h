@@ -30,7 +30,8 @@ void shard_weights(Graph& block, const ParallelSpec& parallel);
 Tensors gather_weights_block(BlockBuilder& block, const Parameters& parameters, LaunchOrder launch_order);
 
 struct Reduction {
-  bool is_bucket = false;     // packed, and sent while the backward pass goes on
+  bool is_async = false;      // the backward pass goes on meanwhile
+  bool is_packed = false;     // copied into a bucket, and out of it
   bool across_shards = true;  // over the replicas of each shard, which is needed only once in a step
 };
 Tensors reduce_gradients_block(BlockBuilder& block, const Parameters& parameters, const Reduction& how);

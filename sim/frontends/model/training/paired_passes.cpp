@@ -15,11 +15,17 @@ struct Remainder {
 class Interleaver {
  public:
   explicit Interleaver(Workload& workload) : workload_(workload), place_(workload.calls.size(), unplaced) {
-    const auto is_within_a_layer = [](const Operator& op) {
-      return op.about().role == Role::comm && op.channel <= Channel::context;
+    const auto has = [](const Graph& block, Channel first, Channel last) {
+      return std::ranges::any_of(block.operators, [&](const Operator& op) {
+        return op.about().role == Role::comm && op.channel >= first && op.channel <= last;
+      });
     };
+    // Where tokens travel to experts, those are the transfers to hide, and the short ones of attention end no turn.
+    const bool dispatches = std::ranges::any_of(
+        workload.blocks, [&](const Graph& block) { return has(block, Channel::expert, Channel::expert); });
     for (const Graph& block : workload.blocks)
-      exchanges_.push_back(std::ranges::any_of(block.operators, is_within_a_layer));
+      exchanges_.push_back(dispatches ? has(block, Channel::expert, Channel::expert)
+                                      : has(block, Channel::tensor, Channel::context));
   }
 
   void run(const std::vector<PassPair>& pairs) && {

@@ -20,7 +20,8 @@ std::vector<Need> ReplicaSync::gather(const Submesh& submesh, const Parameters& 
 
 void ReplicaSync::reduce(const Submesh& submesh, const Parameters& parameters, const Reduction& how) {
   std::vector<Need>& reductions = stages_[submesh].reductions;
-  const Shape sizes{parameters.dense, parameters.routed, how.is_bucket ? 1 : 0, how.across_shards ? 1 : 0};
+  const Shape sizes{parameters.dense, parameters.routed, how.is_async ? 1 : 0, how.is_packed ? 1 : 0,
+                    how.across_shards ? 1 : 0};
   std::ranges::copy(
       assembler_.call_alone(submesh, "reduce", sizes, fmt::format("bucket{}.", reductions.size()),
                             [&](BlockBuilder& block) { return reduce_gradients_block(block, parameters, how); }),
@@ -56,7 +57,12 @@ void ReplicaSync::add_gradients(const Submesh& submesh, const Parameters& unit, 
   Parameters& bucket = stages_[submesh].bucket;
   bucket += unit;
   if (!ends_chunk && bytes_of(bucket.total(), gradient_dtype(step_)) < rewrites_.gradient_buckets) return;
-  reduce(submesh, std::exchange(bucket, {}), {.is_bucket = has_buckets, .across_shards = ends_accumulation});
+  // FSDP's prefetch is there to keep the link busy in the backward pass, so it never waits for a scatter.
+  const bool is_async = has_buckets || (step_.parallel.sharding == Sharding::fsdp && rewrites_.prefetch);
+  reduce(submesh, std::exchange(bucket, {}),
+         {.is_async = is_async,
+          .is_packed = has_buckets && step_.software.packs_gradients,
+          .across_shards = ends_accumulation});
 }
 
 // DualPipe's mirrored stages have the same weights, and the two ends of any pipeline share a tied embedding.

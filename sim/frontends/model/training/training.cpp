@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.h"
 #include "core/limits.h"
@@ -42,6 +43,16 @@ std::vector<std::vector<Unit>> units_by_chunk(const ModelStep& step, int chunks)
 std::vector<Action> halves_side_by_side() {
   return {
       {Action::forward, 0, 0, true}, {Action::forward, 0, 1}, {Action::backward, 0, 0, true}, {Action::backward, 0, 1}};
+}
+
+// A job that spans racks takes from each only what keeps its layers' groups whole: 64 of 72 devices for an ep of 32.
+Device as_filled(Device device, const ParallelSpec& parallel) {
+  constexpr int most_in_a_host = 8;
+  const int rack = device.tiers.size() > 1 ? device.tiers.front().devices : 0;
+  const int group = std::lcm(parallel.tp * parallel.cp, parallel.ep * parallel.moe_tp);
+  if (rack <= most_in_a_host || group > rack) return device;
+  for (Tier& tier : device.tiers) tier.devices = tier.devices / rack * (rack - rack % group);
+  return device;
 }
 
 class Trainer {
@@ -141,12 +152,27 @@ class Trainer {
     return entry->second;
   }
 
-  void run_unit(MicroBatch& micro_batch, const Unit& unit, UnitRun& run, Pass pass) {
-    run.calls.clear();
-    for (LayerBlock layer_block : unit) {
-      if (pass == Pass::recompute) layer_block.prefix += "again.";
-      run.calls.push_back(assembler_.call(micro_batch, layer_block));
-      calls().back().pass = pass;
+  void run_unit(MicroBatch& micro_batch, const Unit& unit, UnitRun& run) {
+    for (const LayerBlock& layer_block : unit) run.calls.push_back(assembler_.call(micro_batch, layer_block));
+  }
+
+  // The blocks of a unit that run again whole, from the first of them to the one after the last.
+  std::pair<std::size_t, std::size_t> recomputed_blocks(const Unit& unit) const {
+    const Layer* layer = unit.front().kind;
+    if (layer == nullptr) return {};
+    if (step_.workload.recompute == Recompute::full) return {0, unit.size()};
+    const LayerPart part = layer->feed_forward == FeedForward::experts ? LayerPart::experts : LayerPart::mlp;
+    if (!step_.workload.recomputes(part)) return {};
+    return feed_forward_blocks(*layer, step_);
+  }
+
+  void run_again(MicroBatch micro_batch, const Unit& unit, UnitRun& run, std::size_t first, std::size_t end) {
+    micro_batch.last_call = first == 0 ? run.input : run.calls[first - 1];
+    for (std::size_t index = first; index < end; ++index) {
+      LayerBlock layer_block = unit[index];
+      layer_block.prefix += "again.";
+      run.calls[index] = assembler_.call(micro_batch, layer_block);
+      calls().back().pass = Pass::recompute;
     }
   }
 
@@ -157,15 +183,14 @@ class Trainer {
     sync_.with_weights(progress.micro_batch, parameters(action.chunk, progress.micro_batch),
                        {fmt::format("forward{}.", action.chunk), is_first_use}, [&](std::size_t index) {
                          run_unit(progress.micro_batch, units_[action.chunk][index],
-                                  progress.runs[action.chunk].emplace_back(UnitRun{progress.micro_batch.last_call}),
-                                  Pass::forward);
+                                  progress.runs[action.chunk].emplace_back(UnitRun{progress.micro_batch.last_call}));
                        });
     leave(progress.micro_batch, action.chunk + 1, "to");
   }
 
   const Derived& derived_from(const Call& forward) {
     if (const auto known = derived_.find(forward.block); known != derived_.end()) return known->second;
-    Backward found = differentiate(blocks()[forward.block], forward.bindings.size(), placing_);
+    Backward found = differentiate(blocks()[forward.block], forward.bindings.size(), placing_, gradient_dtype(step_));
     blocks().push_back(std::move(found.graph));
     blocks().push_back(std::move(found.weights));
     return derived_[forward.block] = {blocks().size() - 2, blocks().size() - 1, std::move(found.saved),
@@ -177,12 +202,9 @@ class Trainer {
   }
 
   void backward_unit(MicroBatch& micro_batch, const Unit& unit, UnitRun& run) {
-    if (step_.workload.recompute == Recompute::full && unit.front().layer != no_repeat) {
-      MicroBatch again = micro_batch;
-      again.last_call = run.input;
-      run_unit(again, unit, run, Pass::recompute);
-    }
+    const auto [first, end] = recomputed_blocks(unit);
     for (std::size_t index = unit.size(); index-- > 0;) {
+      if (index + 1 == end) run_again(micro_batch, unit, run, first, end);
       const Derived& derived = derived_from(calls()[run.calls[index]]);
       assembler_.call(micro_batch, unit[index], derived.backward);
       calls().back().pass = Pass::backward;
@@ -266,7 +288,7 @@ Workload training_workload(const ModelStep& step, const Cluster& cluster, const 
     throw ScenarioError("workload.batch",
                         fmt::format("{} micro-batches for each replica pass the limit of {} operators in a step",
                                     micro_batch_count(step), limits::tasks));
-  Workload workload = Trainer(built, cluster.device, host, rewrites).build();
+  Workload workload = Trainer(built, as_filled(cluster.device, step.parallel), host, rewrites).build();
   workload.micro_batches = micro_batches;
   workload.workspace = workspace_of(workload);
   workload.warnings = caveats_of(step);
