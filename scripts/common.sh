@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libeigen3-dev libboost-program-options-dev libyaml-cpp-dev
-  libfmt-dev nlohmann-json3-dev zlib1g-dev libjs-chart.js libmimalloc-dev)
+  libfmt-dev nlohmann-json3-dev zlib1g-dev libjs-chart.js libmimalloc-dev libprotozero-dev)
 test_packages=(libgtest-dev libgmock-dev)
 
 say() { echo "streamsim: $*" >&2; }

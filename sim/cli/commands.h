@@ -34,11 +34,17 @@ struct Command {
 
 std::span<const Command> commands();
 
-// Each of these is in a file of its own.
+// These are in the files named *_command.cpp, and the last in completion.cpp.
+Answer run_scenario(const Arguments& arguments);
+Answer compare_scenario(const Arguments& arguments);
+Answer verify_scenario(const Arguments& arguments);
 Answer sweep_scenario(const Arguments& arguments);
 Answer plan_scenario(const Arguments& arguments);
 Answer calibrate_device(const Arguments& arguments);
 Answer validate_runs(const Arguments& arguments);
+Answer list_presets(const Arguments& arguments);
+Answer show_named(const Arguments& arguments);
+Answer print_schema(const Arguments& arguments);
 Answer completion_script(const Arguments& arguments);
 
 }  // namespace streamsim

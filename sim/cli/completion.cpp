@@ -25,7 +25,8 @@ Choices choices_for(std::string_view placeholder) {
   Choices choices;
   for (const Preset& preset : presets())
     if (any_name || (placeholder == "MODEL" && preset.folder == "models") ||
-        (placeholder == "DEVICE" && preset.folder == "devices"))
+        (placeholder == "DEVICE" && preset.folder == "devices") ||
+        (placeholder == "SOFTWARE" && preset.folder == software_folder))
       choices.words.emplace_back(preset.name);
   for (const KindInfo& kind : operator_kinds())
     if (any_name || (placeholder == "KIND" && kind.family == Family::collective)) choices.words.emplace_back(kind.name);
