@@ -30,7 +30,7 @@ Choices choices_for(std::string_view placeholder) {
       choices.words.emplace_back(preset.name);
   for (const KindInfo& kind : operator_kinds())
     if (any_name || (placeholder == "KIND" && kind.family == Family::collective)) choices.words.emplace_back(kind.name);
-  for (const std::string_view path : {"FILE", "SCENARIO", "RUNS", "MODEL", "DEVICE", "NAME"})
+  for (const std::string_view path : {"FILE", "SCENARIO", "RUNS", "MODEL", "DEVICE", "SOFTWARE", "PREFIX", "NAME"})
     choices.files |= placeholder.find(path) != std::string_view::npos;
   return choices;
 }

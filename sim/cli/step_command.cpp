@@ -96,10 +96,10 @@ Answer study_scenario(const Arguments& arguments) {
   try {
     const Scenario scenario = document.scenario();
     check_flags(scenario, arguments);
-    Answer reported = compares ? report_steps(compare(scenario, options), scenario, document, arguments)
-                      : is_serving(scenario)
-                          ? report_serving(serve(scenario, arguments.has("trace")), scenario, document, arguments)
-                          : report_steps(simulate(scenario, options), scenario, document, arguments);
+    Answer reported = compares               ? report_steps(compare(scenario, options), scenario, document, arguments)
+                      : is_serving(scenario) ? report_serving(serve(scenario, {.keeps_runs = arguments.has("trace")}),
+                                                              scenario, document, arguments)
+                                             : report_steps(simulate(scenario, options), scenario, document, arguments);
     if (compares && document.find("sweep"))
       reported.note("--trace and --svg show one step, so 'sweep' is ignored; --html plots it");
     for (const std::string_view key : {"sweep", "plan"})

@@ -27,17 +27,21 @@ std::string totals_of(const ServingSpec& spec, const ServingResult& serving) {
                                      rounded(steady->output_tokens_per_s), rounded(steady->tokens_per_s_per_device),
                                      rounded(steady->tokens_per_s_per_user))});
   if (spec.ttft_goal || spec.tpot_goal)
-    table.add(
-        {"Goodput", fmt::format("{} requests/s meet the goals ({} of those completed)", rounded(serving.goodput_per_s),
-                                percent(serving.goodput_per_s / serving.requests_per_s))});
+    table.add({"Goodput", fmt::format("{} requests/s meet the goals ({} of those sent)", rounded(serving.goodput_per_s),
+                                      percent(serving.attainment()))});
   if (serving.price_per_million_tokens)
     table.add({"Price", dollars(*serving.price_per_million_tokens) + " for a million output tokens" +
                             (serving.steady ? fmt::format(", and {} in the steady state",
                                                           dollars(serving.steady->price_per_million_tokens.value_or(0)))
                                             : "")});
   if (serving.cached_tokens > 0)
-    table.add({"Prefix cache", percent(static_cast<double>(serving.cached_tokens) / serving.input_tokens) +
-                                   " of input tokens were found"});
+    table.add(
+        {"Prefix cache",
+         percent(static_cast<double>(serving.cached_tokens) / serving.input_tokens) + " of input tokens were found" +
+             (serving.host_cached_tokens == 0
+                  ? ""
+                  : fmt::format(", and {} of those were loaded from host memory",
+                                percent(static_cast<double>(serving.host_cached_tokens) / serving.cached_tokens)))});
   table.add({"Longest queue", counted(serving.peak_queue, "request")});
   if (serving.preemptions > 0) table.add({"Preemptions", with_commas(serving.preemptions) + ", for want of cache"});
   if (serving.overloaded)
@@ -49,17 +53,18 @@ std::string totals_of(const ServingSpec& spec, const ServingResult& serving) {
 
 std::string pools_of(const ServingSpec& spec, const ServingResult& serving) {
   Table table("lrrrrrrr");
-  table.add(
-      {"Pool", "Most sequences", "Most tokens", "Mean batch", "Busy", "Cache a device", "Cache tokens", "Peak cache"});
+  table.add({"Pool", "Most sequences", "Most tokens", "Mean batch", "Busy", "Cache a device", "Replica's tokens",
+             "Peak cache"});
   for (std::size_t index = 0; index < spec.pools.size(); ++index) {
     const PoolUse& use = serving.pools[index];
     table.add({pool_name(spec, index), with_commas(spec.pools[index].max_batch),
                with_commas(spec.pools[index].max_batch_tokens), rounded(use.mean_batch), percent(use.busy),
                to_text(use.cache), with_commas(use.replica_cache_tokens), percent(use.peak_cache)});
   }
-  return table.text() + paragraph(
-                            "The two limits are for each dp rank. Cache tokens are a replica's, at the mean length of "
-                            "these requests.");
+  return table.text() +
+         paragraph(
+             "The two limits are for each dp rank. A replica's tokens are what its cache holds at the mean "
+             "length of these requests.");
 }
 
 std::string memory_of(const ServingResult& serving) {
@@ -80,8 +85,11 @@ Words why_it_does_not_start(const ServingResult& serving) {
   const MemoryUse& memory = serving.memory;
   if (memory.fits()) return {};
   return {fmt::format(
-      "Does not fit, so the server would not start: {} of weights, {} of activations and {} for the runtime{} leave no "
+      "Does not fit, so the {} would not start: {} of weights, {} of activations and {} for the runtime{} leave no "
       "cache in a device's {}, and are {} too much.",
+      serving.pools.size() == 1 ? "server"
+      : serving.shown_pool == 0 ? "prefill pool"
+                                : "decode pool",
       to_text(memory.weights), to_text(memory.activations), to_text(memory.workspace - serving.set_aside),
       serving.set_aside > Bytes{} ? fmt::format(", with {} outside the memory fraction,", to_text(serving.set_aside))
                                   : "",

@@ -1,5 +1,7 @@
 #include "serving/cache_size.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -30,13 +32,20 @@ CacheSize share_out(MemoryUse memory, const ModelStep& step, const PoolSpec& poo
     memory.workspace = *software.runtime_memory + (step.parallel.stage_ranks() > 1 ? software.group_memory : Bytes{});
   Bytes set_aside = memory.capacity.scaled(1 - fraction.value_or(usual_fraction));
   if (software.memory_rule == MemoryRule::free) set_aside = {};
-  if (software.memory_rule == MemoryRule::weights_and_cache)  // the activations come out of the reserve
+  Words warnings;
+  if (software.memory_rule == MemoryRule::weights_and_cache) {  // the activations come out of the reserve
+    if (fraction && set_aside < memory.activations)
+      warnings.push_back(fmt::format(
+          "This memory_fraction leaves {} for the {} of a full step's activations. The cache is cut to make room; a "
+          "real server would run out of memory.",
+          to_text(set_aside), to_text(memory.activations)));
     set_aside =
         std::max(Bytes{}, (fraction ? set_aside : usual_reserve(step, pool, memory.capacity)) - memory.activations);
+  }
   memory.workspace += set_aside;
   memory.kv_cache = std::max(Bytes{}, memory.headroom())
                         .scaled(software.memory_rule == MemoryRule::free ? fraction.value_or(usual_fraction) : 1);
-  return {memory, set_aside};
+  return {memory, set_aside, {}, warnings};
 }
 
 }  // namespace
@@ -52,9 +61,10 @@ std::int64_t CacheCurve::longest_in(Bytes bytes) const {
   return fits;
 }
 
-CacheSize size_cache(const StepSimulator& steps, const PoolSpec& pool, std::optional<double> memory_fraction) {
+CacheSize size_cache(const StepSimulator& steps, StepTimeCache& known, const PoolSpec& pool,
+                     std::optional<double> memory_fraction) {
   const ModelStep& step = steps.step();
-  const auto by_stage = [&](const Result& result) {
+  const auto by_stage = [&](const StepMemory& result) {
     std::vector<MemoryUse> stages(step.parallel.pp);
     for (const MemoryUse& memory : result.memories) {
       MemoryUse& stage = stages[step.parallel.stage_of(memory.rank)];
@@ -63,7 +73,7 @@ CacheSize size_cache(const StepSimulator& steps, const PoolSpec& pool, std::opti
     return stages;
   };
   const auto holding = [&](std::int64_t tokens) {
-    return by_stage(steps.simulated(Phase::decode, 1, 1, tokens - 1 - step.workload.draft.depth));
+    return by_stage(known.memory_of(steps, Phase::decode, 1, 1, tokens - 1 - step.workload.draft.depth));
   };
   const std::int64_t page = page_tokens * step.parallel.cp;
   std::int64_t knee = 0;
@@ -76,9 +86,9 @@ CacheSize size_cache(const StepSimulator& steps, const PoolSpec& pool, std::opti
   const std::vector<MemoryUse> short_one = has_knee ? holding(page) : middling;
 
   const std::int64_t prompts = ceil_div(pool.max_batch_tokens, step.model.max_positions.value_or(limits::size));
-  const Result prefill = steps.simulated(Phase::prefill, prompts, pool.max_batch_tokens / prompts, 0);
+  const StepMemory& prefill = known.memory_of(steps, Phase::prefill, prompts, pool.max_batch_tokens / prompts, 0);
   const std::vector<MemoryUse> decode =
-      by_stage(steps.simulated(Phase::decode, std::min(pool.max_batch, pool.max_batch_tokens), 1, 0));
+      by_stage(known.memory_of(steps, Phase::decode, std::min(pool.max_batch, pool.max_batch_tokens), 1, 0));
   std::vector<CacheSize> stages;
   for (MemoryUse memory : by_stage(prefill)) {
     const std::size_t stage = stages.size();
@@ -89,7 +99,7 @@ CacheSize size_cache(const StepSimulator& steps, const PoolSpec& pool, std::opti
     const Bytes below = has_knee ? Bytes{ceil_div((at_knee - short_one[stage].kv_cache).count, knee - page)} : above;
     size.curve = {std::max(Bytes{}, at_knee - below.times(knee)) + above.times(page_tokens / 2), has_knee ? knee : 0,
                   below, above};
-    size.warnings = prefill.warnings;
+    size.warnings.insert(size.warnings.begin(), prefill.warnings.begin(), prefill.warnings.end());
   }
   return *std::ranges::min_element(stages, {}, [](const CacheSize& size) {
     return std::pair(size.memory.fits() ? size.curve.longest_in(size.memory.kv_cache) : -1, size.memory.headroom());

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "serving/step_simulator.h"
+#include "serving/step_time_cache.h"
 
 namespace streamsim {
 
@@ -30,6 +30,7 @@ struct CacheSize {
 };
 
 // Measures simulated steps, as a server does when it starts.
-CacheSize size_cache(const StepSimulator& steps, const PoolSpec& pool, std::optional<double> memory_fraction);
+CacheSize size_cache(const StepSimulator& steps, StepTimeCache& known, const PoolSpec& pool,
+                     std::optional<double> memory_fraction);
 
 }  // namespace streamsim

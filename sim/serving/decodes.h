@@ -7,9 +7,10 @@
 #include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "serving/cache_pool.h"
-#include "serving/serving_result.h"
+#include "serving/output_log.h"
 
 namespace streamsim {
 
@@ -24,6 +25,7 @@ struct Sequence {
   std::size_t pinned = 0;    // blocks of `prefix`
   Bytes own;                 // of the cache, besides those
   Time queued_at;
+  Time latest_token;
 
   std::int64_t length() const { return record->input_tokens + made; }
   std::int64_t remaining() const { return record->output_tokens - made; }
@@ -33,9 +35,9 @@ class Decodes {
  public:
   // Its cache grows by `growth` for each token, and it is due after `tokens` more.
   void add(const Sequence& sequence, Bytes growth, std::int64_t tokens);
-  void advance(std::int64_t tokens);
+  void advance(const StepRun& run, std::int64_t tokens, OutputLog& output);
 
-  // These take one out, with its `made` and its `own` brought up to date.
+  // These take one out, with its `made`, `own` and `latest_token` brought up to date.
   std::optional<Sequence> take_due();
   Sequence take_newest();
 
@@ -57,6 +59,8 @@ class Decodes {
 
   std::map<std::int64_t, Entry> entries_;                // by order of admission
   std::set<std::pair<std::int64_t, std::int64_t>> due_;  // the clock, and that order
+  std::vector<std::int64_t> joined_;                     // the orders of those that have come since the last step
+  Time stepped_;
   std::int64_t clock_ = 0;
   std::int64_t keys_ = 0;  // these three are sums over the sequences
   std::int64_t remaining_ = 0;

@@ -10,7 +10,8 @@
 
 namespace streamsim {
 
-ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index, GapHistogram& gaps, bool keeps_runs)
+ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index, OutputLog& output, StepTimeCache& steps,
+                         bool keeps_runs)
     : router_(model_step(scenario).serving->router) {
   constexpr int most_replicas = 4096;
   const ServingSpec& serving = *model_step(scenario).serving;
@@ -31,8 +32,8 @@ ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index, GapHistogr
   ranks_each_ = step.parallel.dp;
   ranks_as_written_ = spec.parallel.dp;
 
-  times_ = std::make_unique<StepTimes>(StepSimulator(one, step));
-  cache_ = size_cache(times_->simulator(), spec, serving.memory_fraction);
+  times_ = std::make_unique<StepTimes>(StepSimulator(one, step), steps);
+  cache_ = size_cache(times_->simulator(), steps, spec, serving.memory_fraction);
   const int depth = step.workload.draft.depth;
   // A sequence may hold a few tokens more than it needs: its next, and drafts beyond its end or its window.
   if (cache_.memory.fits())
@@ -55,7 +56,7 @@ ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index, GapHistogr
   runs_.resize(keeps_runs ? count : 0);
   replicas_.reserve(count);
   for (int made = 0; made < count; ++made)
-    replicas_.emplace_back(*rules_, *times_, Replica::Log{&gaps, keeps_runs ? &runs_[made] : nullptr});
+    replicas_.emplace_back(*rules_, *times_, Replica::Log{&output, keeps_runs ? &runs_[made] : nullptr});
 }
 
 // A prefix draws requests only to a rank that is not far busier than the idlest.
@@ -81,10 +82,14 @@ ReplicaPool::RankId ReplicaPool::route(const Prefix& prefix) {
 
 PoolUse ReplicaPool::use(Time makespan, std::int64_t length) && {
   const std::int64_t sequences = cache_.memory.kv_cache.count / std::max<std::int64_t>(1, cache_.curve(length).count);
-  PoolUse sum{.cache = cache_.memory.kv_cache,
-              .cache_tokens = longest_,
-              .replica_cache_tokens = checked_product(std::min(sequences, limits::size), length, ranks_as_written_),
-              .runs = std::move(runs_)};
+  // Where every layer has a window, only the model limits a sequence.
+  const bool is_endless = cache_.curve.above == Bytes{};
+  PoolUse sum{
+      .cache = cache_.memory.kv_cache,
+      .cache_tokens =
+          is_endless ? std::min(longest_, times_->simulator().step().model.max_positions.value_or(longest_)) : longest_,
+      .replica_cache_tokens = checked_product(std::min(sequences, limits::size), length, ranks_as_written_),
+      .runs = std::move(runs_)};
   for (const Replica& replica : replicas_) {
     const PoolUse use = replica.use(makespan);
     sum.peak_cache = std::max(sum.peak_cache, use.peak_cache);

@@ -16,7 +16,7 @@ class ReplicaPool {
   // A dp rank, counted over the whole pool.
   using RankId = int;
 
-  ReplicaPool(const Scenario& scenario, std::size_t index, GapHistogram& gaps, bool keeps_runs);
+  ReplicaPool(const Scenario& scenario, std::size_t index, OutputLog& output, StepTimeCache& steps, bool keeps_runs);
 
   RankId route(const Prefix& prefix);
   int replica_of(RankId rank) const { return rank / ranks_each_; }
@@ -27,7 +27,7 @@ class ReplicaPool {
 
   double step_error(bool with_prompts) const { return times_->error(with_prompts); }
   const CacheSize& cache() const { return cache_; }
-  std::int64_t longest_sequence() const { return longest_; }
+  std::int64_t longest_sequence() const { return longest_; }  // that a rank's cache holds
   // `length` is the mean of the sequences.
   PoolUse use(Time makespan, std::int64_t length) &&;
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <ranges>
+
 #include "frontends/model/transformer.h"
 
 namespace streamsim {
@@ -26,7 +26,7 @@ Replica::Replica(const SchedulerRules& rules, StepTimes& times, Log log)
       batches_(rules.stages),
       stages_free_(rules.stages),
       stages_busy_(rules.stages) {
-  for (int rank = 0; rank < times.simulator().step().parallel.dp; ++rank) ranks_.emplace_back(rules);
+  for (int rank = 0; rank < times.simulator().step().parallel.dp; ++rank) ranks_.emplace_back(rules, *log.output);
 }
 
 std::int64_t Replica::gain_of(const Batch& batch, std::int64_t steps) const {
@@ -41,9 +41,12 @@ std::optional<RankStep> Replica::plan(std::size_t batch, Time now, Time known_by
   StepRun planned{.start = now};
   for (Scheduler& rank : ranks_) {
     const RankStep own = rank.plan(batch, now, known_by, gain_of(batches_[batch], 1));
-    shape = {std::max(shape.decodes, own.shape.decodes), std::max(shape.decode_keys, own.shape.decode_keys),
+    shape = {std::max(shape.decodes, own.shape.decodes),
+             std::max(shape.decode_keys, own.shape.decode_keys),
              std::max(shape.prompt_tokens, own.shape.prompt_tokens),
-             std::max(shape.prompt_square, own.shape.prompt_square)};
+             std::max(shape.prompt_square, own.shape.prompt_square),
+             shape.filled,
+             std::max(shape.prompt_keys, own.shape.prompt_keys)};
     step.loading = std::max(step.loading, own.loading);
     step.steady_for = std::min(step.steady_for, own.steady_for);
     planned.decodes += own.shape.decodes;
@@ -130,16 +133,9 @@ void Replica::end(std::size_t index, std::vector<Sequence>& leaving) {
   batch.is_in_flight = false;
   --in_flight_;
   const std::int64_t gain = gain_of(batch, run.steps);
-  for (Scheduler& rank : ranks_) rank.finish(index, run.end(), gain, leaving);
+  for (Scheduler& rank : ranks_) rank.finish(index, run, gain, leaving);
 
-  if (run.decodes > 0) {
-    batch.spare_tokens += static_cast<double>(run.steps) * yield_ - static_cast<double>(gain);
-    log_.gaps->add(run.start_of(1) - (batch.has_decodes ? batch.last_tokens : run.start), run.decodes);
-    if (run.steps > 1)
-      log_.gaps->add(Time{(run.end() - run.start_of(1)).count / (run.steps - 1)}, run.decodes * (run.steps - 1));
-  }
-  if (run.decodes > 0 || !batch.has_decodes) batch.last_tokens = run.end();
-  batch.has_decodes = std::ranges::any_of(ranks_, [&](const Scheduler& rank) { return rank.has_decodes(index); });
+  if (run.decodes > 0) batch.spare_tokens += static_cast<double>(run.steps) * yield_ - static_cast<double>(gain);
   if (rules_->stages == 1) {
     stages_free_.front() = run.end();
     stages_busy_.front() += run.end() - run.start;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "serving/scheduler.h"
-#include "serving/statistics.h"
 #include "serving/step_times.h"
 
 namespace streamsim {
@@ -22,7 +21,7 @@ class Replica {
 
   // Where it notes what it has done. `runs` may be null.
   struct Log {
-    GapHistogram* gaps;
+    OutputLog* output;
     std::vector<StepRun>* runs;
   };
 
@@ -46,8 +45,6 @@ class Replica {
     bool is_in_flight = false;
     StepRun run;
     double spare_tokens = 0;  // the fraction of a drafted token that its sequences have earned
-    bool has_decodes = false;
-    Time last_tokens;  // when they last got any
   };
 
   std::int64_t gain_of(const Batch& batch, std::int64_t steps) const;

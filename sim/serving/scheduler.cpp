@@ -6,8 +6,11 @@
 
 namespace streamsim {
 
-Scheduler::Scheduler(const SchedulerRules& rules)
-    : rules_(&rules), cache_(rules.cache, rules.curve.above, rules.host_cache), batches_(rules.stages) {}
+Scheduler::Scheduler(const SchedulerRules& rules, OutputLog& output)
+    : rules_(&rules),
+      output_(&output),
+      cache_(rules.cache, rules.curve.above, rules.host_cache),
+      batches_(rules.stages) {}
 
 void Scheduler::enqueue(Sequence sequence, Time now) {
   sequence.queued_at = now;
@@ -74,18 +77,22 @@ bool Scheduler::admit(Sequence& sequence, RankStep& step) {
     release(sequence);
     return false;
   }
-  step.loading +=
-      cache_.bytes_of(prefix.tokens_in(found) - prefix.tokens_in(sequence.pinned)).real() / rules_->host_bandwidth;
+  const std::int64_t on_device = prefix.tokens_in(sequence.pinned);
+  step.loading += cache_.bytes_of(prefix.tokens_in(found) - on_device).real() / rules_->host_bandwidth;
   share_prefix(sequence, found);
   // The last token is run even where it is cached, for its logits.
   const std::int64_t block = rules_->software.prefix_block;
   sequence.cached = std::min(prefix.tokens_in(found), sequence.length() - 1) / block * block;
-  if (sequence.made == 0 && sequence.record->preemptions == 0) sequence.record->cached_tokens = sequence.cached;
+  if (sequence.made == 0 && sequence.record->preemptions == 0) {
+    sequence.record->cached_tokens = sequence.cached;
+    sequence.record->host_cached_tokens = std::max<std::int64_t>(0, sequence.cached - on_device);
+  }
   return true;
 }
 
 void Scheduler::begin(Sequence& sequence, Time now) {
   if (sequence.made == 0 && sequence.record->preemptions == 0) sequence.record->started = now;
+  if (sequence.record->preemptions == 0) sequence.record->placed = now;
   sequence.record->waited += now - sequence.queued_at;
   sequence.order = admitted_++;
   ++running_;
@@ -143,7 +150,7 @@ void Scheduler::plan_prompts(Batch& batch, Time now, std::optional<Time> known_b
     sequence.in_step = std::min(sequence.length() - sequence.cached, budget);
     budget -= sequence.in_step;
     step.prompts += sequence.in_step > 0 ? 1 : 0;
-    step.shape.add_chunk(sequence.in_step, sequence.cached);
+    if (sequence.in_step > 0) step.shape.add_chunk(sequence.in_step, sequence.cached);
   };
   std::ranges::for_each(batch.prompts, schedule);
   for (; known_by && !waiting_.empty() && budget > 0 && has_place(batch); waiting_.pop_front()) {
@@ -184,13 +191,19 @@ void Scheduler::go_on_or_leave(Batch& batch, Sequence sequence, std::vector<Sequ
   --load_;
 }
 
-void Scheduler::finish(std::size_t batch_index, Time now, std::int64_t gain, std::vector<Sequence>& leaving) {
+void Scheduler::finish(std::size_t batch_index, const StepRun& run, std::int64_t gain, std::vector<Sequence>& leaving) {
+  const Time now = run.end();
+  std::int64_t made = 0;
   Batch& batch = batches_[batch_index];
   if (batch.gain > 0) {
     if (!cache_.take(batch.decodes.growth().times(gain - batch.gain)))
       throw std::logic_error("a run of steps outgrew the cache");
-    batch.decodes.advance(gain);
-    while (const std::optional<Sequence> due = batch.decodes.take_due()) go_on_or_leave(batch, *due, leaving);
+    batch.decodes.advance(run, gain, *output_);
+    made = gain * batch.decodes.size();
+    while (const std::optional<Sequence> due = batch.decodes.take_due()) {
+      made += std::min<std::int64_t>(0, due->remaining());  // drafts beyond its end are dropped
+      go_on_or_leave(batch, *due, leaving);
+    }
   }
   for (Sequence& sequence : batch.prompts) {
     sequence.cached += std::exchange(sequence.in_step, 0);
@@ -198,10 +211,16 @@ void Scheduler::finish(std::size_t batch_index, Time now, std::int64_t gain, std
     share_prefix(sequence,
                  sequence.cached >= prefix.tokens ? prefix.blocks.size() : sequence.cached / prefix.block_tokens);
     if (sequence.cached < sequence.length()) continue;
-    if (++sequence.made == 1) sequence.record->first_token = now;
+    ++made;
+    if (++sequence.made == 1)
+      sequence.record->first_token = now;
+    else
+      output_->gaps.add(now - sequence.latest_token, 1);
+    sequence.latest_token = now;
     go_on_or_leave(batch, sequence, leaving);
     sequence.record = nullptr;
   }
+  if (made > 0) output_->tokens.add(run.start, now, made);
   std::erase_if(batch.prompts, [](const Sequence& sequence) { return sequence.record == nullptr; });
 }
 

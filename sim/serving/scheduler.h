@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <vector>
 
-#include <deque>
 #include "serving/cache_size.h"
 #include "serving/decodes.h"
 
@@ -39,7 +39,7 @@ struct RankStep {
 // Continuous batching, first come and first served. A pipeline has a batch in flight for each stage.
 class Scheduler {
  public:
-  explicit Scheduler(const SchedulerRules& rules);
+  Scheduler(const SchedulerRules& rules, OutputLog& output);
 
   void enqueue(Sequence sequence, Time now);
   // A sequence whose prompt another pool has read. Its cache may be sent once there is room, and then it is delivered.
@@ -51,12 +51,11 @@ class Scheduler {
   RankStep plan(std::size_t batch, Time now, Time known_by, std::int64_t gain);
   // After a run of steps, they have gained more than was planned. A sequence that leaves with tokens still to make
   // keeps its cache until it is released.
-  void finish(std::size_t batch, Time now, std::int64_t gain, std::vector<Sequence>& leaving);
+  void finish(std::size_t batch, const StepRun& run, std::int64_t gain, std::vector<Sequence>& leaving);
   void release(Sequence& sequence);
 
   std::int64_t load() const { return load_; }
   std::int64_t queued() const { return load_ - running_; }
-  bool has_decodes(std::size_t batch) const { return batches_[batch].decodes.size() > 0; }
   const CachePool& cache() const { return cache_; }
 
  private:
@@ -78,6 +77,7 @@ class Scheduler {
   void go_on_or_leave(Batch& batch, Sequence sequence, std::vector<Sequence>& leaving);
 
   const SchedulerRules* rules_;
+  OutputLog* output_;
   CachePool cache_;
   std::deque<Sequence> waiting_;
   std::deque<Sequence> expected_;

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
-
 #include <cmath>
+
 #include "core/error.h"
+#include "core/format.h"
 #include "core/text.h"
 #include "serving/service.h"
 #include "serving/statistics.h"
@@ -14,12 +14,12 @@
 namespace streamsim {
 namespace {
 
-std::vector<ReplicaPool> make_pools(const Scenario& scenario, const ServingSpec& spec, GapHistogram& gaps,
-                                    bool keeps_runs) {
+std::vector<ReplicaPool> make_pools(const Scenario& scenario, const ServingSpec& spec, OutputLog& output,
+                                    const ServeOptions& options) {
   std::vector<ReplicaPool> pools;
   for (std::size_t index = 0; index < spec.pools.size(); ++index) {
     try {
-      pools.emplace_back(scenario, index, gaps, keeps_runs);
+      pools.emplace_back(scenario, index, output, *options.caches.at(index), options.keeps_runs);
     } catch (const ScenarioError& error) {
       if (spec.pools.size() == 1 || !error.key().starts_with("parallel")) throw;
       throw ScenarioError(fmt::format("workload.pools.{}.{}", index == 0 ? "prefill" : "decode", error.key()),
@@ -47,8 +47,9 @@ void add_prices(const ServingSpec& spec, ServingResult& serving) {
   if (serving.steady) serving.steady->price_per_million_tokens = of_a_million(serving.steady->output_tokens_per_s);
 }
 
-// A run has steps of many sizes, in which part of the kernels' errors cancels. A first token also waits in a queue, which
-// depends on how the clients start. Behind a prefill pool that queue is most of its time, and measured ones are longer.
+// A run has steps of many sizes, in which part of the kernels' errors cancels. A first token also waits in a queue,
+// which depends on how the clients start. Behind a prefill pool that queue is most of its time, and measured ones are
+// longer.
 void add_ranges(const std::vector<ReplicaPool>& pools, ServingResult& serving) {
   constexpr double uncancelled = 0.6;
   constexpr double batching_error = 0.07;
@@ -62,7 +63,34 @@ void add_ranges(const std::vector<ReplicaPool>& pools, ServingResult& serving) {
   if (pools.size() > 1) serving.ttft_range.high = longest_behind_a_pool * seconds(serving.ttft.mean);
 }
 
-void add_warnings(const ModelStep& step, std::int64_t longest, ServingResult& serving) {
+// Of the limits that are not the devices' speed.
+void add_limit_warnings(const ModelStep& step, const std::vector<ReplicaPool>& pools, ServingResult& serving) {
+  constexpr double nearly_always = 0.8;
+  if (!serving.memory.fits()) return;
+  Words& warnings = serving.warnings;
+  const std::int64_t positions = step.model.max_positions.value_or(limits::size);
+  const std::int64_t held = std::min(pools.front().longest_sequence(), pools.back().longest_sequence());
+  if (serving.rejected > 0)
+    warnings.push_back(fmt::format("Rejected {} whose input and output pass the {} tokens that {}.",
+                                   counted(serving.rejected, "request"), with_commas(std::min(positions, held)),
+                                   positions <= held ? "the model has positions for" : "a dp rank's cache holds"));
+  if (step.software.memory_rule == MemoryRule::total && step.model.max_positions && held < positions)
+    warnings.push_back(
+        fmt::format("The cache holds {} of the model's {} positions, so vLLM starts only with a lower --max-model-len.",
+                    with_commas(held), with_commas(positions)));
+  if (serving.front_end_busy > nearly_always)
+    warnings.push_back(fmt::format(
+        "The front end is busy {} of the time, so it holds this load back, and not the devices: each dp rank's takes "
+        "software.frontend_time, {}, for a request. For an offline batch or more API servers, lower that.",
+        percent(serving.front_end_busy), to_text(step.software.frontend_time)));
+  const RequestsSpec& requests = step.serving->requests;
+  const bool has_prefixes =
+      requests.trace ? !requests.trace->front().prefix_blocks.empty() : requests.shared_prefix > 0;
+  if (has_prefixes && step.serving->prefix_cache && pools.front().cache().curve.above == Bytes{})
+    warnings.emplace_back("No layer of this model keeps all its tokens, so no prefix is taken from the cache.");
+}
+
+void add_traffic_warnings(const ModelStep& step, ServingResult& serving) {
   // A batch can soak up a burst that it could not keep up with, and then no queue shows the overload.
   constexpr int latencies_to_settle = 3;
   const RequestsSpec& requests = step.serving->requests;
@@ -81,44 +109,43 @@ void add_warnings(const ModelStep& step, std::int64_t longest, ServingResult& se
   if (requests.skipped > 0)
     warnings.push_back(fmt::format("Skipped {} of the trace with no input or no output, as failed.",
                                    counted(requests.skipped, "request")));
-  if (serving.rejected > 0 && serving.memory.fits())
-    warnings.push_back(
-        fmt::format("Rejected {} whose input and output pass the {} tokens that {}.",
-                    counted(serving.rejected, "request"), with_commas(longest),
-                    longest == step.model.max_positions ? "the model has positions for" : "a dp rank's cache holds"));
 }
 
 }  // namespace
 
-ServingResult serve(const Scenario& scenario, bool keeps_runs) {
+ServingResult serve(const Scenario& scenario, const ServeOptions& given) {
   const auto& step = model_step(scenario);
   const ServingSpec& spec = *step.serving;
-  GapHistogram gaps;
-  std::vector<ReplicaPool> pools = make_pools(scenario, spec, gaps, keeps_runs);
-  std::int64_t longest = step.model.max_positions.value_or(limits::size);
-  for (const ReplicaPool& pool : pools) longest = std::min(longest, pool.longest_sequence());
+  std::array<StepTimeCache, 2> own;
+  ServeOptions options = given;
+  for (std::size_t pool = 0; pool < own.size(); ++pool)
+    if (options.caches.at(pool) == nullptr) options.caches.at(pool) = &own.at(pool);
+  OutputLog output;
+  std::vector<ReplicaPool> pools = make_pools(scenario, spec, output, options);
   const FrontEnd front_end = scenario.timing.estimator == CostModel::ideal
                                  ? FrontEnd{}
                                  : FrontEnd{step.software.frontend_time, step.software.request_time};
 
-  ServingResult serving = summarise(run_service(step, pools, longest, front_end), spec);
+  ServingResult serving = summarise(run_service(step, pools, front_end), output, spec);
   serving.skipped = spec.requests.skipped;
-  serving.itl = gaps.percentiles();
+  serving.front_end_busy = share(front_end.each.times(serving.completed), std::max(serving.makespan, Time{1})) /
+                           static_cast<double>(pools.front().ranks());
   // A pool that would not start is the one to show, and else the one whose cache holds the answers.
-  const CacheSize& shown = (pools.front().cache().memory.fits() ? pools.back() : pools.front()).cache();
+  serving.shown_pool = pools.front().cache().memory.fits() ? pools.size() - 1 : 0;
+  const CacheSize& shown = pools[serving.shown_pool].cache();
   serving.memory = shown.memory;
   serving.set_aside = shown.set_aside;
   serving.model = facts_of(step.model, step.precision);
   add_ranges(pools, serving);
   add_prices(spec, serving);
-  for (ReplicaPool& pool : pools) {
+  for (const ReplicaPool& pool : pools)
     for (const std::string& warning : pool.cache().warnings)
       if (std::ranges::count(serving.warnings, warning) == 0) serving.warnings.push_back(warning);
-    const std::int64_t tokens = serving.input_tokens + serving.output_tokens;
-    serving.pools.push_back(
-        std::move(pool).use(serving.makespan, tokens / std::max<std::int64_t>(1, serving.completed)));
-  }
-  add_warnings(step, longest, serving);
+  add_traffic_warnings(step, serving);
+  add_limit_warnings(step, pools, serving);
+  const std::int64_t length =
+      (serving.input_tokens + serving.output_tokens) / std::max<std::int64_t>(1, serving.completed);
+  for (ReplicaPool& pool : pools) serving.pools.push_back(std::move(pool).use(serving.makespan, length));
   return serving;
 }
 

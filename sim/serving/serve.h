@@ -1,12 +1,21 @@
 #pragma once
 
 // Serving: requests arrive, are routed to replicas, and are batched step by step until all are answered.
+#include <array>
+
 #include "scenario/scenario.h"
 #include "serving/serving_result.h"
 
 namespace streamsim {
 
+class StepTimeCache;
+
+struct ServeOptions {
+  bool keeps_runs = false;                 // each replica's steps, for a timeline
+  std::array<StepTimeCache*, 2> caches{};  // of each pool, where a study keeps them
+};
+
 // Runs the requests of a serving scenario through its pools. Throws ScenarioError.
-ServingResult serve(const Scenario& scenario, bool keeps_runs = false);
+ServingResult serve(const Scenario& scenario, const ServeOptions& options = {});
 
 }  // namespace streamsim

@@ -6,12 +6,12 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <queue>
 #include <stdexcept>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
-#include <queue>
-#include <unordered_map>
 #include "core/error.h"
 #include "serving/requests.h"
 
@@ -31,13 +31,13 @@ Tier link_of(const PoolSpec& pool, const ServingSpec& spec) {
 
 class Service {
  public:
-  Service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest, FrontEnd front_end)
+  Service(const ModelStep& step, std::span<ReplicaPool> pools, FrontEnd front_end)
       : spec_(*step.serving),
         pools_(pools),
         requests_(make_requests(spec_.requests,
                                 std::min(spec_.pools.front().max_batch_tokens, spec_.pools.back().max_batch_tokens))),
         records_(requests_.size()),
-        longest_(longest),
+        longest_(std::min(step.model.max_positions.value_or(limits::size), pools.back().longest_sequence())),
         front_end_(front_end),
         front_ends_free_(pools.front().ranks()) {
     if (pools.size() > 1) links_ = {link_of(spec_.pools.front(), spec_), link_of(spec_.pools.back(), spec_)};
@@ -94,7 +94,8 @@ class Service {
       record = {.arrival = spec_.requests.concurrency ? now : request.arrival,
                 .input_tokens = request.input_tokens,
                 .output_tokens = request.output_tokens,
-                .rejected = request.input_tokens + request.output_tokens > longest_};
+                .rejected = request.input_tokens + request.output_tokens > longest_ ||
+                            request.input_tokens >= pools_.front().longest_sequence()};
       if (record.rejected) continue;
       ++unanswered_;
       Time& free = front_ends_free_[accepted_++ % front_ends_free_.size()];
@@ -167,7 +168,7 @@ class Service {
     transfer.sequences.front() = sequence;
     const ReplicaPool::RankId rank = transfer.ranks.back() = pools_.back().route({});
     sequence.record->replica = pools_.back().replica_of(rank);
-    pools_.back().rank(rank).expect({.record = sequence.record, .made = 1}, now);
+    pools_.back().rank(rank).expect({.record = sequence.record, .made = 1, .latest_token = now}, now);
     wake(1, rank, now);
   }
 
@@ -216,9 +217,8 @@ class Service {
 
 }  // namespace
 
-std::vector<RequestRecord> run_service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest,
-                                       FrontEnd front_end) {
-  return Service(step, pools, longest, front_end).run();
+std::vector<RequestRecord> run_service(const ModelStep& step, std::span<ReplicaPool> pools, FrontEnd front_end) {
+  return Service(step, pools, front_end).run();
 }
 
 }  // namespace streamsim

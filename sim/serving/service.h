@@ -15,8 +15,7 @@ struct FrontEnd {
   Time latency;
 };
 
-// Each request's times. One with more than `longest` tokens of input and output is rejected.
-std::vector<RequestRecord> run_service(const ModelStep& step, std::span<ReplicaPool> pools, std::int64_t longest,
-                                       FrontEnd front_end);
+// Each request's times. One that is too long for the model or for a cache is rejected.
+std::vector<RequestRecord> run_service(const ModelStep& step, std::span<ReplicaPool> pools, FrontEnd front_end);
 
 }  // namespace streamsim

@@ -22,13 +22,15 @@ struct Percentiles {
 struct RequestRecord {
   Time arrival;
   Time started;  // when its prompt was first admitted
+  Time placed;   // when it was first admitted to the pool that wrote its answer
   Time first_token;
   Time last_token;
   Time waited;  // in all queues
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;
-  std::int64_t cached_tokens = 0;  // of the input, found in the prefix cache
-  int replica = 0;                 // that made its last token, within its pool
+  std::int64_t cached_tokens = 0;       // of the input, found in the prefix cache
+  std::int64_t host_cached_tokens = 0;  // of those, in host memory
+  int replica = 0;                      // that made its last token, within its pool
   int preemptions = 0;
   bool rejected = false;
 
@@ -85,25 +87,31 @@ struct ServingResult : Resources {
   std::int64_t skipped = 0;  // of a trace, as they had failed
   std::int64_t peak_queue = 0;
   std::int64_t preemptions = 0;
-  std::int64_t input_tokens = 0;  // these three are of completed requests
+  std::int64_t input_tokens = 0;  // these four are of completed requests
   std::int64_t cached_tokens = 0;
+  std::int64_t host_cached_tokens = 0;
   std::int64_t output_tokens = 0;
   double output_tokens_per_s = 0;
   double requests_per_s = 0;
   double goodput_per_s = 0;                        // requests that meet the goals
   std::optional<double> price_per_million_tokens;  // of output
   bool overloaded = false;                         // requests arrive faster than they are served
+  double front_end_busy = 0;                       // share of the makespan
   Percentiles ttft;
   Percentiles tpot;  // of requests with more than one output token
   Percentiles latency;
   Percentiles itl;  // of the gaps between tokens
   std::optional<SteadyRates> steady;
-  Bytes set_aside;       // of `memory.workspace`, by the memory fraction
-  Range makespan_range;  // these three are in seconds, and the last two of the means
+  std::size_t shown_pool = 0;  // whose `memory` this has
+  Bytes set_aside;             // of `memory.workspace`, by the memory fraction
+  Range makespan_range;        // these three are in seconds, and the last two of the means
   Range ttft_range;
   Range tpot_range;
   std::vector<PoolUse> pools;
   std::vector<RequestRecord> requests;
+
+  // The share of the requests sent that meet the goals.
+  double attainment() const { return goodput_per_s * seconds(makespan) / static_cast<double>(submitted); }
 };
 
 }  // namespace streamsim

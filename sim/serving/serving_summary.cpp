@@ -72,6 +72,7 @@ Metrics metrics_of(const Scenario& scenario, const ServingResult& serving) {
                            {"preemptions", serving.preemptions, "Preemptions", Metric::plain, Metric::unless_zero},
                            {"input_tokens", serving.input_tokens},
                            {"cached_tokens", serving.cached_tokens},
+                           {"host_cached_tokens", serving.host_cached_tokens},
                            {"output_tokens", serving.output_tokens},
                            {"output_tokens_per_s", serving.output_tokens_per_s, "Output tokens/s"},
                            {"requests_per_s", serving.requests_per_s, "Requests/s"},

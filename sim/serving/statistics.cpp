@@ -18,71 +18,65 @@ bool queue_grows(const std::vector<Time>& waits, Time span) {
   return share(growth, span) > std::max(share_of_run, requests / static_cast<double>(waits.size()));
 }
 
-// The ramp lasts as long as a request that did not queue, and the drain starts when the last prompt is admitted. Each
-// request's tokens are taken to come evenly.
-std::optional<SteadyRates> steady_rates(const std::vector<RequestRecord>& requests, const ServingResult& whole,
-                                        int devices) {
-  double ramp = 0;
-  double drain = 0;
-  for (const RequestRecord& request : requests) {
+// The ramp lasts as long as a request that did not queue, and the drain starts when the last one gets its place. The
+// window between them opens on an admission too, so that requests that come in waves are measured over whole waves.
+std::optional<SteadyRates> steady_rates(const ServingResult& whole, const TokensOverTime& output, int devices) {
+  std::vector<double> placed;
+  double running = 0;
+  for (const RequestRecord& request : whole.requests) {
     if (request.rejected) continue;
-    ramp += seconds(request.last_token - request.started) / static_cast<double>(whole.completed);
-    drain = std::max(drain, seconds(request.started));
+    placed.push_back(seconds(request.placed));
+    running += seconds(request.last_token - request.placed) / static_cast<double>(whole.completed);
   }
-  if (drain < 1.5 * ramp || drain == 0) return {};
-  double tokens = 0;
+  if (placed.empty()) return {};
+  std::ranges::sort(placed);
+  const double start = std::ranges::upper_bound(placed, placed.front() + running)[-1];
+  const double end = placed.back();
+  if (end - placed.front() < 1.5 * running || end == start) return {};
   double later_tokens = 0;
   double decoding = 0;
-  for (const RequestRecord& request : requests) {
-    if (request.rejected) continue;
+  for (const RequestRecord& request : whole.requests) {
     const double first = seconds(request.first_token);
     const double last = seconds(request.last_token);
-    if (first > ramp && first <= drain) ++tokens;
-    const double within = std::min(last, drain) - std::max(first, ramp);
+    const double within = std::min(last, end) - std::max(first, start);
     if (within <= 0) continue;
     later_tokens += static_cast<double>(request.output_tokens - 1) * within / (last - first);
     decoding += within;
   }
-  const double rate = (tokens + later_tokens) / (drain - ramp);
+  const double rate = output.between(start, end) / (end - start);
   if (rate == 0) return {};
   return SteadyRates{rate * static_cast<double>(whole.completed) / static_cast<double>(whole.output_tokens), rate,
                      rate / devices, decoding > 0 ? later_tokens / decoding : 0};
 }
 
-}  // namespace
-
-void GapHistogram::add(Time gap, std::int64_t count) {
-  constexpr double bins_in_a_factor_of_e = 200;
-  Bin& bin = bins_[static_cast<int>(bins_in_a_factor_of_e * std::log1p(gap.real()))];
-  bin.count += static_cast<double>(count);
-  bin.seconds += static_cast<double>(count) * seconds(gap);
-}
-
-Percentiles GapHistogram::percentiles() const {
-  Bin all;
-  for (const auto& [place, bin] : bins_) all = {all.count + bin.count, all.seconds + bin.seconds};
-  const auto at = [&](double share) {
-    double below = 0;
-    for (const auto& [place, bin] : bins_)
-      if ((below += bin.count) >= share * all.count) return from_seconds(bin.seconds / bin.count);
-    return Time{};
-  };
-  return {from_seconds(all.seconds / std::max(1.0, all.count)), at(0.5), at(0.9), at(0.99)};
-}
-
-std::vector<std::pair<Time, std::int64_t>> requests_before(Time RequestRecord::* until,
-                                                           const std::vector<RequestRecord>& requests) {
-  std::vector<std::pair<Time, std::int64_t>> changes;
-  for (const RequestRecord& request : requests)
-    if (!request.rejected) changes.insert(changes.end(), {{request.arrival, 1}, {request.*until, -1}});
+Levels levels_after(Levels changes) {
   std::ranges::sort(changes);
-  std::vector<std::pair<Time, std::int64_t>> levels;
+  Levels levels;
   std::int64_t level = 0;
   for (const auto& [time, change] : changes) {
     if (levels.empty() || levels.back().first != time) levels.emplace_back(time, 0);
     levels.back().second = level += change;
   }
   return levels;
+}
+
+}  // namespace
+
+Levels requests_in_flight(const std::vector<RequestRecord>& requests) {
+  Levels changes;
+  for (const RequestRecord& request : requests)
+    if (!request.rejected) changes.insert(changes.end(), {{request.arrival, 1}, {request.last_token, -1}});
+  return levels_after(std::move(changes));
+}
+
+Levels requests_waiting(const std::vector<RequestRecord>& requests) {
+  Levels changes;
+  for (const RequestRecord& request : requests) {
+    if (!request.rejected) changes.insert(changes.end(), {{request.arrival, 1}, {request.started, -1}});
+    if (request.placed > request.started)
+      changes.insert(changes.end(), {{request.first_token, 1}, {request.placed, -1}});
+  }
+  return levels_after(std::move(changes));
 }
 
 Percentiles percentiles_of(std::vector<Time> times) {
@@ -94,7 +88,7 @@ Percentiles percentiles_of(std::vector<Time> times) {
   return {{checked_round(sum / static_cast<double>(times.size()))}, at(50), at(90), at(99)};
 }
 
-ServingResult summarise(std::vector<RequestRecord> requests, const ServingSpec& spec) {
+ServingResult summarise(std::vector<RequestRecord> requests, const OutputLog& output, const ServingSpec& spec) {
   ServingResult result{.submitted = std::ssize(requests)};
   std::vector<Time> ttfts;
   std::vector<Time> tpots;
@@ -107,6 +101,7 @@ ServingResult summarise(std::vector<RequestRecord> requests, const ServingSpec& 
     result.preemptions += request.preemptions;
     result.input_tokens += request.input_tokens;
     result.cached_tokens += request.cached_tokens;
+    result.host_cached_tokens += request.host_cached_tokens;
     result.output_tokens += request.output_tokens;
     ttfts.push_back(request.ttft());
     if (request.output_tokens > 1) tpots.push_back(request.tpot());
@@ -126,10 +121,10 @@ ServingResult summarise(std::vector<RequestRecord> requests, const ServingSpec& 
   result.ttft = percentiles_of(std::move(ttfts));
   result.tpot = percentiles_of(std::move(tpots));
   result.latency = percentiles_of(std::move(latencies));
-  result.steady = steady_rates(requests, result, spec.devices());
-  for (const auto& [time, queued] : requests_before(&RequestRecord::started, requests))
-    result.peak_queue = std::max(result.peak_queue, queued);
+  result.itl = output.gaps.percentiles();
+  for (const auto& [time, queued] : requests_waiting(requests)) result.peak_queue = std::max(result.peak_queue, queued);
   result.requests = std::move(requests);
+  result.steady = steady_rates(result, output.tokens, spec.devices());
   return result;
 }
 

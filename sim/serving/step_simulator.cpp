@@ -55,15 +55,17 @@ ModelStep StepSimulator::step_with(Phase phase, std::int64_t sequences, std::int
   return one;
 }
 
-// The prompts become equal ones with as many tokens and pairs.
+// The prompts become equal ones with as many tokens, pairs and cached tokens.
 ModelStep StepSimulator::step_with(const StepShape& shape) const {
   const std::int64_t context = shape.decodes == 0 ? 0 : shape.decode_keys / shape.decodes;
   if (shape.prompt_tokens == 0) return step_with(Phase::decode, shape.decodes, 1, context);
   const auto keys = static_cast<std::int64_t>(
       std::clamp<double>(shape.prompt_square / static_cast<double>(shape.prompt_tokens), 16, limits::size));
-  const std::int64_t prompts = ceil_div(shape.prompt_tokens, keys);
-  const std::int64_t length = ceil_div(shape.prompt_tokens, prompts);
-  ModelStep one = step_with(Phase::prefill, prompts, length, (keys - length) / 2);
+  const std::int64_t spare_keys =
+      std::max<std::int64_t>(0, shape.prompt_keys - checked_round(shape.fewest_prompt_keys()));
+  const std::int64_t length =
+      ceil_div(shape.prompt_tokens, ceil_div(std::max(shape.prompt_tokens, keys) + 2 * spare_keys, keys));
+  ModelStep one = step_with(Phase::prefill, ceil_div(shape.prompt_tokens, length), length, (keys - length) / 2);
   const std::int64_t checked = 1 + one.workload.draft.depth;
   one.workload.decodes = {shape.decodes, checked, std::max<std::int64_t>(context, one.parallel.cp - 1) + checked};
   one.workload.filled = shape.filled;

@@ -1,6 +1,7 @@
 // Simulates single steps of one replica, each with the prompts and the decodes that it really holds.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -15,16 +16,31 @@ struct StepShape {
   std::int64_t prompt_tokens = 0;
   double prompt_square = 0;  // twice the pairs of a query and a key, which for one whole prompt is its length squared
   double filled = 1;         // the mean rank's tokens over the fullest's
+  std::int64_t prompt_keys = 0;  // tokens that the prompts have cached, in all
 
   void add_chunk(std::int64_t tokens, std::int64_t cached) {
     prompt_tokens += tokens;
+    prompt_keys += cached;
     prompt_square += static_cast<double>(tokens) * static_cast<double>(2 * cached + tokens);
   }
+  // The cached tokens of the fewest equal prompts that have these tokens and pairs.
+  double fewest_prompt_keys() const {
+    const auto tokens = static_cast<double>(prompt_tokens);
+    return prompt_tokens == 0 ? 0 : std::max(0.0, prompt_square / tokens - tokens) / 2;
+  }
+
+  auto operator<=>(const StepShape&) const = default;
 };
 
 struct StepTime {
   std::vector<double> stages;  // seconds in each stage of the pipeline
   double error = 0;            // the mean one to expect, as a share
+};
+
+// The memory of a whole step.
+struct StepMemory {
+  std::vector<MemoryUse> memories;
+  Words warnings;
 };
 
 class StepSimulator {

@@ -11,7 +11,7 @@ namespace streamsim {
 namespace {
 
 // A step's time is close to a sum of one term for each axis, so a few corners of its cell give it.
-enum GridAxis : std::uint8_t { prompt_tokens, prompt_square, decodes, decode_keys, filled, axes };
+enum GridAxis : std::uint8_t { prompt_tokens, prompt_square, decodes, decode_keys, filled, spare_keys, axes };
 using Corner = std::array<std::uint8_t, axes>;
 using GridPoints = std::array<double, 64>;
 
@@ -28,10 +28,12 @@ constexpr GridPoints token_points = continued({0, 1, 2, 3}, 2, 2);
 constexpr GridPoints octaves = continued({0, 16}, 2);
 constexpr GridPoints double_octaves = continued({0, 16}, 4);
 constexpr GridPoints few_decodes = continued({0, 1, 16, 64}, 2);
+constexpr GridPoints many_keys = continued({0, 1 << 16}, 4);
 constexpr GridPoints shares = continued({0, 0.25, 1}, 2);
 
 const GridPoints& points_of(std::size_t axis, bool has_prompts) {
   if (axis == filled) return shares;
+  if (axis == spare_keys) return many_keys;
   if (axis == prompt_tokens || (axis == decodes && !has_prompts)) return token_points;
   if (axis == decodes) return few_decodes;
   return has_prompts ? double_octaves : octaves;
@@ -39,8 +41,15 @@ const GridPoints& points_of(std::size_t axis, bool has_prompts) {
 
 StepShape shape_at(const Corner& corner, bool has_prompts) {
   const auto at = [&](GridAxis axis) { return points_of(axis, has_prompts).at(corner.at(axis)); };
-  return {checked_round(at(decodes)), checked_round(at(decode_keys)), checked_round(at(prompt_tokens)),
-          at(prompt_square), at(filled)};
+  StepShape shape{checked_round(at(decodes)), checked_round(at(decode_keys)), checked_round(at(prompt_tokens)),
+                  at(prompt_square), at(filled)};
+  shape.prompt_keys = checked_round(shape.fewest_prompt_keys() + at(spare_keys));
+  return shape;
+}
+
+// Short prompts on long caches each read their own. Two keys for each new token cost too little to be worth a corner.
+double spare_keys_of(const StepShape& shape) {
+  return std::max(0.0, static_cast<double>(shape.prompt_keys - 2 * shape.prompt_tokens) - shape.fewest_prompt_keys());
 }
 
 std::uint64_t key_of(const Corner& corner) {
@@ -54,9 +63,9 @@ std::uint64_t key_of(const Corner& corner) {
 // Walks from the cell's lowest corner to its highest, first along the axis on which the step lies furthest.
 const StepTime& StepTimes::operator()(const StepShape& shape) {
   const bool has_prompts = shape.prompt_tokens > 0;
-  const std::array<double, axes> values{static_cast<double>(shape.prompt_tokens), shape.prompt_square,
-                                        static_cast<double>(shape.decodes), static_cast<double>(shape.decode_keys),
-                                        shape.filled};
+  const std::array<double, axes> values{
+      static_cast<double>(shape.prompt_tokens), shape.prompt_square, static_cast<double>(shape.decodes),
+      static_cast<double>(shape.decode_keys),   shape.filled,        spare_keys_of(shape)};
   Corner corner{};
   std::array<std::pair<double, std::size_t>, axes> moves;
   for (std::size_t axis = 0; axis < axes; ++axis) {
@@ -72,7 +81,7 @@ const StepTime& StepTimes::operator()(const StepShape& shape) {
     if (weight == 0) return;
     auto known = grid_.find(key_of(corner));
     if (known == grid_.end())
-      known = grid_.emplace(key_of(corner), simulator_.time_of(shape_at(corner, has_prompts))).first;
+      known = grid_.emplace(key_of(corner), cache_->time_of(simulator_, shape_at(corner, has_prompts))).first;
     for (std::size_t stage = 0; stage < latest_.stages.size(); ++stage)
       latest_.stages[stage] += weight * known->second.stages[stage];
   };

@@ -3,25 +3,26 @@
 #pragma once
 
 #include <cstdint>
-
 #include <unordered_map>
-#include "serving/step_simulator.h"
+
+#include "serving/step_time_cache.h"
 
 namespace streamsim {
 
 class StepTimes {
  public:
-  explicit StepTimes(StepSimulator simulator) : simulator_(std::move(simulator)) {}
+  StepTimes(StepSimulator simulator, StepTimeCache& cache) : simulator_(std::move(simulator)), cache_(&cache) {}
 
   const StepTime& operator()(const StepShape& shape);  // which lasts until the next call
 
-  // The mean error to expect of the steps that have been simulated so far, with prompts or without.
+  // The mean error to expect of the steps that this run has needed so far, with prompts or without.
   double error(bool with_prompts) const;
 
   const StepSimulator& simulator() const { return simulator_; }
 
  private:
   StepSimulator simulator_;
+  StepTimeCache* cache_;
   std::unordered_map<std::uint64_t, StepTime> grid_;
   StepTime latest_;
 };

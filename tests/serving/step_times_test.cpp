@@ -18,7 +18,8 @@ StepSimulator simulator_of(const Settings& settings) {
 // A third of the steps only decode, a third only read prompts, and a third do both.
 TEST(StepTimes, StayCloseToSimulatedSteps) {
   constexpr int samples = 90;
-  StepTimes times(simulator_of({"software=vllm"}));
+  StepTimeCache cache;
+  StepTimes times(simulator_of({"software=vllm"}), cache);
   std::mt19937 engine(1);
   const auto up_to = [&](double most) { return std::llround(std::pow(most, static_cast<double>(engine()) * 0x1p-32)); };
   double mean = 0;
@@ -39,6 +40,15 @@ TEST(StepTimes, StayCloseToSimulatedSteps) {
   RecordProperty("worst", std::to_string(worst));
   EXPECT_LT(mean, 0.02);
   EXPECT_LT(worst, 0.15);
+}
+
+TEST(StepTimes, ShortPromptsOnLongCachesEachReadTheirOwn) {
+  StepTimeCache cache;
+  StepTimes times(simulator_of({"software=vllm"}), cache);
+  StepShape shape;
+  for (int prompt = 0; prompt < 64; ++prompt) shape.add_chunk(8, 30'000);
+  const double whole = seconds(times.simulator().simulated(Phase::prefill, 64, 8, 30'000).makespan());
+  EXPECT_NEAR(times(shape).stages[0], whole, 0.15 * whole);
 }
 
 TEST(StepSimulator, AMixedStepCostsMoreThanEachPartAndLessThanBoth) {

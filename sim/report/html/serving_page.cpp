@@ -26,7 +26,7 @@ std::string answer_of(const ServingResult& serving) {
 }
 
 // Of each stretch of changes, the highest, the lowest and the last are drawn, so that no peak is lost.
-Page::Series over_time(std::string name, const std::vector<std::pair<Time, std::int64_t>>& levels) {
+Page::Series over_time(std::string name, const Levels& levels) {
   const std::size_t stride = ceil_div(std::ssize(levels), most_points);
   Page::Series series{std::move(name), Page::Mark::steps};
   for (std::size_t first = 0; first < levels.size(); first += stride) {
@@ -40,7 +40,7 @@ Page::Series over_time(std::string name, const std::vector<std::pair<Time, std::
 }
 
 Page::Section queue_of(const ServingResult& serving) {
-  Page::Series queued = over_time("Waiting", requests_before(&RequestRecord::started, serving.requests));
+  Page::Series queued = over_time("Waiting", requests_waiting(serving.requests));
   queued.points.push_back({seconds(serving.makespan), 0});
   const Page::Axis time{"Time", Page::Unit::seconds};
   return {
@@ -49,7 +49,7 @@ Page::Section queue_of(const ServingResult& serving) {
       .plots = {{"Load over time",
                  time,
                  {"Requests in flight"},
-                 {over_time("Requests", requests_before(&RequestRecord::last_token, serving.requests))}},
+                 {over_time("Requests", requests_in_flight(serving.requests))}},
                 {"Queue over time", time, {"Requests waiting"}, {queued}}}};
 }
 
@@ -66,8 +66,7 @@ std::string goals_of(const ServingSpec& spec, const ServingResult& serving) {
   if (spec.tpot_goal) goals.push_back(to_text(*spec.tpot_goal) + " for each later token");
   if (goals.empty() || serving.completed == 0) return "";
   return fmt::format(" {} of the requests meet the goals of {}: a goodput of {} a second.",
-                     percent(serving.goodput_per_s / serving.requests_per_s), join(goals, " and "),
-                     rounded(serving.goodput_per_s));
+                     percent(serving.attainment()), join(goals, " and "), rounded(serving.goodput_per_s));
 }
 
 // A request's load is the number of requests that have arrived and not ended, as it arrives.

@@ -90,7 +90,7 @@ Stamped read_row(const Node& row, const std::vector<TraceColumns>& layouts) {
     // Only a known layout's `timestamp` is known to be in seconds.
     for (const TraceColumns& other : layouts)
       if (const Node* found = row.find(other.*column); found != nullptr && found->key != "timestamp") return *found;
-    refuse(row, fmt::format("this request has no '{}'. {}", layout.*column, known_layouts));
+    refuse(row, fmt::format("this request has no '{}'", layout.*column));
   };
   const auto has_input = [&](const TraceColumns& each) { return row.find(column_name(each.input_tokens)) != nullptr; };
   const auto found = std::ranges::find_if(layouts, has_input);
@@ -181,6 +181,24 @@ std::vector<Stamped> read_json_lines(const std::shared_ptr<const Source>& source
   return requests;
 }
 
+// Ids that do not fit the prompts mean that the layout is another, perhaps with another unit of time too.
+void check_blocks(const std::vector<Stamped>& requests, const TraceColumns& layout, bool is_named,
+                  const Location& where) {
+  double ids = 0;
+  double room = 0;
+  for (const Stamped& each : requests) {
+    ids += static_cast<double>(each.request.prefix_blocks.size());
+    room += static_cast<double>(ceil_div(each.request.input_tokens, layout.block_tokens) + 1);
+  }
+  if (is_named && !layout.prefix_blocks.empty() && ids == 0 && !requests.empty())
+    throw InputError(where, fmt::format("no request of this trace has any '{}'", layout.prefix_blocks));
+  if (ids > 2 * room)
+    throw InputError(where,
+                     fmt::format("this trace has too many '{}' for blocks of {} tokens; give its block_tokens and "
+                                 "time_unit in workload.requests.columns",
+                                 layout.prefix_blocks, layout.block_tokens));
+}
+
 bool is_json(const Source& source) {
   const std::string_view text = trim(source.text);
   return source.name.ends_with(".jsonl") || text.starts_with('{') ||
@@ -189,28 +207,35 @@ bool is_json(const Source& source) {
 
 }  // namespace
 
-RequestTrace read_request_trace(const std::shared_ptr<const Source>& source,
-                                const std::optional<TraceColumns>& columns) {
+RequestTrace read_request_trace(const std::shared_ptr<const Source>& source, const std::optional<TraceColumns>& columns,
+                                std::int64_t most) {
   constexpr double longest_s = 5e6;
   std::optional<TraceColumns> layout = columns;
   std::vector<Stamped> stamped = is_json(*source)
                                      ? read_json_lines(source, layout)
                                      : read_table(source, columns ? std::vector{*columns} : table_layouts());
   RequestTrace trace{.block_tokens = layout.value_or(TraceColumns{}).block_tokens};
-  const auto has_failed = [](const Stamped& each) {
-    return each.request.input_tokens == 0 || each.request.output_tokens == 0;
-  };
-  trace.skipped = static_cast<std::int64_t>(std::erase_if(stamped, has_failed));
-  if (stamped.empty())
-    throw InputError({source, 0}, trace.skipped > 0 ? "this trace has no requests with both input and output"
-                                                    : "this trace has no requests");
+  if (layout) check_blocks(stamped, *layout, columns.has_value(), {source, 0});
   std::ranges::stable_sort(stamped, {}, &Stamped::time);
-  if (stamped.back().time - stamped.front().time > longest_s)
-    throw InputError({source, 0}, fmt::format("this trace passes the limit of {:g} s from first to last", longest_s));
+  long double start = 0;
   for (Stamped& each : stamped) {
-    each.request.arrival = from_seconds(static_cast<double>(each.time - stamped.front().time));
+    if (std::ssize(trace.requests) == most) break;
+    if (each.request.input_tokens == 0 || each.request.output_tokens == 0) {
+      ++trace.skipped;
+      continue;
+    }
+    if (trace.requests.empty()) start = each.time;
+    if (each.time - start > longest_s)
+      throw InputError(
+          {source, 0},
+          fmt::format("this trace passes the limit of {:g} s from first to last; 'count' can take the {} before that",
+                      longest_s, counted(std::ssize(trace.requests), "request")));
+    each.request.arrival = from_seconds(static_cast<double>(each.time - start));
     trace.requests.push_back(std::move(each.request));
   }
+  if (trace.requests.empty())
+    throw InputError({source, 0}, trace.skipped > 0 ? "this trace has no requests with both input and output"
+                                                    : "this trace has no requests");
   return trace;
 }
 

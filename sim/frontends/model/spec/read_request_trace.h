@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/limits.h"
 #include "frontends/model/spec/serving.h"
 
 namespace streamsim {
@@ -21,8 +22,8 @@ struct RequestTrace {
   std::int64_t block_tokens = 512;
 };
 
-// From a table or from JSON lines. With no `columns`, its layout must be a known one.
+// From a table or from JSON lines. With no `columns`, its layout must be a known one. Only the first `most` are kept.
 RequestTrace read_request_trace(const std::shared_ptr<const Source>& source,
-                                const std::optional<TraceColumns>& columns = {});
+                                const std::optional<TraceColumns>& columns = {}, std::int64_t most = limits::size);
 
 }  // namespace streamsim

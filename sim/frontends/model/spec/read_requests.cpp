@@ -95,7 +95,9 @@ RequestsSpec read_requests(const Node& node) {
     const auto source = read_file(path_of(file->derived(Node::Kind::scalar, as_text(*file))), file->where());
     std::optional<TraceColumns> columns;
     if (const Node* named = fields.find("columns")) Fields(*named, keys::trace_columns).fill(columns.emplace());
-    RequestTrace trace = read_request_trace(source, columns);
+    spec.count = limits::size;
+    fields.read("count", spec.count, as_size);
+    RequestTrace trace = read_request_trace(source, columns, spec.count);
     spec.skipped = trace.skipped;
     spec.block_tokens = trace.block_tokens;
     spec.trace = std::make_shared<const std::vector<ServedRequest>>(std::move(trace.requests));
