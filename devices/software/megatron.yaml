@@ -1,6 +1,7 @@
 # The three speeds are fitted to published training runs; see docs/accuracy.md.
 name: megatron
 description: Megatron-LM with Transformer Engine's kernels
+launcher: megatron
 attention: fused
 fusion: basic
 keeps_activation: false

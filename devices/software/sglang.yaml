@@ -1,6 +1,7 @@
 # The times and speeds are fitted to published serving runs; see docs/accuracy.md.
 name: sglang
 description: SGLang
+launcher: sglang
 kernels: sglang
 attention: fused
 fusion: basic

@@ -1,6 +1,7 @@
 # The times and speeds are fitted to published serving runs; see docs/accuracy.md.
 name: trtllm
 description: TensorRT-LLM
+launcher: trtllm
 kernels: trtllm
 int4_expert_kernels: sglang  # its own weight-only kernel has no measurement
 attention: fused

@@ -1,6 +1,7 @@
 # The times and speeds are fitted to published serving runs; see docs/accuracy.md.
 name: vllm
 description: vLLM
+launcher: vllm
 kernels: vllm
 int4_expert_kernels: sglang  # both serve with Marlin; vLLM's own measurement is of a slower fallback
 attention: fused

@@ -20,9 +20,13 @@ struct Page {
     std::string note;
   };
 
+  // What marks a bar or a table's row, beside its words.
+  enum class Tone : std::uint8_t { plain, best, failed };
+
   struct Cell {
     std::string text;
     std::optional<double> number;  // sorts the column, and aligns it to the right
+    Tone tone = Tone::plain;       // of its whole row
   };
   struct Table {
     Words columns;  // none where there is no table
@@ -41,7 +45,8 @@ struct Page {
     std::string label;
   };
   // A line has a dot at each point, and steps hold each value until the next. A guide is a dashed limit, not data.
-  enum class Mark : std::uint8_t { line, points, steps, guide };
+  // A ring picks out a point of another series.
+  enum class Mark : std::uint8_t { line, points, steps, guide, ring };
   struct Series {
     std::string name;
     Mark mark = Mark::line;
@@ -59,6 +64,7 @@ struct Page {
   struct Bar {
     std::string name;
     std::vector<double> amounts;
+    Tone tone = Tone::plain;
   };
   struct Bars {
     Unit unit = Unit::seconds;

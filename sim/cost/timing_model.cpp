@@ -79,8 +79,7 @@ Time TimingModel::launch_time(const Operator& op) const {
          cpu.per_event().times(op.kernels - 1) + (op.tags.has(Tag::routing) ? cpu.per_routing : Time{});
 }
 
-// A software profile leaves out some of what its stack does.
-double TimingModel::run_error() const { return software_.runs_steps ? 0.06 : 0; }
+double TimingModel::run_error() const { return software_.run_error; }
 
 StackChoice TimingModel::kernels_of(const Operator& op) const {
   const KernelModel& model = model_for(op);

@@ -30,6 +30,7 @@ struct SoftwareTiming {
   HostModel host;
   bool runs_steps = false;  // one after another, and so at the power limit; a graph is timed as a burst
   Stack stack;
+  double run_error = 0;  // the mean error that the profile adds to that of the kernels
 };
 
 // How operators delay each other in the engine.

@@ -22,6 +22,7 @@ struct LayerEmbedding {
 
 struct ModelSpec {
   std::string name;
+  std::string checkpoint;    // its hub id or its folder; empty where there is none, or a key changes the model
   std::vector<Layer> kinds;  // each distinct layer once
   std::vector<int> layers;   // in order, as places in `kinds`
   std::int64_t hidden = 0;

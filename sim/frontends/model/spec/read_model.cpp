@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 
 #include "config/extends.h"
 #include "config/key_forms.h"
@@ -18,6 +19,20 @@ LayerEmbedding read_layer_embedding(Node node, const ModelSpec& model) {
   LayerEmbedding embedding{.vocab = model.vocab, .slices = std::ssize(model.layers)};
   without_nulls(node, keys::layer_embedding).fill(embedding);
   return embedding;
+}
+
+std::string checkpoint_of(const Fields& model) {
+  const Node* ids = model.find("hub_ids");
+  const auto& origin = (ids ? *ids : model.need("layers")).source;
+  const auto is_published = [&](const Node& key) {
+    return key.key == "name" || !key.source || key.source == origin ||
+           (ids && key.source->name.starts_with("<models/"));
+  };
+  if (!origin || !std::ranges::all_of(model.node().children, is_published)) return "";
+  if (ids) return as_items(*ids).empty() ? "" : as_items(*ids).front().text;
+  std::error_code ignored;
+  const std::filesystem::path file = std::filesystem::absolute(origin->name, ignored).lexically_normal();
+  return file.filename() == "config.json" ? file.parent_path() : "";
 }
 
 }  // namespace
@@ -82,6 +97,7 @@ ModelSpec read_model(const Node& node, const Node* scenario_precision) {
   if (const Node* type = fields.find("read_as"))
     refuse(*type, "'read_as' is for a Hugging Face config, as in model: {extends: config.json, read_as: qwen3}");
   fields.need("layers");
+  model.checkpoint = checkpoint_of(fields);
   fields.fill(model, "hidden vocab");
   read_layers(fields, model);
   fields.fill(model);

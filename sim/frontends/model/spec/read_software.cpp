@@ -29,7 +29,7 @@ double as_passes(const Node& node) {
   return passes;
 }
 
-double as_reserved_share(const Node& node) {
+double as_share_of_one(const Node& node) {
   const double part = as_amount(node);
   if (part > 1) refuse_value(node, "a share from 0 to 1");
   return part;
@@ -51,6 +51,10 @@ constexpr Key software_keys[] = {
   {"extends", preset, custom, "A profile to [start from](scenarios.md#extends)"},
   {"name", text, into<&Software::name>, "For reports", "The file's stem"},
   {"description", text, into<&Software::description>, "For reports"},
+  {"launcher", choice(launcher_names), into<&Software::launcher>, "Whose [command lines](launch.md) start a plan"},
+  {"run_error", number, into<&Software::run_error, as_share_of_one>,
+   "The mean error that the profile adds to the kernels', as a share, for `ranges`. [A fit](fitting.md#ranges) writes it",
+   "0.06 for a model; 0 for a graph"},
   {"kernels", identifier, into<&Software::kernels, as_stack>,
    "The stack whose [measured kernels](stacks.md) it runs: `vllm`, `sglang`, `trtllm`, or one in the device's `stacks`", "The device's own calibration"},
   {"int4_expert_kernels", identifier, into<&Software::int4_expert_kernels, as_stack>,
@@ -112,7 +116,7 @@ constexpr Key software_keys[] = {
   {"scheduler_time", time, into<&Software::scheduler_time>, "With `schedules_ahead`, the least time between steps"},
   {"pads_batches", flag, into<&Software::pads_batches>, "A server pads a decode to a size that has a CUDA graph"},
   {"prefix_block", count, into<&Software::prefix_block>, "Tokens in a block of the prefix cache; 1 for a radix tree"},
-  {"reserved_output", number, into<&Software::reserved_output, as_reserved_share>,
+  {"reserved_output", number, into<&Software::reserved_output, as_share_of_one>,
    "With `preempts`, the share of all outputs to come that admission keeps room for"},
   {"preempts", flag, into<&Software::preempts>,
    "A full cache drops a sequence; else a request waits for room for its whole output"},

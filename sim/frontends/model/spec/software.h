@@ -17,6 +17,10 @@ namespace streamsim {
 enum class Dispatcher : std::uint8_t { nccl, deepep, hybrid_ep };
 constexpr std::array<std::string_view, 3> dispatcher_names{"nccl", "deepep", "hybrid_ep"};
 
+// The program whose command line starts a scenario.
+enum class Launcher : std::uint8_t { none, vllm, sglang, trtllm, megatron };
+constexpr std::array<std::string_view, 5> launcher_names{"none", "vllm", "sglang", "trtllm", "megatron"};
+
 // What a server's memory fraction is a share of, and is for.
 enum class MemoryRule : std::uint8_t { free, total, weights_and_cache };
 constexpr std::array<std::string_view, 3> memory_rule_names{"free", "total", "weights_and_cache"};
@@ -39,6 +43,8 @@ struct SmallDevices {
 struct Software {
   std::string name;
   std::string description;
+  Launcher launcher = Launcher::none;
+  std::optional<double> run_error;  // the mean error that the profile adds to that of the kernels
   bool fused_attention = true;
   Fusion fusion = Fusion::none;
   bool keeps_activation = true;  // of a gated MLP, for the backward pass, which else works it out again
