@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "cost/collectives/backends.h"
+#include "cost/collectives/measured_range.h"
 #include "cost/kernel_model.h"
 #include "cost/registry.h"
 #include "cost/work.h"
@@ -98,6 +99,8 @@ class Pricer {
     else if (timing_.lacks_calibration(op) && &model_for(op) != &streaming_model)
       unfitted_.emplace(model_for(op).name);
     if (std::string format = timing_.unmeasured_format(op); !format.empty()) unmeasured_.insert(std::move(format));
+    if (spec_.estimator == CostModel::ideal) return;
+    if (std::string beyond = beyond_measured_range(op, group, device_); !beyond.empty()) warn(std::move(beyond));
   }
 
   Cost by_work(const Operator& op, const Work& work, const Footprint& group, std::string name) const {

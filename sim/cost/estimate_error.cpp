@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cost/collectives/backends.h"
+#include "cost/collectives/measured_range.h"
 #include "cost/kernel_model.h"
 #include "cost/timing_model.h"
 
@@ -66,9 +67,12 @@ double TimingModel::error_of(const Operator& op, const Footprint& group) const {
   constexpr double error_for_a_doubling = 0.03;
   if (is_ideal()) return roofline_error;
   if (is_unmeasured_kind(op) || !unmeasured_format(op).empty()) return unmeasured_error;
-  const double error = kernel_error(op);
-  if (!exchange_of(op) || group.fan[0] == group.ranks) return error;
-  return std::max(error, network_error) + error_for_a_doubling * std::max(0.0, std::log2(group.ranks / measured_ranks));
+  const bool is_extrapolated = !beyond_measured_range(op, group, device_).empty();
+  const double error = std::max(kernel_error(op), is_extrapolated ? typical_error : 0);
+  if (!exchange_of(op) || !group.leaves_node()) return error;
+  const double measured = device_.measured_range.network.value_or(MeasuredRange{}).error.value_or(0);
+  return std::max({error, network_error, measured}) +
+         error_for_a_doubling * std::max(0.0, std::log2(group.ranks / measured_ranks));
 }
 
 }  // namespace streamsim

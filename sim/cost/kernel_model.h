@@ -55,6 +55,14 @@ struct KernelModel {
   // with "[]" after its name one for each knot. Empty where all stacks run the same kernels.
   std::string_view by_stack;
 
+  // Of a transport: the parameters that only some of its measurements may move, parted by spaces.
+  struct FittedOn {
+    std::string_view small_messages;  // fixed costs
+    std::string_view large_messages;  // rates
+    std::string_view network;         // groups that leave their node, which then move no others
+  };
+  FittedOn fitted_on;
+
   // The device's own, or else those of the device that it is like, or else typical ones.
   std::vector<double> values_on(const Device& device) const;
   Fit fit_on(const Device& device) const;  // the same without a copy, but not scaled to the device's best matmul

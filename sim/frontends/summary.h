@@ -42,6 +42,7 @@ class Summary {
     bool shows_kernels = true;           // the breakdown, the operators, their roofline and the streams
     bool shows_memory = true;
     bool lists_critical_path = true;
+    bool has_recording = false;  // then the text opens with the answer, and reports say what is simulated
   };
 
   virtual ~Summary() = default;

@@ -9,11 +9,30 @@
 #include <string_view>
 #include <vector>
 
+#include "core/units.h"
+
 namespace streamsim {
 
 // How near a device's kernels come to its data sheet. For each kernel model that is fitted, the values of its
 // parameters in the order of its table.
 using Calibration = std::map<std::string, std::vector<double>, std::less<>>;
+
+// The NCCL collectives that a calibration saw, inside a node or between nodes.
+struct MeasuredRange {
+  Bytes min_bytes;
+  Bytes max_bytes;
+  int min_ranks = 0;
+  int max_ranks = 0;
+  std::optional<double> error;  // on sizes held apart
+
+  bool is_empty() const { return max_ranks == 0; }
+};
+
+// Each is absent where the device's file does not say.
+struct MeasuredRanges {
+  std::optional<MeasuredRange> node;
+  std::optional<MeasuredRange> network;
+};
 
 // The number formats that have kernels of their own. `w4a8` is 4-bit weights with 8-bit activations.
 enum class KernelFormat : std::uint8_t { bf16, fp8, fp8_block, int8, fp4, w4a8, w8a16, w4a16_fp4, w4a16_int4 };

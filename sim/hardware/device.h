@@ -48,6 +48,7 @@ struct Device {
   double sustained_fp8 = 0.9;
   Calibration calibration;
   std::map<std::string, double, std::less<>> errors;  // of each fitted kernel model, on shapes held apart
+  MeasuredRanges measured_range;
   std::shared_ptr<const Stacks> stacks;
   std::shared_ptr<const Device> like;  // the nearest measured device, whose fits stand in for those that this lacks
   OpRate best_matmul;                  // measured in bf16; zero where it is unknown

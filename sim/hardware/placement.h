@@ -30,6 +30,7 @@ struct Footprint {
 
   bool operator==(const Footprint&) const = default;
   bool crosses(std::size_t tier) const { return fan.at(tier) > 1; }
+  bool leaves_node() const { return fan[0] < ranks; }
 };
 
 Footprint footprint_of(Ranks group, std::span<const Tier> tiers);

@@ -5,7 +5,7 @@ namespace streamsim {
 std::string_view obstacle_to(Backend backend, OpKind kind, const Footprint& group, const Device& device) {
   if (backend == Backend::custom) return kind == OpKind::all_reduce ? "" : "it only has an all-reduce";
   if (backend != Backend::multimem && backend != Backend::copy_engine) return "";
-  if (group.fan[0] < group.ranks) return "the group leaves its node";
+  if (group.leaves_node()) return "the group leaves its node";
   if (backend == Backend::copy_engine) return "";
   if (!device.multicast || device.tiers[0].topology == Topology::mesh)
     return "the device has no multicast in its switch";

@@ -63,7 +63,7 @@ class Collective {
         fit_(fit),
         bytes_(std::get<Transfer>(query.op.sizes).bytes.real()),
         ranks_(query.group.ranks),
-        leaves_node_(query.group.fan[0] < query.group.ranks) {}
+        leaves_node_(query.group.leaves_node()) {}
 
   // The tiers work side by side, so the slowest sets the time on the wire. Their latencies add up.
   Estimate by(Algorithm algorithm) const {
@@ -160,7 +160,15 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }  // namespace
 }  // namespace nccl
 
-const KernelModel collective_model{"collective", nccl::parameters, nccl::estimate};
+const KernelModel collective_model{
+    .name = "collective",
+    .parameters = nccl::parameters,
+    .estimate = nccl::estimate,
+    .fitted_on = {.small_messages = "launch hop small_link large_start large_hop direct_launch direct_peer "
+                                    "direct_start network_start network_hop",
+                  .large_messages = "link own_slice crowding fill switch_link switch_start direct_link "
+                                    "direct_own_slice network_link network_fill network_tree network_relay",
+                  .network = "network_link network_start network_hop network_fill network_tree network_relay"}};
 
 double rate_in_node(const Query& query) {
   const Fit fit = collective_model.fit_on(query.device);

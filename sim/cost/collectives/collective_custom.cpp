@@ -48,7 +48,7 @@ Timing own_kernel(const Query& query, const Fit& fit, double bytes) {
 Estimate estimate(const Query& query, const Fit& fit) {
   const Estimate nccl = collective_model.estimate(query, collective_model.fit_on(query.device));
   const int ranks = query.group.ranks;
-  if (query.op.kind != OpKind::all_reduce || ranks == 1 || query.group.fan[0] < ranks) return nccl;
+  if (query.op.kind != OpKind::all_reduce || ranks == 1 || query.group.leaves_node()) return nccl;
 
   const double bytes = std::get<Transfer>(query.op.sizes).bytes.real();
   const Timing own = own_kernel(query, fit, bytes);
@@ -63,7 +63,10 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }  // namespace
 }  // namespace custom_all_reduce
 
-const KernelModel custom_all_reduce_model{"custom_all_reduce", custom_all_reduce::parameters,
-                                          custom_all_reduce::estimate};
+const KernelModel custom_all_reduce_model{
+    .name = "custom_all_reduce",
+    .parameters = custom_all_reduce::parameters,
+    .estimate = custom_all_reduce::estimate,
+    .fitted_on = {.small_messages = "launch peer start", .large_messages = "second_round two_shot limit fallback"}};
 
 }  // namespace streamsim

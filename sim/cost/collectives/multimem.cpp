@@ -38,6 +38,9 @@ Estimate estimate(const Query& query, const Fit& fit) {
 }  // namespace
 }  // namespace multimem
 
-const KernelModel multimem_model{"multimem", multimem::parameters, multimem::estimate};
+const KernelModel multimem_model{.name = "multimem",
+                                 .parameters = multimem::parameters,
+                                 .estimate = multimem::estimate,
+                                 .fitted_on = {.small_messages = "launch", .large_messages = "link sm_rate"}};
 
 }  // namespace streamsim

@@ -80,6 +80,17 @@ void change_network(std::vector<Tier>& tiers, const Node& network) {
   fields.fill(tiers.back());
 }
 
+MeasuredRange read_measured_range(const Node& node) {
+  const Fields fields(node, keys::tier_range);
+  MeasuredRange range;
+  if (node.children.empty()) return range;
+  fields.require(range, "min_bytes max_bytes min_ranks max_ranks");
+  fields.fill(range);
+  if (range.max_bytes < range.min_bytes) refuse_value(fields.need("max_bytes"), "at least 'min_bytes'");
+  if (range.max_ranks < range.min_ranks) refuse_value(fields.need("max_ranks"), "at least 'min_ranks'");
+  return range;
+}
+
 Fields cluster_fields(const Node& node) { return {node, keys::cluster}; }
 
 std::map<int, double> read_stragglers(const Fields& cluster, int devices) {
@@ -155,6 +166,8 @@ constexpr Key device_keys[] = {
   {"errors", named(number), into<&Device::errors, read_errors>,
    "The mean error of each kernel model on shapes held apart, which sets the [ranges](accuracy.md#ranges)",
    "0.1 where it is calibrated, else 0.2"},
+  {"measured_range", map(measured_range), into<&Device::measured_range>,
+   "The collectives that [`calibrate` saw](calibration.md#the-measured-range). Others get a warning"},
   {"timing", map(timing), custom, "As [in a scenario](scenarios.md#timing), which adds to it"}};
 constexpr Section device{"device", device_keys};
 
@@ -173,6 +186,22 @@ constexpr Key tier_keys[] = {
   {"oversubscription", number, into<&Tier::oversubscription, as_oversubscription>,
    "Divides the bandwidth of [what crosses this tier](timing.md#the-network): 4 for a 4:1 fabric"}};
 constexpr Section tier{"tier", tier_keys};
+
+constexpr Key measured_range_keys[] = {
+  {"node", map(tier_range), into<&MeasuredRanges::node, read_measured_range>,
+   "Of groups inside a node. `{}` says that none was measured", "Unknown"},
+  {"network", map(tier_range), into<&MeasuredRanges::network, read_measured_range>,
+   "Of groups that leave their node", "Unknown"}};
+constexpr Section measured_range{"measured_range", measured_range_keys};
+
+constexpr Key tier_range_keys[] = {
+  {"min_bytes", size, into<&MeasuredRange::min_bytes>, "The smallest message", "None was measured"},
+  {"max_bytes", size, into<&MeasuredRange::max_bytes>, "The largest message", "None was measured"},
+  {"min_ranks", count, into<&MeasuredRange::min_ranks, as_device_count>, "The smallest group", "None was measured"},
+  {"max_ranks", count, into<&MeasuredRange::max_ranks, as_device_count>, "The largest group", "None was measured"},
+  {"error", number, into<&MeasuredRange::error>,
+   "The mean error on sizes held apart. Between nodes, one above 0.15 widens the [ranges](accuracy.md#ranges)"}};
+constexpr Section tier_range{"tier_range", tier_range_keys};
 
 constexpr Key sustained_keys[] = {
   {"bf16", number, into<&Device::sustained, as_share>,

@@ -6,7 +6,7 @@
 namespace streamsim {
 
 namespace keys {
-extern const Section cluster, network, straggler, device, memory, tier, sustained;
+extern const Section cluster, network, straggler, device, memory, tier, sustained, measured_range, tier_range;
 }
 
 Device read_device(const Node& node);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cost/collectives/measured_range.h"
 #include "report/export/csv.h"
 #include "report/json/json_writer.h"
 #include "report/text/layout.h"
@@ -36,6 +37,37 @@ Words factors_in_words(const KernelModel& model, std::span<const double> factors
   return words;
 }
 
+// The network has an error of its own, in its measured range.
+std::optional<double> error_to_state(const ModelFit& fit) {
+  const auto& [node, network] = fit.measured_range;
+  return network ? node.value_or(MeasuredRange{}).error : fit.errors().held_apart;
+}
+
+std::string range_entry(std::string_view key, const std::optional<MeasuredRange>& range) {
+  if (!range) return "";
+  if (range->is_empty()) return fmt::format("  {}: {{}}\n", key);
+  return fmt::format("  {}: {{min_bytes: {} B, max_bytes: {} B, min_ranks: {}, max_ranks: {}{}}}\n", key,
+                     range->min_bytes.count, range->max_bytes.count, range->min_ranks, range->max_ranks,
+                     range->error ? fmt::format(", error: {:.3f}", *range->error) : "");
+}
+
+MeasuredRanges ranges_in(const std::vector<ModelFit>& fits) {
+  const auto found = std::ranges::find(fits, &collective_model, &ModelFit::model);
+  return found == fits.end() ? MeasuredRanges{} : found->measured_range;
+}
+
+std::string range_section(const MeasuredRanges& ranges) {
+  const std::string text = range_entry("node", ranges.node) + range_entry("network", ranges.network);
+  return text.empty() ? text : "measured_range:\n" + text;
+}
+
+std::string range_table(const MeasuredRanges& ranges) {
+  Table table("lw");
+  if (ranges.node) table.add({"Inside a node", to_text(*ranges.node)});
+  if (ranges.network) table.add({"Between nodes", to_text(*ranges.network)});
+  return section("Measured range of NCCL; a run warns outside it", table.text());
+}
+
 std::string calibration_section(const std::vector<ModelFit>& fits) {
   std::string text;
   Words errors;
@@ -47,7 +79,7 @@ std::string calibration_section(const std::vector<ModelFit>& fits) {
     const Fit values(fit.model->parameters, fit.values);
     for (std::size_t index = 0; const Parameter& parameter : fit.model->parameters)
       text += fmt::format("    {}: {}\n", parameter.name, text_of(parameter, values.knots(index++)));
-    if (error) errors.push_back(fmt::format("{}: {:.3f}", fit.model->name, *error));
+    if (const auto stated = error_to_state(fit)) errors.push_back(fmt::format("{}: {:.3f}", fit.model->name, *stated));
   }
   if (!errors.empty()) text += fmt::format("errors: {{{}}}\n", join(errors));
   return text.empty() ? text : "calibration:\n" + text;
@@ -104,7 +136,8 @@ std::string calibration_text(const Device& device, const std::vector<ModelFit>& 
                           ? "Held apart: each row is predicted by a fit to the other chips, without its own."
                           : "Held apart: each row is predicted by a fit to four fifths of the shapes, without its own.")
           : "";
-  return section("Mean error against the measurements, from " + device.name, table.text() + note).substr(1);
+  return section("Mean error against the measurements, from " + device.name, table.text() + note).substr(1) +
+         range_table(ranges_in(fits));
 }
 
 std::string calibration_json(const Device& device, const std::vector<ModelFit>& fits) {
@@ -148,8 +181,9 @@ std::string device_file(const std::string& base, const std::vector<ModelFit>& fi
   JsonWriter quoted;
   quoted.value(base);
   return fmt::format(
-      "# Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.\nextends: {}\n{}{}",
-      trim(std::move(quoted).finish()), calibration_section(fits), stacks_section(fits));
+      "# Written by 'streamsim calibrate'. 'streamsim show' says what each parameter means.\nextends: {}\n{}{}{}",
+      trim(std::move(quoted).finish()), calibration_section(fits), range_section(ranges_in(fits)),
+      stacks_section(fits));
 }
 
 // Factors that do worse on another chip than none at all describe their own chips, and not the stack.
@@ -182,7 +216,7 @@ std::string parameter_tables(const Device& device) {
                                 device.calibration.contains(model->name) ? "" : " (not calibrated: " + source + ")"),
                     table.text());
   }
-  return text + stacks_table(device);
+  return text + range_table(device.measured_range) + stacks_table(device);
 }
 
 }  // namespace streamsim

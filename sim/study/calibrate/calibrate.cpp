@@ -111,6 +111,33 @@ void refit(ModelFit& fit, const std::vector<Sample>& samples, const std::vector<
   });
 }
 
+// What the base device was fitted to still counts, since the fit has left that alone.
+std::optional<MeasuredRange> range_of(const ModelFit& fit, const std::vector<Sample>& samples, bool between_nodes,
+                                      const std::optional<MeasuredRange>& inherited) {
+  MeasuredRange range = inherited.value_or(MeasuredRange{});
+  ModelFit part{fit.model};
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (samples[i].leaves_node() != between_nodes) continue;
+    const Bytes bytes = std::get<Transfer>(samples[i].measured().sizes).bytes;
+    const int ranks = samples[i].measured().ranks;
+    if (range.is_empty()) range = {bytes, bytes, ranks, ranks};
+    range = {std::min(range.min_bytes, bytes), std::max(range.max_bytes, bytes), std::min(range.min_ranks, ranks),
+             std::max(range.max_ranks, ranks)};
+    part.predictions.push_back(fit.predictions[i]);
+  }
+  if (part.predictions.empty()) return {};
+  range.error = part.errors().held_apart;
+  return range;
+}
+
+// A device whose first fit of NCCL saw only the network must not pass for calibrated inside a node.
+MeasuredRanges ranges_of(const ModelFit& fit, const std::vector<Sample>& samples, const Device& base) {
+  MeasuredRanges ranges{range_of(fit, samples, false, base.measured_range.node),
+                        range_of(fit, samples, true, base.measured_range.network)};
+  if (!ranges.node && !base.calibration.contains(fit.model->name)) ranges.node.emplace();
+  return ranges;
+}
+
 std::map<std::string, Device> presets_named_in(const std::vector<Measurement>& rows) {
   std::map<std::string, Device> devices;
   for (const Measurement& row : rows) {
@@ -156,6 +183,7 @@ std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurem
   for (ModelFit& fit : fits) {
     const std::vector<Sample> samples = samples_of(fit, [&](const Measurement&) -> const Device& { return fitted; });
     refit(fit, samples, folds_by_shape(samples), 1, jobs);
+    if (fit.model == &collective_model) fit.measured_range = ranges_of(fit, samples, device);
     if (fit.stack.empty()) fitted.calibration.insert_or_assign(std::string(fit.model->name), fit.values);
   }
   return fits;

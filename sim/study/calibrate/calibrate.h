@@ -36,6 +36,7 @@ struct ModelFit {
   std::vector<double> start;
   std::vector<double> values;
   std::vector<Prediction> predictions;
+  MeasuredRanges measured_range;  // of a fit of NCCL: the tiers whose range it changes
 
   std::string name() const;  // such as "matmul", or "vllm.matmul.fp8"
   Errors errors() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "config/fields.h"
 #include "config/values.h"
@@ -14,6 +15,8 @@
 
 namespace streamsim {
 namespace {
+
+using Samples = std::vector<const Sample*>;
 
 // The penalty for moving a parameter by a factor of e, relative to a row that is off by that factor.
 constexpr double pull_to_start = 0.05;
@@ -74,6 +77,90 @@ double rounded_factor(double factor, double start) {
   return parse_number(fmt::format("{:.3g}", factor)).value();
 }
 
+std::vector<double> errors_of(const Samples& samples, std::span<const double> values) {
+  std::vector<double> errors;
+  errors.reserve(samples.size());
+  for (const Sample* sample : samples) errors.push_back(error_of(*sample, values));
+  return errors;
+}
+
+// Puts back each value that no row depends on. A curve gets back only its ends, and stays smooth between its rows.
+void restore_unmeasured(const KernelModel& model, const std::vector<double>& start, std::vector<double>& values,
+                        const auto& errors_at) {
+  const std::vector<double> fitted = errors_at(values);
+  const auto restores = [&](std::size_t at) {
+    const double moved = std::exchange(values[at], start[at]);
+    if (moved == start[at] || errors_at(values) == fitted) return true;
+    values[at] = moved;
+    return false;
+  };
+  for (std::size_t end = 0; const Parameter& parameter : model.parameters) {
+    std::size_t first = end;
+    std::size_t last = end += parameter.knots;
+    while (first < last && restores(first)) ++first;
+    while (first + 1 < last && restores(last - 1)) --last;
+  }
+}
+
+// The places of the values that these samples may move. Left free, a fixed cost would soak up whatever the model
+// misses in large messages, and a rate would do so in small ones.
+std::vector<std::size_t> free_values(const KernelModel& model, const Samples& samples,
+                                     const std::vector<double>& values, bool of_network) {
+  constexpr Bytes middling{1 << 20};  // takes about as long on a link as it takes to start
+  Samples small;
+  bool has_large = false;
+  for (const Sample* sample : samples) {
+    const auto* transfer = std::get_if<Transfer>(&sample->measured().sizes);
+    if (transfer != nullptr && transfer->bytes <= middling) small.push_back(sample);
+    has_large = has_large || (transfer != nullptr && transfer->bytes >= middling);
+  }
+  const auto& [fixed_costs, rates, network] = model.fitted_on;
+  std::vector<std::size_t> places;
+  for (std::size_t end = 0; const Parameter& parameter : model.parameters) {
+    const std::size_t first = std::exchange(end, end + parameter.knots);
+    if (has_word(network, parameter.name) != of_network || (has_word(rates, parameter.name) && !has_large)) continue;
+    std::vector<double> doubled = values;
+    for (std::size_t at = first; at < end; ++at) doubled[at] *= 2;
+    if (has_word(fixed_costs, parameter.name) && errors_of(small, doubled) == errors_of(small, values)) continue;
+    for (std::size_t at = first; at < end; ++at) places.push_back(at);
+  }
+  return places;
+}
+
+std::vector<double> fit_values(const KernelModel& model, const Samples& samples, const std::vector<double>& start,
+                               const std::vector<std::size_t>& places) {
+  if (places.empty()) return start;
+  std::vector<const Parameter*> owners;
+  for (const Parameter& parameter : model.parameters) owners.insert(owners.end(), parameter.knots, &parameter);
+  // The logarithm of a parameter is a sine of its unknown, scaled to its bounds. The fit is then smooth and
+  // unconstrained.
+  const auto values_at = [&](std::span<const double> x) {
+    std::vector<double> values = start;
+    for (std::size_t unknown = 0; const std::size_t i : places) {
+      constexpr double off_the_bound = 0.995;  // at a bound the sine has no slope, so the fit could not move
+      const double reach = std::max(1e-9, std::log(owners[i]->most / owners[i]->least) / 2);
+      const double middle = std::sqrt(owners[i]->most * owners[i]->least);
+      const double angle = std::asin(std::clamp(std::log(start[i] / middle) / reach, -off_the_bound, off_the_bound));
+      values[i] = middle * std::exp(reach * std::sin(angle + x[unknown++] / std::max(reach, 1.0)));
+    }
+    return values;
+  };
+  const Residuals residuals = [&](std::span<const double> x, std::span<double> out) {
+    const std::vector<double> values = values_at(x);
+    auto next = out.begin();
+    for (const Sample* sample : samples) *next++ = error_of(*sample, values);
+    for (const std::size_t i : places) {
+      const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
+      *next++ = std::sqrt(pull_to_start) * moved(i);
+      *next++ = i > 0 && owners[i] == owners[i - 1] ? std::sqrt(stiffness) * (moved(i) - moved(i - 1)) : 0;
+    }
+  };
+  std::vector<double> values =
+      values_at(least_squares(residuals, samples.size() + 2 * places.size(), std::vector<double>(places.size())));
+  restore_unmeasured(model, start, values, [&](const std::vector<double>& at) { return errors_of(samples, at); });
+  return values;
+}
+
 }  // namespace
 
 const KernelModel& model_of(const Measurement& measured) {
@@ -123,34 +210,17 @@ double Sample::slowdown_beside(const Fit& fit) const {
   return 1 / contention.rate(0);
 }
 
-std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,
-                                   const std::vector<double>& start) {
-  std::vector<const Parameter*> owners;
-  for (const Parameter& parameter : model.parameters) owners.insert(owners.end(), parameter.knots, &parameter);
-  // The logarithm of a parameter is a sine of its unknown, scaled to its bounds. The fit is then smooth and
-  // unconstrained.
-  const auto values_at = [&](std::span<const double> x) {
-    std::vector<double> values;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      constexpr double off_the_bound = 0.995;  // at a bound the sine has no slope, so the fit could not move
-      const double reach = std::max(1e-9, std::log(owners[i]->most / owners[i]->least) / 2);
-      const double middle = std::sqrt(owners[i]->most * owners[i]->least);
-      const double angle = std::asin(std::clamp(std::log(start[i] / middle) / reach, -off_the_bound, off_the_bound));
-      values.push_back(middle * std::exp(reach * std::sin(angle + x[i] / std::max(reach, 1.0))));
-    }
-    return values;
-  };
-  const Residuals residuals = [&](std::span<const double> x, std::span<double> out) {
-    const std::vector<double> values = values_at(x);
-    auto next = out.begin();
-    for (const Sample* sample : samples) *next++ = error_of(*sample, values);
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
-      *next++ = std::sqrt(pull_to_start) * moved(i);
-      *next++ = i > 0 && owners[i] == owners[i - 1] ? std::sqrt(stiffness) * (moved(i) - moved(i - 1)) : 0;
-    }
-  };
-  return values_at(least_squares(residuals, samples.size() + 2 * start.size(), std::vector<double>(start.size())));
+// The node comes first, as a collective between nodes also runs inside them.
+std::vector<double> fit_parameters(const KernelModel& model, const Samples& samples, const std::vector<double>& start) {
+  std::vector<double> values = start;
+  for (const bool of_network : {false, true}) {
+    Samples part = samples;
+    std::erase_if(part, [&](const Sample* sample) {
+      return (!model.fitted_on.network.empty() && sample->leaves_node()) != of_network;
+    });
+    if (!part.empty()) values = fit_values(model, part, values, free_values(model, part, values, of_network));
+  }
+  return values;
 }
 
 std::vector<double> fit_factors(const KernelModel& model, const std::vector<const Sample*>& samples,
@@ -186,6 +256,11 @@ std::vector<double> fit_factors(const KernelModel& model, const std::vector<cons
   std::vector<double> factors =
       factors_at(least_squares(residuals, samples.size() + 2 * unknowns.size(), std::vector<double>(unknowns.size())));
   std::ranges::transform(factors, start, factors.begin(), rounded_factor);
+  restore_unmeasured(model, start, factors, [&](const std::vector<double>& at) {
+    std::vector<double> errors(samples.size());
+    write_errors(at, errors);
+    return errors;
+  });
   return factors;
 }
 

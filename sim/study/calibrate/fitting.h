@@ -22,6 +22,7 @@ class Sample {
   double predict(std::span<const double> values) const;  // in seconds, with these values of its model's parameters
   double roofline() const;
   const Device& device() const { return *device_; }
+  bool leaves_node() const { return group_.leaves_node(); }
 
  private:
   double slowdown_beside(const Fit& fit) const;
@@ -35,7 +36,8 @@ class Sample {
   Work work_;
 };
 
-// The values that predict the samples best. What the samples say little about stays near `start`.
+// The values that predict the samples best. What the samples say little about stays near `start`, and what they say
+// nothing about stays as it is: see KernelModel::FittedOn.
 std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,
                                    const std::vector<double>& start);
 

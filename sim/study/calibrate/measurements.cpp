@@ -94,6 +94,16 @@ void keep_one_device(std::vector<Node>& rows, const std::string& wanted, Words& 
   std::erase_if(rows, [&](const Node& row) { return device_of(row) != match; });
 }
 
+// A row holds only its filled cells, so a column that is blank throughout shows in the header alone.
+bool has_column(const Node& row, std::string_view name) {
+  const std::string_view text = row.source->text;
+  const std::size_t cell = row.children.front().key_offset;
+  const std::size_t start = text.find_last_of("\r\n", cell) + 1;
+  std::string header = canonical(text.substr(start, text.find_first_of("\r\n", cell) - start));
+  std::ranges::replace_if(header, [](char c) { return c != '_' && (c < 'a' || c > 'z'); }, ' ');
+  return has_word(header, name);
+}
+
 void read_table(const std::shared_ptr<const Source>& source, const std::optional<std::string>& device,
                 Measurements& into) {
   std::vector<Node> rows = parse_csv(source, "time_us");
@@ -101,7 +111,16 @@ void read_table(const std::shared_ptr<const Source>& source, const std::optional
   if (device) keep_one_device(rows, *device, into.notes);
   const bool custom_backend =
       canonical(std::filesystem::path(source->name).filename().string()).find("custom_all_reduce") != std::string::npos;
-  for (Node& row : rows) into.rows.push_back(read_row(std::move(row), custom_backend));
+  const bool has_dtypes = has_column(rows.front(), "dtype");
+  std::vector<Location> blanks;
+  for (Node& row : rows) {
+    const bool is_blank = has_dtypes && row.find("dtype") == nullptr;
+    const Measurement& measured = into.rows.emplace_back(read_row(std::move(row), custom_backend));
+    if (is_blank && !std::holds_alternative<Transfer>(measured.sizes)) blanks.push_back(measured.where);
+  }
+  if (!blanks.empty())
+    into.notes.push_back(fmt::format("{}:{}: a blank 'dtype' is taken for bf16, in {}", source->name,
+                                     blanks.front().line(), counted(std::ssize(blanks), "row")));
 }
 
 std::optional<OpKind> collective_named(const std::optional<std::string>& name) {

@@ -31,23 +31,50 @@ std::string_view field_after(Columns fields, std::string_view key) {
   return fields.end() - found > 1 ? found[1] : "";
 }
 
-// The fields that nccl-tests printed, without a launcher's prefix ("[1,0]<stdout>:", "0:", "[0]") or a message of
-// NCCL's own, which starts with "host:pid:thread" and may break into the middle of a row.
+// A line's fields, without a message of NCCL's own, which starts with "host:pid:thread" and may break into the middle
+// of a row. So may mpirun's tag, "[1,0]<stdout>:".
 std::vector<std::string_view> fields_of(std::string_view line) {
   constexpr std::string_view blanks = " \t\r";
   constexpr std::string_view tag = "<stdout>:";
-  const bool has_message = contains(line, " NCCL INFO") || contains(line, " NCCL WARN");
+  const std::size_t message = std::min(line.find(" NCCL INFO"), line.find(" NCCL WARN"));
+  line = line.substr(0, message);
   std::vector<std::string_view> fields;
   for (std::size_t end = 0, start = 0; (start = line.find_first_not_of(blanks, end)) != std::string_view::npos;) {
     end = std::min(line.find_first_of(blanks, start), line.size());
     std::string_view field = line.substr(start, end - start);
-    if (const std::size_t at = field.find(tag); at != std::string_view::npos)
-      field = fields.empty() ? field.substr(at + tag.size()) : field.substr(0, field.find('['));
-    if (field.empty() || (fields.empty() && (field.ends_with(':') || field.ends_with(']')))) continue;
-    if (has_message && std::ranges::count(field, ':') >= 2) break;
+    if (const std::size_t at = field.find(tag); at != std::string_view::npos) {
+      fields.push_back(field.substr(0, field.find('[')));
+      field.remove_prefix(at + tag.size());
+    }
     fields.push_back(field);
   }
+  std::erase(fields, "");
+  while (message != std::string_view::npos && !fields.empty()) {
+    const bool is_its_start = std::ranges::count(fields.back(), ':') >= 2;
+    fields.pop_back();
+    if (is_its_start) break;
+  }
   return fields;
+}
+
+// A launcher may put anything before a line, so each kind of line is found by how its own part starts.
+Columns from_first(Columns fields, const auto& starts) {
+  while (!fields.empty() && !starts(fields)) fields = fields.subspan(1);
+  return fields;
+}
+
+bool starts_comment(Columns fields) { return fields[0].ends_with('#'); }
+
+// Size, count and type.
+bool starts_row(Columns fields) {
+  constexpr auto types =
+      std::to_array<std::string_view>({"int", "uint", "char", "half", "float", "double", "bfloat", "f8", "fp8"});
+  return fields.size() > 2 && number_in<std::int64_t>(fields, 0) && number_in<std::int64_t>(fields, 1) &&
+         std::ranges::any_of(types, [&](std::string_view type) { return fields[2].starts_with(type); });
+}
+
+bool starts_times(Columns fields) {
+  return number_in<double>(fields, 0) && number_in<double>(fields, 1) && number_in<double>(fields, 2);
 }
 
 std::optional<OpKind> kind_of_program(std::string_view program) {
@@ -72,6 +99,8 @@ struct Run {
   std::set<std::string_view> hosts;
   double time_unit = 1e-6;
   bool has_table = false;
+  std::vector<std::string_view> settings;  // the heading's columns between the type and the first time
+  std::vector<std::string_view> results;   // and those from there on
   std::string_view fault;
   std::vector<NcclRow> rows;
   std::optional<NcclRow> open_row;  // its size has been read, and its times have not
@@ -87,6 +116,7 @@ class LogReader {
     constexpr std::size_t longest_line = 4096;  // no line of nccl-tests comes near it
     const std::vector<std::string_view> fields = fields_of(line.substr(0, longest_line));
     if (fields.empty()) return;
+    const Columns comment = from_first(fields, starts_comment);
     if (contains(line, "Collective test starting")) {
       begin_run(where);
       run_.program = field_after(fields, "starting:");
@@ -96,11 +126,11 @@ class LogReader {
       run_.fault = "it failed";
     } else if (contains(line, "Out of bounds values")) {
       if (contains(line, "FAILED") && run_.wrong_rows == 0) run_.fault = "it gave wrong values";
-    } else if (fields[0] == "#" && number_in<int>(fields, 2) && fields[1] == "Rank") {
-      read_rank(fields, where);
+    } else if (number_in<int>(comment, 2) && comment[1] == "Rank") {
+      read_rank(comment, where);
     } else if (contains(line, "algbw") && contains(line, "busbw")) {
       read_heading(fields, where);
-    } else if (run_.has_table && !fields[0].starts_with('#')) {
+    } else if (run_.has_table && comment.empty()) {
       read_row(fields, where);
     }
   }
@@ -130,37 +160,47 @@ class LogReader {
     run_.has_table = true;
     if (field_after(fields, "bytes") == "N") run_.time_unit = 1e-3;  // the first versions
     if (!field_after(fields, "cputime").empty()) run_.fault = "its times are the host's (-C 1)";
+    const Columns type = from_first(fields, [](Columns rest) { return rest[0] == "type"; });
+    const auto time = std::ranges::find(type, "time");
+    run_.settings.assign(time == type.end() ? time : type.begin() + 1, time);
+    run_.results.assign(time, type.end());
   }
 
-  // A row is size, count and type, then a reduction and a root in some versions, then the times. The roots of the
-  // operations that we model are -1 or 0, so the time is the first positive number.
   void read_row(Columns fields, const Location& where) {
-    const auto size = number_in<std::int64_t>(fields, 0);
-    if (size && number_in<std::int64_t>(fields, 1) && fields.size() > 2 && !number_in<double>(fields, 2)) {
-      run_.broken_rows += run_.open_row ? 1 : 0;
-      run_.open_row.reset();
-      if (*size > 0) run_.open_row = NcclRow{.bytes = {*size}, .where = where};
-      for (fields = fields.subspan(3); !fields.empty() && number_in<double>(fields, 0).value_or(0) <= 0;)
-        fields = fields.subspan(1);
-    }
-    read_times(fields);
+    Columns row = from_first(fields, starts_row);
+    if (row.empty()) return read_times(from_first(fields, starts_times));
+    run_.broken_rows += run_.open_row ? 1 : 0;
+    run_.open_row.reset();
+    if (const std::int64_t size = number_in<std::int64_t>(row, 0).value_or(0); size > 0)
+      run_.open_row = NcclRow{.bytes = {size}, .where = where};
+    row = row.subspan(3);
+    // Some versions leave the reduction blank where there is none.
+    for (const std::string_view setting : run_.settings)
+      if (!row.empty() && !(setting.ends_with("op") && number_in<double>(row, 0))) row = row.subspan(1);
+    read_times(row);
   }
 
-  // Time, algbw, busbw and #wrong, out of place and then in place. Old versions print a small rounding error for
-  // #wrong.
+  // The first time is out of place. Old versions print a small rounding error for #wrong, under another name.
   void read_times(Columns fields) {
     constexpr double longest = 1e5;
-    const auto time = number_in<double>(fields, 0);
-    const auto printed_rate = number_in<double>(fields, 1);
-    if (!run_.open_row || !time || !printed_rate || !number_in<double>(fields, 2)) return;
+    const auto under = [&](std::string_view column) {
+      return number_in<double>(fields, std::ranges::find(run_.results, column) - run_.results.begin());
+    };
+    const auto time = under("time");
+    const auto printed_rate = under("algbw");
+    if (!run_.open_row || !time || !printed_rate || !under("busbw")) return;
     NcclRow row = *run_.open_row;
     run_.open_row.reset();
     const double taken = *time * run_.time_unit;
     const double rate = row.bytes.real() / taken / 1e9;
     // Loosely: times are rounded, and old versions leave a rank's own part out of algbw.
     const bool agrees = taken > 0 && taken < longest && std::abs(rate - *printed_rate) <= 0.01 + 0.6 * rate;
-    const auto wrong = [&](std::size_t index) { return !(number_in<double>(fields, index).value_or(0) < 1); };
-    if (wrong(3) || wrong(7)) {
+    bool is_wrong = false;
+    for (std::size_t index = 0; const std::string_view column : run_.results) {
+      const double value = number_in<double>(fields, index++).value_or(0);
+      is_wrong = is_wrong || ((column == "#wrong" || column == "error" || column == "res") && !(value < 1));
+    }
+    if (is_wrong) {
       ++run_.wrong_rows;
     } else if (!agrees) {
       ++run_.broken_rows;
@@ -172,6 +212,7 @@ class LogReader {
 
   std::string_view reason_to_skip(std::optional<OpKind> kind) const {
     if (!run_.fault.empty()) return run_.fault;
+    if (run_.has_table && run_.results.empty()) return "its heading has no 'type' and 'time'";
     if (run_.rows.empty()) return "it has no good rows";
     if (!kind && !run_.program.empty()) return "that operation is not modelled";
     if (run_.group.empty() || *run_.listed.begin() != 0 || *run_.listed.rbegin() != std::ssize(run_.listed) - 1)
