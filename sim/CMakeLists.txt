@@ -26,7 +26,7 @@ file(CONFIGURE OUTPUT generated/pooled_stacks.inc CONTENT "R\"preset(@text@)pres
 include(report/html/assets/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "(cli/main|mpi/transport)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "(cli/main|mpi/transport|python/binding)\\.cpp$")
 
 # An installed library's users need neither the header-only libraries nor the parser of the command line.
 set(build_only Boost::headers Boost::program_options Eigen3::Eigen nlohmann_json::nlohmann_json)
@@ -53,6 +53,12 @@ target_include_directories(streamsim_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CU
 target_link_libraries(streamsim_library
   PUBLIC fmt::fmt Threads::Threads PRIVATE "$<BUILD_INTERFACE:${build_only}>" ${private})
 build_quickly(streamsim_library)
+
+# The same objects serve the program and the Python module. Nothing replaces their functions, so they still inline.
+foreach(target streamsim_cold streamsim_library)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+endforeach()
 
 # What other projects link. It shows them the one public header, and none of the others.
 add_library(streamsim_api INTERFACE)

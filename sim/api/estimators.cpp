@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/overloaded.h"
 #include "cost/work.h"
 
 namespace streamsim {
@@ -27,6 +28,60 @@ std::vector<api::Tensor> exported(const std::vector<TensorId>& tensors, const Gr
   return types;
 }
 
+using NamedSizes = std::map<std::string, std::int64_t>;
+
+NamedSizes named_sizes(const Matmul& sizes) {
+  return {{"batch", sizes.batch}, {"m", sizes.m}, {"n", sizes.n}, {"k", sizes.k}};
+}
+
+NamedSizes with_sequences(NamedSizes named, const std::vector<Sequences>& sequences) {
+  for (const Sequences& each : sequences) {
+    named["batch"] += each.count;
+    named["q_len"] = std::max(named["q_len"], each.q_len);
+    named["kv_len"] = std::max(named["kv_len"], each.kv_len);
+  }
+  return named;
+}
+
+NamedSizes named_sizes(const Attention& sizes) {
+  return with_sequences({{"heads", sizes.heads},
+                         {"kv_heads", sizes.kv_heads},
+                         {"head_dim", sizes.head_dim},
+                         {"causal", sizes.causal ? 1 : 0},
+                         {"window", sizes.window}},
+                        sizes.sequences);
+}
+
+NamedSizes named_sizes(const LatentAttention& sizes) {
+  return with_sequences({{"heads", sizes.heads},
+                         {"kv_rank", sizes.kv_rank},
+                         {"nope_dim", sizes.nope_dim},
+                         {"rope_dim", sizes.rope_dim},
+                         {"v_dim", sizes.v_dim}},
+                        sizes.sequences);
+}
+
+NamedSizes named_sizes(const Experts& sizes) {
+  return {{"tokens", sizes.tokens},
+          {"hidden", sizes.hidden},
+          {"intermediate", sizes.intermediate},
+          {"experts", sizes.experts},
+          {"top_k", sizes.top_k},
+          {"moe_tp", sizes.moe_tp},
+          {"ep", sizes.ep}};
+}
+
+NamedSizes named_sizes(const Transfer& sizes) { return {{"bytes", sizes.bytes.count}}; }
+
+NamedSizes named_sizes(const FusedMatmul& sizes) {
+  NamedSizes named = named_sizes(sizes.matmul);
+  named.merge(named_sizes(sizes.transfer));
+  return named;
+}
+
+NamedSizes named_sizes(const Work& /*work*/) { return {}; }
+NamedSizes named_sizes(std::monostate /*unknown*/) { return {}; }
+
 api::Operator exported(const Query& query, const Graph& block) {
   const Work& work = query.work;
   return {
@@ -36,7 +91,9 @@ api::Operator exported(const Query& query, const Graph& block) {
       .outputs = exported(query.op.outputs, block),
       .work = {work.read.count, work.write.count, work.update.count, exported(work.mma_ops), exported(work.vector_ops)},
       .device = query.device.name,
-      .ranks = query.group.ranks};
+      .ranks = query.group.ranks,
+      .sizes = std::visit([](const auto& sizes) { return named_sizes(sizes); }, query.op.sizes),
+      .passes = query.op.passes};
 }
 
 template <class Number>
@@ -70,6 +127,10 @@ Demand demand_of(const Query& query) {
   return is_kernel && work_of(query.op, query.group.ranks) ? calibrated_estimate(query).demand : Demand{};
 }
 
+Estimate given_time(double time, const Query& query) {
+  return {amount(time, "seconds"), Bound::given, demand_of(query)};
+}
+
 Estimator imported(const api::Estimator& given) {
   Estimator estimator{.name = given.name, .scale = given.scale};
   if (given.work)
@@ -82,7 +143,7 @@ Estimator imported(const api::Estimator& given) {
     estimator.estimate = [ask = given.seconds](const Query& query, const Graph& block) -> std::optional<Estimate> {
       const std::optional<double> time = ask(exported(query, block));
       if (!time) return {};
-      return Estimate{amount(*time, "seconds"), Bound::given, demand_of(query)};
+      return given_time(*time, query);
     };
   return estimator;
 }
@@ -101,6 +162,22 @@ std::shared_ptr<const State> changed(const std::shared_ptr<const State>& state,
 }
 
 }  // namespace
+
+StackedEstimator stacked_estimator(std::string name, std::function<api::Answer(const api::Operator&)> ask) {
+  using Reply = StackedEstimator::Answer;
+  return {std::move(name), [ask = std::move(ask)](const Query& query, const Graph& block) {
+            return std::visit(Overloaded{[](api::Decline) -> Reply { return {}; },
+                                         [&](double time) -> Reply { return given_time(time, query); },
+                                         [](const api::Work& work) -> Reply { return imported(work); }},
+                              ask(exported(query, block)));
+          }};
+}
+
+void api::Estimators::stack(const std::string& kind, const std::function<Answer(const Operator&)>& estimator,
+                            const std::string& name) {
+  if (!estimator) throw Error(fmt::format("the estimator to stack on '{}' is empty", kind));
+  state_ = changed(state_, [&](Registry& registry) { registry.stack(kind, stacked_estimator(name, estimator)); });
+}
 
 void api::Estimators::add(const std::string& kind, const Estimator& estimator) {
   state_ = changed(state_, [&](Registry& registry) {

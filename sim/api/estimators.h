@@ -9,4 +9,6 @@ struct api::Estimators::State {
   Registry registry;
 };
 
+StackedEstimator stacked_estimator(std::string name, std::function<api::Answer(const api::Operator&)> ask);
+
 }  // namespace streamsim

@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "api/estimators.h"
+#include "config/syntax/emit.h"
 #include "report/json/json.h"
+#include "report/studies/plan.h"
+#include "report/studies/sweep.h"
 #include "scenario/document.h"
 #include "study/answer.h"
 #include "study/compare/compare.h"
@@ -56,23 +61,95 @@ api::Comparison exported(const Scenario& scenario, const Comparison& found, Deta
           json_report(scenario, found, detail)};
 }
 
-// `study` is answer or compare.
-template <auto study, class Estimators>
-auto studied(const Document& document, const std::shared_ptr<Estimators>& estimators, const api::Options& options) {
+Detail detail_of(const api::Options& options) {
+  return options.list_operators ? Detail::every_operator : Detail::summary;
+}
+
+// Gives `study` the document with the options' estimators in it.
+template <class Estimators, class Study>
+auto studied(const Document& document, const std::shared_ptr<Estimators>& estimators, const api::Options& options,
+             const Study& study) {
   constexpr int most_jobs = 1024;
+  const auto registry = std::make_shared<Registry>(estimators ? estimators->registry : Registry{});
+  if (options.is_cancelled)
+    registry->checkpoint = [&] {
+      if (options.is_cancelled()) throw api::Cancelled("the run was cancelled");
+    };
   return reported([&] {
     if (options.jobs < 1 || options.jobs > most_jobs)
       throw InputError(fmt::format("jobs must be from 1 to {}, not {}", most_jobs, options.jobs));
-    const Scenario scenario = document.scenario({estimators, estimators ? &estimators->registry : nullptr});
-    if (options.list_operators && is_serving(scenario))
-      throw InputError("list_operators is for one step, and cannot go with 'phase: serve'");
-    try {
-      return exported(scenario, study(scenario, {.jobs = options.jobs, .whole_timeline = options.list_operators}),
-                      options.list_operators ? Detail::every_operator : Detail::summary);
-    } catch (const ScenarioError& error) {
-      document.blame(error);
-    }
+    return study(document.with_registry(registry), options);
   });
+}
+
+// `study` is answer or compare.
+template <auto study>
+auto simulated(const Document& document, const api::Options& options) {
+  const Scenario scenario = document.scenario();
+  if (options.list_operators && is_serving(scenario))
+    throw InputError("list_operators is for one step, and cannot go with 'phase: serve'");
+  try {
+    return exported(scenario, study(scenario, {.jobs = options.jobs, .whole_timeline = options.list_operators}),
+                    detail_of(options));
+  } catch (const ScenarioError& error) {
+    document.blame(error);
+  }
+}
+
+// A study keeps only the description of each result, so the typed ones are kept here, by that text.
+class KeptResults {
+ public:
+  Describe keeping(Describe describe, Detail detail) {
+    return [this, describe = std::move(describe), detail](const Scenario& scenario, const RunResult& found) {
+      std::string description = describe(scenario, found);
+      api::Result result = exported(scenario, found, detail);
+      const std::scoped_lock lock(mutex_);
+      results_.emplace(description, std::move(result));
+      return description;
+    };
+  }
+
+  api::Point point(const Combination& settings, const std::string& description) const {
+    api::Point point;
+    for (const Setting& setting : settings) point.settings[setting.key] = to_json(setting.value);
+    if (const auto found = results_.find(description); found != results_.end()) point.result = found->second;
+    return point;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, api::Result> results_;
+};
+
+api::Sweep swept(const Document& document, const api::Options& options) {
+  KeptResults kept;
+  const Sweep found =
+      run_sweep(document, {.jobs = options.jobs,
+                           .whole_timeline = options.list_operators,
+                           .describe = kept.keeping(describe_point(detail_of(options)), detail_of(options)),
+                           .monitor = {options.on_progress}});
+  if (found.count(PointStatus::error) == std::ssize(found.points)) throw InputError(found.points.front().error.value());
+  api::Sweep sweep{.json = sweep_json(found)};
+  for (const SweepPoint& point : found.points) {
+    sweep.points.push_back(kept.point(combination(found.axes, point.index), point.description));
+    if (point.error) sweep.points.back().error = full_text(*point.error);
+  }
+  return sweep;
+}
+
+api::Plan planned(const Document& document, const api::Options& options) {
+  if (options.list_operators) throw InputError("list_operators cannot go with a plan");
+  if (document.find("sweep"))
+    document.blame({"sweep", "plan() answers one question; give each point's settings to with()"});
+  KeptResults kept;
+  PlanOptions asked{.jobs = options.jobs};
+  asked.describe = kept.keeping(describe_option, Detail::summary);
+  asked.monitor.on_progress = options.on_progress;
+  const Plan found = make_plan(document, asked);
+  api::Plan plan{.warnings = found.warnings, .json = json_report(found)};
+  for (const Option& option : found.ranked) plan.ranked.push_back(kept.point(option.settings, option.description));
+  if (!found.ranked.empty()) plan.winner = found.document.with_values(found.ranked.front().settings).to_yaml();
+  return plan;
 }
 
 }  // namespace
@@ -100,11 +177,19 @@ Scenario Scenario::with(const std::vector<std::string>& settings) const {
 }
 
 Result Scenario::run(const Options& options) const {
-  return studied<answer>(state_->document, options.estimators.state_, options);
+  return studied(state_->document, options.estimators.state_, options, simulated<answer>);
 }
 
 Comparison Scenario::compare(const Options& options) const {
-  return studied<streamsim::compare>(state_->document, options.estimators.state_, options);
+  return studied(state_->document, options.estimators.state_, options, simulated<streamsim::compare>);
+}
+
+Sweep Scenario::sweep(const Options& options) const {
+  return studied(state_->document, options.estimators.state_, options, swept);
+}
+
+Plan Scenario::plan(const Options& options) const {
+  return studied(state_->document, options.estimators.state_, options, planned);
 }
 
 }  // namespace api

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,10 +21,21 @@ struct Flag {
   bool repeats = false;
 };
 
+class Registry;
+struct Monitor;
+
+// What a program that calls the commands gives beside their words. On a command line these are empty.
+struct Caller {
+  std::optional<std::string> input;  // stands for standard input
+  std::shared_ptr<const Registry> registry;
+  const Monitor* monitor = nullptr;  // in place of the progress bar
+};
+
 struct Arguments {
   std::optional<std::string> command;
   Words operands;
   std::map<std::string, Words, std::less<>> flags;  // by name without the dashes; values in the order given
+  Caller caller;
 
   bool has(std::string_view flag) const { return flags.contains(flag); }
   Words values(std::string_view flag) const { return has(flag) ? flags.find(flag)->second : Words{}; }

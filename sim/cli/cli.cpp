@@ -6,7 +6,6 @@
 #include <new>
 #include <ostream>
 
-#include "cli/commands.h"
 #include "cli/flag_values.h"
 #include "core/error.h"
 #include "report/text/layout.h"
@@ -69,21 +68,6 @@ void check_usage(const Command& command, const Arguments& arguments) {
     throw InputError(fmt::format("an argument is missing; the usage is 'streamsim {}'", usage_of(command)));
 }
 
-Answer answer_to(const Arguments& arguments) {
-  if (arguments.has("version")) return {"streamsim " STREAMSIM_VERSION "\n"};
-  if (arguments.command == "help")
-    return {arguments.operands.empty() ? general_help() : help_for(command_named(arguments.operands.front()))};
-  if (!arguments.command) {
-    if (arguments.has("help")) return {general_help()};
-    throw InputError("no command is given; see 'streamsim --help'");
-  }
-  const Command& command = command_named(*arguments.command);
-  if (arguments.has("help")) return {help_for(command)};
-  check_usage(command, arguments);
-  check_outputs(arguments);
-  return command.answer(arguments);
-}
-
 // The text of what `action` throws.
 std::optional<std::string> failure_of(const std::function<void()>& action) {
   try {
@@ -110,6 +94,21 @@ ExitStatus print(const Answer& answer, std::optional<std::string> failure, std::
 }
 
 }  // namespace
+
+Answer answer_to(const Arguments& arguments) {
+  if (arguments.has("version")) return {"streamsim " STREAMSIM_VERSION "\n"};
+  if (arguments.command == "help")
+    return {arguments.operands.empty() ? general_help() : help_for(command_named(arguments.operands.front()))};
+  if (!arguments.command) {
+    if (arguments.has("help")) return {general_help()};
+    throw InputError("no command is given; see 'streamsim --help'");
+  }
+  const Command& command = command_named(*arguments.command);
+  if (arguments.has("help")) return {help_for(command)};
+  check_usage(command, arguments);
+  check_outputs(arguments);
+  return command.answer(arguments);
+}
 
 int run_cli(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
   World& world = World::instance();

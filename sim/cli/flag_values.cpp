@@ -45,7 +45,7 @@ void check_output(const Arguments& arguments, std::string_view flag, const std::
 }  // namespace
 
 Request request_of(const Arguments& arguments) {
-  Request request;
+  Request request{.input = arguments.caller.input, .registry = arguments.caller.registry};
   if (!arguments.operands.empty()) request.path = arguments.operands.front();
   if (const auto model = arguments.value("model")) request.settings.push_back(setting("model", *model));
   if (const auto device = arguments.value("device")) request.settings.push_back(setting("cluster.device", *device));

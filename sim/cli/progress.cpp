@@ -34,7 +34,8 @@ ProgressBar::~ProgressBar() {
   if (is_shown_) std::cerr << wipe;
 }
 
-Monitor ProgressBar::monitor() {
+Monitor ProgressBar::monitor(const Caller& caller) {
+  if (caller.monitor) return *caller.monitor;
   if (isatty(STDERR_FILENO) == 0) return {};
   return {.on_progress = [this](std::size_t done, std::size_t total) { draw(done, total); }};
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 
+#include "cli/arguments.h"
 #include "study/study.h"
 
 namespace streamsim {
@@ -19,7 +20,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  Monitor monitor();  // which must not be called once the bar is gone
+  // The caller's own monitor, or else the bar's, which must not be called once the bar is gone.
+  Monitor monitor(const Caller& caller = {});
 
  private:
   using Clock = std::chrono::steady_clock;

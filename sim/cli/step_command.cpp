@@ -45,8 +45,9 @@ std::string text_of(const Scenario& scenario, const Comparison& comparison, Deta
 
 Answer compare_each_point(const Document& document, const RunOptions& options, const Arguments& arguments) {
   const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
-  const ComparedSweep sweep = compare_sweep(
-      document, options, arguments.has("json") ? describe_comparison(detail) : nullptr, ProgressBar().monitor());
+  const ComparedSweep sweep =
+      compare_sweep(document, options, arguments.has("json") ? describe_comparison(detail) : nullptr,
+                    ProgressBar().monitor(arguments.caller));
   Answer answer{arguments.has("json") ? compared_sweep_json(sweep) : compared_sweep_text(sweep)};
   answer.passes = std::ranges::any_of(sweep.points, &ComparedPoint::fits);
   answer.add(Severity::warning, warnings_of(sweep));

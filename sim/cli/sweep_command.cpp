@@ -50,7 +50,7 @@ Answer sweep_scenario(const Arguments& arguments) {
   }
   const Sweep sweep = [&] {
     ProgressBar bar;
-    if (world.is_root()) options.monitor = bar.monitor();
+    if (world.is_root()) options.monitor = bar.monitor(arguments.caller);
     return run_sweep(document, options);
   }();
   if (!world.is_root()) return {};

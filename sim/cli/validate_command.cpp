@@ -26,7 +26,7 @@ Answer validate_runs(const Arguments& arguments) {
   const Request request = request_of(arguments);
   const std::vector<MeasuredRun> runs = read_runs(request);
   for (const MeasuredRun& run : runs) refuse_to_overwrite_run(run, arguments);
-  const Validation validation = validate(runs, jobs, ProgressBar().monitor());
+  const Validation validation = validate(runs, jobs, ProgressBar().monitor(arguments.caller));
 
   write_output(arguments, "csv", [&] { return validation_csv(validation); });
   write_output(arguments, "html", [&] {

@@ -41,6 +41,8 @@ class Pricer {
     Cost cost;
     if (written.work) {
       cost = by_work(op, *written.work, group, "override");
+    } else if (std::optional<Cost> answered = time ? std::nullopt : by_stack(op, block, group)) {
+      cost = std::move(*answered);
     } else if (registered && (registered->work || registered->estimate) && !time) {
       cost = by_registry(*registered, op, block, group);
     } else if (op.about().family == Family::view || op.kind == OpKind::recv) {
@@ -49,7 +51,7 @@ class Pricer {
       cost = timing_.operator_cost(op, *work, group, options_);
       if (!time) note_doubts(op, group);
     } else if (!time) {
-      cost = by_operands(op, group, "has no work given");
+      cost = by_operands(op, group, op.kind == OpKind::opaque ? "is opaque" : "has no work given");
     }
     if (time) cost = {*time, Bound::given, std::string(op.time ? op.time_source : "override"), cost.work, cost.demand};
     if (const double scale = written.scale * (registered ? registered->scale : 1); scale != 1) {
@@ -117,9 +119,26 @@ class Pricer {
     return by_work(op, op.operand_traffic, group, "fallback");
   }
 
+  static Work own_work(const Operator& op, const Footprint& group) {
+    return work_of(op, group.ranks).value_or(op.operand_traffic).scaled(op.passes);
+  }
+
+  // Empty where they all decline.
+  std::optional<Cost> by_stack(const Operator& op, const Graph& block, const Footprint& group) const {
+    if (!spec_.registry) return {};
+    for (const StackedEstimator& estimator : spec_.registry->stacked(op.kind_name())) {
+      const Work own = own_work(op, group);
+      const StackedEstimator::Answer answer = estimator.answer({op, own, device_, group, options_}, block);
+      if (const auto* work = std::get_if<Work>(&answer)) return by_work(op, *work, group, estimator.name);
+      if (const auto* estimate = std::get_if<Estimate>(&answer))
+        return Cost{from_seconds(estimate->seconds), estimate->bound, estimator.name, own, estimate->demand};
+    }
+    return {};
+  }
+
   Cost by_registry(const Estimator& estimator, const Operator& op, const Graph& block, const Footprint& group) {
     const std::string name = estimator.name.empty() ? "registered" : estimator.name;
-    const Work own = work_of(op, group.ranks).value_or(op.operand_traffic).scaled(op.passes);
+    const Work own = own_work(op, group);
     const std::optional<Work> work = estimator.work ? estimator.work({op, own, device_, group, options_}, block) : own;
     if (work && !estimator.estimate) return by_work(op, *work, group, name);
     const std::optional<Estimate> estimate =
@@ -147,6 +166,7 @@ CostTable::CostTable(std::vector<Cost> costs) : costs_(std::move(costs)), first_
 }
 
 CostTable::CostTable(const TaskGraph& graph, const TimingModel& timing, const CostOptions& options) {
+  timing.checkpoint();
   Pricer pricer(timing, options);
   costs_.reserve(graph.operators().size());
   for (const Graph& block : graph.workload().blocks) {

@@ -1,12 +1,15 @@
 #pragma once
 
-// The estimators that a C++ program adds through the installed header. The cost table asks them before the built-in
-// ones.
+// What a program that embeds the simulator adds to it: estimators, and a way to stop it. For each operator the cost
+// table asks the stacked estimators, latest first, then the kind's one registered estimator, then the built-in one.
 
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "core/text.h"
 #include "cost/estimate.h"
@@ -22,6 +25,14 @@ struct Estimator {
   double scale = 1;
 };
 
+// One that may leave an operator to the next.
+struct StackedEstimator {
+  using Answer = std::variant<std::monostate, Work, Estimate>;  // the first declines
+
+  std::string name;
+  std::function<Answer(const Query& query, const Graph& block)> answer;
+};
+
 // Estimators by kind of operator. They may be called from several threads at once.
 class Registry {
  public:
@@ -34,14 +45,21 @@ class Registry {
   void add(const std::string& kind, Estimator estimator, const Options& options);
   void add(const std::string& kind, Estimator estimator) { add(kind, std::move(estimator), {}); }
   void define(const std::string& new_kind, Estimator estimator);
+  void stack(const std::string& kind, StackedEstimator estimator);
 
   const Estimator* find(std::string_view kind, std::string_view device) const;
+  std::span<const StackedEstimator> stacked(std::string_view kind) const;  // in the order in which they are asked
   const Words& new_kinds() const { return new_kinds_; }
+
+  // Called often while a run searches, on any of its threads. It ends the run by throwing.
+  std::function<void()> checkpoint;
 
  private:
   Words kinds() const;
+  void check_kind(const std::string& kind) const;
 
   std::map<std::pair<std::string, std::string>, Estimator> estimators_;
+  std::map<std::string, std::vector<StackedEstimator>, std::less<>> stacks_;
   Words new_kinds_;
 };
 

@@ -100,7 +100,12 @@ bool TimingModel::is_timed_apart(const Operator& op) const {
   };
   const OperatorTiming own = written_for(op.kind_name());
   return own.work || own.time || (own.scale != 1 && own.scale != written_for(info(OpKind::fusion).name).scale) ||
-         (spec_.registry && spec_.registry->find(op.kind_name(), device_.name));
+         (spec_.registry &&
+          (spec_.registry->find(op.kind_name(), device_.name) || !spec_.registry->stacked(op.kind_name()).empty()));
+}
+
+void TimingModel::checkpoint() const {
+  if (spec_.registry && spec_.registry->checkpoint) spec_.registry->checkpoint();
 }
 
 EngineRules TimingModel::rules(std::optional<Time> sync_overhead) const {

@@ -84,6 +84,8 @@ class TimingModel {
   // The SMs that a collective usually holds. Empty where holding fewer could not speed anything up.
   std::optional<double> contended_comm_sms() const;
 
+  void checkpoint() const;  // throws where the program that embeds this run has asked it to stop
+
   bool tells_backends_apart() const { return !is_ideal(); }
 
   LaneModel lanes() const;  // refers to this model's device

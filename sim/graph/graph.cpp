@@ -18,6 +18,19 @@ Inferred infer_or_leave_opaque(const Operator& op, const Operands& operands) {
   }
 }
 
+// A streaming kernel's time is its traffic, so that follows its outputs. A write into a table or a cache is partial.
+void state_outputs(const Operator& op, const std::vector<TensorType>& stated, Inferred& inferred) {
+  if (stated.empty()) return;
+  if (op.kind == OpKind::send) throw ShapeError("delivers its inputs as they are, so it takes no 'outputs'");
+  inferred.outputs = stated;
+  auto* work = std::get_if<Work>(&inferred.sizes);
+  if (!work || op.about().family != Family::streaming || op.kind == OpKind::scatter_add ||
+      op.kind == OpKind::reshape_and_cache)
+    return;
+  work->write = {};
+  for (const TensorType& output : stated) work->write += output.bytes();
+}
+
 }  // namespace
 
 TensorId Graph::declare(std::string name, TensorType type, Storage storage) {
@@ -49,13 +62,15 @@ Bytes Graph::distinct_bytes(std::vector<TensorId> touched) const {
 }
 
 std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
+  const double ops_per_element = attributes.ops_per_element.value_or(op.about().ops_per_element);
   Operands operands{.attributes = std::move(attributes),
                     .in_place = op.in_place,
                     .input_bytes = distinct_bytes(op.inputs),
-                    .ops_per_element = op.about().ops_per_element};
+                    .ops_per_element = ops_per_element};
   operands.inputs.reserve(op.inputs.size());
   for (const TensorId input : op.inputs) operands.inputs.push_back(type(input));
   Inferred inferred = infer_or_leave_opaque(op, operands);
+  state_outputs(op, operands.attributes.stated, inferred);
 
   // Where each input has its own output, that one overwrites it; else the first does.
   const std::size_t overwriter = inferred.outputs.size() == op.inputs.size() ? op.in_place.value_or(0) : 0;
@@ -64,7 +79,7 @@ std::vector<TensorId> Graph::add(Operator op, Attributes attributes) {
       const TensorId target = op.inputs[*op.in_place];
       // An operator with no shape rule of its own leaves the buffer as it was.
       const bool shapeless = output.opaque() || op.about().infer == infer::like_first_input;
-      if (shapeless && operands.attributes.outputs.empty()) output = type(target);
+      if (shapeless && operands.attributes.outputs.empty() && operands.attributes.stated.empty()) output = type(target);
       if (output.shape == type(target).shape) output.strides = type(target).strides;
       if (!type(target).opaque() && output.bytes() > type(target).bytes())
         throw ShapeError(fmt::format("cannot write its result of {} in place over {}", to_text(output.bytes()),

@@ -117,7 +117,7 @@ Inferred attention(const Operands& operands) {
     const Shape shape{query_tokens(given->sequences), checked_product(given->heads, given->head_dim)};
     return {{TensorType::dense(shape, widened(given->dtype))}, *given};
   }
-  need_inputs(operands, 3, 3);
+  need_inputs(operands, 3, any_number);  // the rest, such as a mask or a gradient, add no work
   const Shape& q = operands.inputs[0].shape;
   const Shape& k = operands.inputs[1].shape;
   if (q.size() != 4 || k.size() != 4 || k != operands.inputs[2].shape || q[0] != k[0] || q[3] != k[3] ||

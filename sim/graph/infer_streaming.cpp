@@ -12,7 +12,8 @@ namespace {
 Inferred streamed(const Operands& operands, std::vector<TensorType> outputs, std::int64_t elements) {
   Work work{.read = operands.input_bytes};
   for (const TensorType& output : outputs) work.write += output.bytes();
-  work.vector_ops[widened(operands.inputs[0].dtype)] = operands.ops_per_element * static_cast<double>(elements);
+  const DType dtype = (operands.inputs.empty() ? outputs : operands.inputs)[0].dtype;
+  work.vector_ops[widened(dtype)] = operands.ops_per_element * static_cast<double>(elements);
   return {std::move(outputs), work};
 }
 
@@ -100,6 +101,14 @@ std::optional<TensorType> repeated_view(const TensorType& input, const Shape& sh
 
 }  // namespace
 
+// With stated outputs its inputs may be any, or none, as for a kernel that fills a tensor.
+Inferred pointwise(const Operands& operands) {
+  const std::vector<TensorType>& stated = operands.attributes.stated;
+  if (stated.empty()) return operands.inputs.size() == 1 ? unary(operands) : binary(operands);
+  need_inputs(operands, 0, any_number, stated.size());
+  return streamed(operands, stated, stated[0].elements());
+}
+
 Inferred unary(const Operands& operands) {
   need_inputs(operands, 1, 1);
   return with_parameters(operands);
@@ -162,7 +171,7 @@ Inferred each_input(const Operands& operands) {
 }
 
 bool table_comes_first(const TensorType& second_input) {
-  return second_input.dtype == DType::int32 || second_input.shape.size() != 2;
+  return second_input.dtype == DType::int32 || second_input.dtype == DType::int64 || second_input.shape.size() != 2;
 }
 
 Inferred embedding(const Operands& operands) {
@@ -265,6 +274,12 @@ Inferred split(const Operands& operands) {
     result.outputs.back().shape.back() = size;
   }
   return result;
+}
+
+Inferred view(const Operands& operands) {
+  need_inputs(operands, 1, 1);
+  if (operands.attributes.stated.empty()) throw ShapeError("needs 'outputs', with the shape of the view");
+  return {operands.attributes.stated, Work{}};
 }
 
 }  // namespace streamsim::infer

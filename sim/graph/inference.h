@@ -23,6 +23,8 @@ struct Attributes {
   std::optional<Backend> backend;
   int group_size = 1;
   std::int64_t scale_group = 0;  // of a matmul that its inputs size
+  std::optional<double> ops_per_element;
+  std::vector<TensorType> stated;  // replace the outputs that the shape rule gives, and leave its sizes alone
 };
 
 struct Operands {
@@ -70,6 +72,7 @@ Inferred made_by_a_rewrite(const Operands& operands);
 Inferred pack(const Operands& operands);
 Inferred unpack(const Operands& operands);
 
+Inferred pointwise(const Operands& operands);
 Inferred unary(const Operands& operands);
 Inferred binary(const Operands& operands);
 Inferred cast(const Operands& operands);
@@ -85,6 +88,7 @@ Inferred reduction(const Operands& operands);
 Inferred transpose(const Operands& operands);
 Inferred reshape(const Operands& operands);
 Inferred split(const Operands& operands);
+Inferred view(const Operands& operands);
 
 bool table_comes_first(const TensorType& second_input);  // an embedding takes its inputs either way round
 

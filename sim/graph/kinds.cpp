@@ -16,9 +16,11 @@ constexpr auto kind_table = std::to_array<KindInfo>({
   {K::compute, "compute", F::timed, compute, infer::like_first_input, 0, "", "any kernel, given by its time"},
   {K::comm, "comm", F::timed, comm, infer::like_first_input, 0, "", "a transfer given by its time; meets no other rank"},
   {K::custom, "custom", F::custom, compute, infer::like_first_input, 0, work_keys, "a kernel given by its work"},
+  {K::opaque, "opaque", F::custom, compute, infer::like_first_input, 0, "", "an unknown kernel, timed by the bytes of its operands"},
   {K::matmul, "matmul", F::matmul, compute, infer::matmul, 0, "m n k dtype weight_dtype scale_group", "[..., m, k] times [k, n], and an optional bias"},
+  {K::convolution, "convolution", F::custom, compute, infer::like_first_input, 0, work_keys, "a convolution, given by its work"},
   {K::attention, "attention", F::attention, compute, infer::attention, 0,
-   "batch q_len kv_len heads kv_heads head_dim dtype kv_dtype causal window", "q, k and v, each [batch, length, heads, head_dim]"},
+   "batch q_len kv_len heads kv_heads head_dim dtype kv_dtype causal window passes", "q, k and v, each [batch, length, heads, head_dim]"},
   {K::mla_attention, "mla_attention", F::latent_attention, compute, infer::latent_attention, 0,
    "batch q_len kv_len heads dtype kv_dtype kv_rank nope_dim rope_dim v_dim", "latent attention: expanded in prefill, absorbed in decode"},
   {K::moe, "moe", F::experts, compute, infer::experts, 0,
@@ -43,6 +45,7 @@ constexpr auto kind_table = std::to_array<KindInfo>({
   {K::pack, "pack", F::streaming, Role::pack, infer::pack, 0, "", "copies its inputs into one buffer"},
   {K::unpack, "unpack", F::streaming, Role::unpack, infer::unpack, 0, "", "copies a packed buffer back into its tensors"},
 
+  {K::pointwise, "pointwise", F::streaming, compute, infer::pointwise, 1, "ops_per_element", "any pointwise function of its inputs; broadcasts"},
   {K::neg, "neg", F::streaming, compute, infer::unary, 1, "", "pointwise"},
   {K::relu, "relu", F::streaming, compute, infer::unary, 1, "", "pointwise"},
   {K::atan, "atan", F::streaming, compute, infer::unary, 8, "", "pointwise"},
@@ -72,6 +75,7 @@ constexpr auto kind_table = std::to_array<KindInfo>({
   {K::transpose, "transpose", F::view, compute, infer::transpose, 0, "dims", "a view; dims is a permutation"},
   {K::reshape, "reshape", F::view, compute, infer::reshape, 0, "shape", "a view"},
   {K::split, "split", F::view, compute, infer::split, 0, "sizes", "views of the last axis, one for each size"},
+  {K::view, "view", F::view, compute, infer::view, 0, "", "any view, such as a slice or a broadcast, as its outputs state"},
   {K::host, "host", F::view, Role::host, infer::like_first_input, 0, "", "the host's time between launches or steps; no kernel"},
 });
 // clang-format on

@@ -14,11 +14,11 @@ namespace streamsim {
 // In the order of the table in kinds.cpp.
 // clang-format off
 enum class OpKind : std::uint8_t {
-  compute, comm, custom, matmul, attention, mla_attention, moe, indexer, linear_attention, mamba_scan, causal_conv, cross_entropy, optimizer, dataflow,
+  compute, comm, custom, opaque, matmul, convolution, attention, mla_attention, moe, indexer, linear_attention, mamba_scan, causal_conv, cross_entropy, optimizer, dataflow,
   all_reduce, all_gather, reduce_scatter, all_to_all, send, recv, matmul_all_reduce, matmul_reduce_scatter, all_gather_matmul, pack, unpack,
-  neg, relu, atan, sin, silu, gelu, dropout, add, sub, mul, clamp, cast, copy, concat,
+  pointwise, neg, relu, atan, sin, silu, gelu, dropout, add, sub, mul, clamp, cast, copy, concat,
   rms_norm, layer_norm, softmax, rope, embedding, scatter_add, reshape_and_cache, sum, mean, max, fusion,
-  transpose, reshape, split, host,
+  transpose, reshape, split, view, host,
 };
 // clang-format on
 

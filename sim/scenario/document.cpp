@@ -22,7 +22,7 @@ namespace {
 
 Node read_root(const Request& request) {
   if (!request.path) return {.kind = Node::Kind::map};
-  return parse_file(request.path == "-" ? read_standard_input() : read_file(*request.path));
+  return parse_file(source_of(request));
 }
 
 // The readers then find maps with nothing left to load.
@@ -42,6 +42,11 @@ Node with_bases(Node root, Bases& bases) {
 
 }  // namespace
 
+std::shared_ptr<const Source> source_of(const Request& request) {
+  if (request.path != "-") return read_file(request.path.value());
+  return request.input ? make_source("<input>", *request.input) : read_standard_input();
+}
+
 Document::Document(Node root, const std::vector<std::string>& settings)
     : bases_(std::make_shared<Bases>(from_hugging_face)) {
   root = expand(std::move(root));
@@ -49,7 +54,9 @@ Document::Document(Node root, const std::vector<std::string>& settings)
   root_ = std::make_shared<const Node>(expand(std::move(root)));  // a setting may have been `extends`
 }
 
-Document::Document(const Request& request) : Document(read_root(request), request.settings) {}
+Document::Document(const Request& request) : Document(read_root(request), request.settings) {
+  registry_ = request.registry;
+}
 
 Document Document::from_text(std::string yaml, const std::vector<std::string>& settings) {
   return {parse_file(make_source("scenario.yaml", std::move(yaml))), settings};
@@ -82,6 +89,12 @@ Document Document::without(std::string_view top_level_key) const {
   return with_root(std::move(root));
 }
 
+Document Document::with_registry(std::shared_ptr<const Registry> registry) const {
+  Document changed = *this;
+  changed.registry_ = std::move(registry);
+  return changed;
+}
+
 const Node* Document::find(std::string_view dotted_key) const {
   const Node* node = root_.get();
   for (const std::string& key : split(dotted_key, '.'))
@@ -98,9 +111,9 @@ std::vector<std::string> Document::files() const {
   return {files.begin(), files.end()};
 }
 
-Scenario Document::scenario(std::shared_ptr<const Registry> registry) const {
+Scenario Document::scenario() const {
   try {
-    return read_scenario(with_bases(*root_, *bases_), std::move(registry));
+    return read_scenario(with_bases(*root_, *bases_), registry_);
   } catch (const ScenarioError& error) {
     blame(error);
   }

@@ -21,7 +21,11 @@ struct Setting;
 struct Request {
   std::optional<std::string> path;    // "-" is standard input
   std::vector<std::string> settings;  // a.b=VALUE, applied in order
+  std::optional<std::string> input;   // stands for standard input
+  std::shared_ptr<const Registry> registry;
 };
+
+std::shared_ptr<const Source> source_of(const Request& request);  // which must have a path
 
 // A scenario as it was written, with its `extends` followed and its settings applied. Bad input throws InputError.
 class Document {
@@ -34,6 +38,7 @@ class Document {
   Document with(const std::vector<std::string>& settings) const;
   Document with_values(const std::vector<Setting>& settings) const;  // a Combination
   Document without(std::string_view top_level_key) const;
+  Document with_registry(std::shared_ptr<const Registry> registry) const;  // for its scenarios, and its copies'
 
   const Node* find(std::string_view dotted_key) const;  // null where it is not written
 
@@ -46,7 +51,7 @@ class Document {
 
   std::vector<std::string> files() const;  // that it reads, which no output may replace
 
-  Scenario scenario(std::shared_ptr<const Registry> registry = nullptr) const;
+  Scenario scenario() const;
 
   // Throws the error as an InputError at the value of its key, or of the nearest ancestor that was written.
   [[noreturn]] void blame(const ScenarioError& error) const;
@@ -56,6 +61,7 @@ class Document {
 
   std::shared_ptr<const Node> root_;
   std::shared_ptr<Bases> bases_;
+  std::shared_ptr<const Registry> registry_;
 };
 
 }  // namespace streamsim

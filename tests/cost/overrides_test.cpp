@@ -51,7 +51,7 @@ Estimator constant(double seconds) {
 
 Result run_with(const Registry& registry, const std::string& graph) {
   const std::string text = "cluster: {device: " + plain_device + "}\ntiming: {estimator: ideal}\ngraph: " + graph;
-  return simulate(Document::from_text(text).scenario(std::make_shared<Registry>(registry)));
+  return simulate(Document::from_text(text).with_registry(std::make_shared<Registry>(registry)).scenario());
 }
 
 TEST(Registry, ADevicesOwnEstimatorComesFirst) {

@@ -180,6 +180,7 @@ constexpr Key sizes_keys[] = {
   {"bytes", size, custom, "As nccl-tests counts them", "From the inputs"},
   {"backend", choice(backend_names), into<&Attributes::backend>, 
    "Its [transport](overlap.md#transports). Only `all_reduce` has a custom one", "`nccl`, or the software's for `all_reduce`"},
+  {"ops_per_element", number, into<&Attributes::ops_per_element>, "Vector operations for each element of its result", "1"},
   {"value", number, custom, "A scalar operand"},
   {"min", number, custom, "The lower bound"},
   {"max", number, custom, "The upper bound"},

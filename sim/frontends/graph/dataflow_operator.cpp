@@ -71,7 +71,7 @@ PricedPrograms price_programs(const Setup& setup, const GraphSpec& graph, int jo
   for (std::size_t index = 0; index < graph.ops.size(); ++index) {
     const OperatorSpec& op = graph.ops[index];
     if (op.kind != OpKind::dataflow) continue;
-    if (!op.program) throw ScenarioError(operator_key(index), fmt::format("'{}' needs a 'program'", op.name));
+    if (!op.program) throw ScenarioError(operator_key(graph, index), fmt::format("'{}' needs a 'program'", op.name));
     try {
       const auto [entry, is_new] = by_fingerprint.try_emplace(fingerprint(*op.program, device));
       if (is_new) {
@@ -84,7 +84,7 @@ PricedPrograms price_programs(const Setup& setup, const GraphSpec& graph, int jo
       by_name[op.name] = entry->second;
     } catch (const ScenarioError& error) {
       const std::string within = error.key().starts_with(dataflow_kind) ? error.key().substr(dataflow_kind.size()) : "";
-      throw ScenarioError(operator_key(index, "program") + within, error.what());
+      throw ScenarioError(operator_key(graph, index, "program") + within, error.what());
     }
   }
   priced.simulated = static_cast<int>(by_fingerprint.size());

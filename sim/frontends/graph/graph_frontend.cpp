@@ -20,16 +20,33 @@
 namespace streamsim {
 namespace {
 
+std::string size_text(const GraphSpec& graph) {
+  if (graph.calls.empty())
+    return counted(std::ssize(graph.ops), "operator") +
+           (graph.repeats > 1 ? ", repeated " + counted(graph.repeats, "time") : "");
+  std::int64_t operators = 0;
+  for (const CallSpec& call : graph.calls) operators += std::ssize(graph.blocks[call.block].ops);
+  return fmt::format("{}, in {} of {}", counted(operators, "operator"), counted(std::ssize(graph.calls), "call"),
+                     counted(std::ssize(graph.blocks), "block"));
+}
+
+void reduce_by(Backend backend, BlockSpec& block) {
+  for (OperatorSpec& op : block.ops) {
+    if (op.kind != OpKind::all_reduce || op.attributes.backend) continue;
+    op.attributes.backend = backend;
+    if (auto* transfer = std::get_if<Transfer>(&op.attributes.sizes)) transfer->backend = backend;
+  }
+}
+
 class GraphSummary : public Summary {
  public:
   GraphSummary(const GraphSpec& graph, std::string software)
-      : operators_(std::ssize(graph.ops)), repeats_(graph.repeats), software_(std::move(software)) {}
+      : size_(size_text(graph)), software_(std::move(software)) {}
 
   Facts describe(const Setup& setup, const Result& result) const override {
     Facts facts = describe_setup(setup, result);
     if (!software_.empty()) facts.emplace(facts.begin(), "Software", software_);
-    facts.emplace(facts.begin(), "Graph",
-                  counted(operators_, "operator") + (repeats_ > 1 ? ", repeated " + counted(repeats_, "time") : ""));
+    facts.emplace(facts.begin(), "Graph", size_);
     return facts;
   }
 
@@ -41,8 +58,7 @@ class GraphSummary : public Summary {
   }
 
  private:
-  std::int64_t operators_;
-  int repeats_;
+  std::string size_;
   std::string software_;
 };
 
@@ -64,11 +80,8 @@ std::shared_ptr<const Frontend> GraphFrontend::read(const Fields& scenario, Setu
   GraphSpec graph = read_graph(scenario.need("graph"), reader.devices(), new_kinds(setup.timing));
   const Node* stack = scenario.find("software");
   Software software = stack ? read_software(*stack) : Software{};
-  for (OperatorSpec& op : graph.ops) {
-    if (op.kind != OpKind::all_reduce || op.attributes.backend) continue;
-    op.attributes.backend = software.all_reduce;
-    if (auto* transfer = std::get_if<Transfer>(&op.attributes.sizes)) transfer->backend = software.all_reduce;
-  }
+  reduce_by(software.all_reduce, graph);
+  for (BlockSpec& block : graph.blocks) reduce_by(software.all_reduce, block);
   graph.fusion = software.fusion;
   scenario.read("fusion", graph.fusion, one_of<Fusion>(fusion_names));
   reader.finish(reader.devices().value_or(std::max(devices_needed(graph), reader.devices_for_stragglers())));

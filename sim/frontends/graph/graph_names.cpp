@@ -11,15 +11,15 @@
 
 namespace streamsim {
 
-std::string operator_key(std::size_t index, std::string_view key) {
-  return fmt::format("graph.ops.{}{}{}", index, key.empty() ? "" : ".", key);
+std::string operator_key(const BlockSpec& block, std::size_t index, std::string_view key) {
+  return fmt::format("{}.ops.{}{}{}", block.key, index, key.empty() ? "" : ".", key);
 }
 
-GraphNames::GraphNames(const GraphSpec& spec) : spec_(spec) {
+GraphNames::GraphNames(const BlockSpec& spec) : spec_(spec) {
   for (std::size_t i = 0; i < spec.inputs.size(); ++i) referents_.emplace(spec.inputs[i].name, Referent{true, i});
   for (std::size_t i = 0; i < spec.ops.size(); ++i) {
     if (!referents_.emplace(spec.ops[i].name, Referent{false, i}).second)
-      throw ScenarioError(operator_key(i, "name"),
+      throw ScenarioError(operator_key(spec_, i, "name"),
                           fmt::format("the name '{}' is taken by an input or an earlier operator", spec.ops[i].name));
   }
 }
@@ -44,7 +44,7 @@ std::vector<std::uint32_t> GraphNames::running_order() const {
   for (std::size_t i = 0; i < spec_.ops.size(); ++i) {
     const auto link = [&](const Words& names, std::string_view key) {
       for (const std::string& name : names)
-        if (const Referent referent = find(name, operator_key(i, key)); !referent.is_input)
+        if (const Referent referent = find(name, operator_key(spec_, i, key)); !referent.is_input)
           edges.emplace_back(referent.index, i);
     };
     link(spec_.ops[i].inputs, "inputs");
@@ -55,7 +55,7 @@ std::vector<std::uint32_t> GraphNames::running_order() const {
   for (const auto& [needed, needing] : edges)
     if (overwrites && needed > needing)
       throw ScenarioError(
-          operator_key(needing),
+          operator_key(spec_, needing),
           fmt::format(
               "write '{}' after '{}', which it needs: with in_place, the written order says who sees which value",
               spec_.ops[needing].name, spec_.ops[needed].name));
@@ -64,7 +64,8 @@ std::vector<std::uint32_t> GraphNames::running_order() const {
   Words cycle;
   for (const Dag::Vertex op : ordering.cycle) cycle.push_back(fmt::format("'{}'", spec_.ops[op].name));
   cycle.push_back(cycle.front());
-  throw ScenarioError(operator_key(ordering.cycle.front()), "the operators form a cycle: " + join(cycle, " needs "));
+  throw ScenarioError(operator_key(spec_, ordering.cycle.front()),
+                      "the operators form a cycle: " + join(cycle, " needs "));
 }
 
 }  // namespace streamsim

@@ -9,18 +9,18 @@
 
 namespace streamsim {
 
-std::string operator_key(std::size_t index, std::string_view key = "");  // "graph.ops.3.inputs"
+std::string operator_key(const BlockSpec& block, std::size_t index, std::string_view key = "");  // "graph.ops.3.inputs"
 
 // The names of a hand-written graph.
 class GraphNames {
  public:
   struct Referent {
     bool is_input;
-    std::size_t index;                  // in GraphSpec::inputs or GraphSpec::ops
+    std::size_t index;                  // in BlockSpec::inputs or BlockSpec::ops
     std::optional<std::size_t> output;  // for NAME.0
   };
 
-  explicit GraphNames(const GraphSpec& spec);
+  explicit GraphNames(const BlockSpec& spec);
 
   // Throws a ScenarioError at `key` for an unknown name.
   Referent find(const std::string& name, const std::string& key) const;
@@ -29,7 +29,7 @@ class GraphNames {
   std::vector<std::uint32_t> running_order() const;
 
  private:
-  const GraphSpec& spec_;
+  const BlockSpec& spec_;
   std::unordered_map<std::string_view, Referent> referents_;
 };
 

@@ -36,18 +36,36 @@ struct OperatorSpec {
   std::string stream;
   Ranks ranks;  // empty for all
   std::optional<GroupSpec> group;
+  double passes = 1;
   Attributes attributes;
   std::shared_ptr<const DataflowSpec> program;
 };
 
-// A hand-written graph, with its vars filled in and its names not yet looked up.
-struct GraphSpec {
+using Feeds = std::vector<std::pair<std::string, std::string>>;  // an input, and the tensor that feeds it
+
+struct BlockSpec {
+  std::string key = "graph";  // where it is written
   std::vector<InputSpec> inputs;
   std::vector<OperatorSpec> ops;
   std::vector<std::string> outputs;
+};
+
+struct CallSpec {
+  std::string name;
+  std::size_t block = 0;
+  std::optional<int> layer;
+  bool backward = false;
+  Feeds feed;
+};
+
+// A hand-written graph, with its vars filled in and its names not yet looked up. It has operators of its own, or else
+// blocks and their calls.
+struct GraphSpec : BlockSpec {
   Fusion fusion = Fusion::none;
   int repeats = 1;
-  std::vector<std::pair<std::string, std::string>> carry;  // an input, and the output that feeds it next time
+  Feeds carry;  // from one repeat to the next
+  std::vector<BlockSpec> blocks;
+  std::vector<CallSpec> calls;
 };
 
 }  // namespace streamsim

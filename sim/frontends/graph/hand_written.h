@@ -1,6 +1,6 @@
 #pragma once
 
-// Builds the workload of a scenario's `graph`: one block, called once for each repeat.
+// Builds the workload of a scenario's `graph`: one block that is called once for each repeat, or its blocks and calls.
 
 #include "frontends/graph/graph_spec.h"
 #include "graph/workload.h"

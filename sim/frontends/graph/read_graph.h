@@ -7,10 +7,11 @@
 namespace streamsim {
 
 namespace keys {
-extern const Section graph_scenario, graph, input, repeat, any_operator, of_kinds, group;
+extern const Section graph_scenario, graph, block, call, input, tensor, repeat, any_operator, of_kinds, group;
 }
 
 GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& new_kinds);
+TensorType read_tensor_type(const Fields& fields);
 OperatorSpec read_operator(const Node& node, std::optional<int> devices, const Words& new_kinds);
 std::string own_keys_of(const KindInfo& kind);  // those of keys::of_kinds that it takes, parted by spaces
 int devices_needed(const GraphSpec& graph);

@@ -13,6 +13,14 @@ std::int64_t as_stride(const Node& node, const GroupSpec& group) {
   return Count{.most = limits::devices / group.size}(node);
 }
 
+double as_passes(const Node& node) {
+  const double passes = as_number(node);
+  if (passes <= 0 || passes > 100) refuse_value(node, "a number above 0, up to 100");
+  return passes;
+}
+
+TensorType read_output(const Node& node) { return read_tensor_type(Fields(node, keys::tensor)); }
+
 }  // namespace
 
 // clang-format off
@@ -22,6 +30,7 @@ constexpr Key any_operator_keys[] = {
   {"name", text, into<&OperatorSpec::name>, "Of the operator and of its output", required},
   {"op", text, custom, "Its kind (see `streamsim list operators`)", required},
   {"inputs", list(identifier), into<&OperatorSpec::inputs>, "Tensors that it reads"},
+  {"outputs", list(map(tensor)), custom, "Its results, in place of those that its kind gives", "Inferred"},
   {"after", list(identifier), into<&OperatorSpec::after>, "Operators that it follows without reading them"},
   {"in_place", text, into<&OperatorSpec::in_place>, "The input that it overwrites"},
   {"time", time, into<&OperatorSpec::time>,
@@ -33,6 +42,7 @@ constexpr Section any_operator{"operator", any_operator_keys};
 
 constexpr Key of_kinds_keys[] = {
   {"program", map(dataflow), custom, "A [dataflow program](dataflow.md#as-an-operator)", required},
+  {"passes", number, into<&OperatorSpec::passes, as_passes>, "How many times it does its work: 2.5 for a backward kernel"},
   {"group", map(group), into<&OperatorSpec::group>,
    "It runs once in each such group of its ranks", "One group of all"}};
 constexpr Section of_kinds{"of_kinds", of_kinds_keys, {&sizes}};
@@ -63,6 +73,7 @@ OperatorSpec read_operator(const Node& node, std::optional<int> devices, const W
   fields.with_rows_of(keys::of_kinds).fill(op);
   if (const Node* ranks = fields.find("ranks")) op.ranks = read_ranks(*ranks, devices);
   op.attributes = read_attributes(fields, kind.family);
+  fields.read("outputs", op.attributes.stated, list_of<TensorType>(read_output));
   if (op.kind == OpKind::dataflow)
     op.program = std::make_shared<const DataflowSpec>(read_dataflow(fields.need("program")));
   if (kind.family == Family::timed && !op.time)

@@ -59,6 +59,10 @@ void KernelBodies::find_slices(const Operator& op,
   for (const TensorId output : op.outputs) {
     const TensorType& type = graph_.type(output);
     if (graph_.tensors[input].buffer != graph_.tensors[output].buffer) continue;
+    if (op.kind == OpKind::view) {  // which does not say where it starts, so a part is like no other
+      if (graph_.type(input).bytes() == type.bytes()) slices_[output] = slices_[input];
+      continue;
+    }
     slices_[output] = graph_.type(input).elements() == type.elements()
                           ? slices_[input]
                           : known.try_emplace({slices_[input], type.shape, type.strides, start}, output).first->second;

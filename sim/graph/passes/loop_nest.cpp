@@ -172,7 +172,8 @@ void LoopNest::permute(const Permutation& order) {
 std::vector<LoopNest> loop_nests(const Operator& op, const Graph& graph) {
   const auto opaque = [&](TensorId tensor) { return graph.type(tensor).opaque(); };
   if (op.about().family != Family::streaming || op.about().role != Role::compute || op.kernels > 1 ||
-      op.inputs.empty() || std::ranges::any_of(op.inputs, opaque) || std::ranges::any_of(op.outputs, opaque))
+      (op.inputs.empty() && op.kind != OpKind::pointwise) || std::ranges::any_of(op.inputs, opaque) ||
+      std::ranges::any_of(op.outputs, opaque))
     return {};
   switch (op.kind) {
     case OpKind::rms_norm:

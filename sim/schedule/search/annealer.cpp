@@ -4,6 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include "cost/timing_model.h"
+
 namespace streamsim {
 namespace {
 
@@ -134,6 +136,7 @@ ScoredOrder anneal(const Problem& problem, std::vector<TaskId> order, const Scor
   const double cooling =
       std::pow(last_temperature, 1.0 / static_cast<double>(std::max<std::int64_t>(1, settings.evaluations)));
   for (std::int64_t i = 0; i < settings.evaluations && best.score > settings.good_enough; ++i, temperature *= cooling) {
+    if (problem.job.timing) problem.job.timing->checkpoint();
     if (!neighbours.propose(order)) continue;
     plan.place(order);
     const double score = score_of(order, plan);

@@ -74,7 +74,7 @@ void apply_to_run(MeasuredRun& run, const Words& settings) {
 }  // namespace
 
 std::vector<MeasuredRun> read_runs(const Request& request) {
-  const auto source = request.path == "-" ? read_standard_input() : read_file(request.path.value());
+  const auto source = source_of(request);
   const Node list = parse_records(source);
   if (!list.is_list() || list.children.empty())
     throw InputError({source, list.offset},
@@ -88,6 +88,7 @@ std::vector<MeasuredRun> read_runs(const Request& request) {
       if (const auto [first, is_new] = ids.emplace(run.id, id.where()); !is_new)
         refuse(id, fmt::format("duplicate id {}; it is also on line {}", quote(run.id), first->second.line()));
       apply_to_run(run, request.settings);
+      run.document = run.document.with_registry(request.registry);
       runs.push_back(std::move(run));
     }
   }
