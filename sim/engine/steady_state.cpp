@@ -1,6 +1,7 @@
 #include "engine/steady_state.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 
@@ -41,6 +42,8 @@ class PeriodFinder {
       last_host_wait_[wait.rank] = std::max(last_host_wait_[wait.rank], wait.end);
   }
 
+  bool repeats_exactly(const Period& period) const { return streams_repeat(period) && hosts_keep_pace(period); }
+
   // Later stretches come first, as the pipeline has had longer to settle.
   Period find() const {
     constexpr std::size_t most_stretches_weighed = 16;
@@ -64,6 +67,7 @@ class PeriodFinder {
         }
       }
     }
+    if (const std::optional<Period> latest = settled_pace()) return *latest;
     throw NoSteadyState(seen);
   }
 
@@ -76,6 +80,10 @@ class PeriodFinder {
     Time end() const { return span->end; }
   };
   using Stream = std::vector<Ran>;
+  struct Count {
+    std::int64_t inside = 0;
+    std::int64_t all = 0;
+  };
 
   const Span& span_of(TaskId task, int rank) const {
     return timeline_.spans[job_.folding->instance(task, job_.participant_index(task, rank))];
@@ -95,6 +103,32 @@ class PeriodFinder {
       for (const auto& [micro_batch, start] : *of_layer) marks.back().push_back(start);
     }
     return marks;
+  }
+
+  // Contention can keep a timeline wandering for ever. Where the whole step would take seconds to simulate, the latest
+  // stretch stands for the rest, once it is as long as the one before and no host is falling behind.
+  std::optional<Period> settled_pace() const {
+    constexpr double fewest_tasks = 400'000;
+    constexpr double tolerance = 0.01;
+    const auto [built, left_out, round, directions] = micro_batches_;
+    if (static_cast<double>(graph_.size()) / built * (built + left_out) < fewest_tasks) return {};
+    int count = std::max(round, built / 4 / round * round);
+    while (left_out % count != 0) count -= round;
+    const std::vector<Time> marks = landmarks().front();
+    const int apart = count / directions;
+    if (std::ssize(marks) <= 2 * apart) return {};
+    const Time start = marks.end()[-1 - apart];
+    const Period period{start, marks.back() - start, left_out / count};
+    if (std::abs(share(start - marks.end()[-1 - 2 * apart], period.length) - 1) > tolerance) return {};
+    const std::optional<std::vector<Count>> counts = counts_in(period);
+    if (!counts) return {};
+    Count sum;
+    for (const Count& each : *counts) sum = {sum.inside + each.inside, sum.all + each.all};
+    if (std::abs(static_cast<double>(sum.inside * built) / static_cast<double>(sum.all * count) - 1) > tolerance)
+      return {};
+    for (int rank = 0; rank < std::ssize(last_host_wait_); ++rank)
+      if (host_time_in(period, rank) > period.length.scaled(1 + tolerance)) return {};
+    return period;
   }
 
   static Stream::const_iterator first_from(const Stream& stream, Time time) {
@@ -121,13 +155,9 @@ class PeriodFinder {
     });
   }
 
-  // Empty unless the stretch has the same share of every operator of the passes. One of forward passes alone does not.
-  // Nor may it reach the last backward pass, in which the gradients are reduced.
-  std::optional<int> micro_batches_in(const Period& period) const {
-    struct Count {
-      std::int64_t inside = 0;
-      std::int64_t all = 0;
-    };
+  // Of each operator of the passes. Empty where the stretch reaches the last backward pass, which reduces the
+  // gradients.
+  std::optional<std::vector<Count>> counts_in(const Period& period) const {
     std::vector<Count> counts(graph_.operators().size());
     for (const Stream& stream : streams_) {
       for (const Ran& ran : stream) {
@@ -142,21 +172,34 @@ class PeriodFinder {
       }
     }
     std::erase_if(counts, [](const Count& count) { return count.all == 0; });
-    const std::int64_t held = counts.front().inside * micro_batches_.built / counts.front().all;
+    return counts;
+  }
+
+  // Empty unless the stretch has the same share of every operator. One of forward passes alone does not.
+  std::optional<int> micro_batches_in(const Period& period) const {
+    const std::optional<std::vector<Count>> counts = counts_in(period);
+    if (!counts) return {};
+    const std::int64_t held = counts->front().inside * micro_batches_.built / counts->front().all;
     const auto has_its_share = [&](const Count& count) {
       return count.inside * micro_batches_.built == held * count.all;
     };
-    if (held == 0 || held % micro_batches_.round != 0 || !std::ranges::all_of(counts, has_its_share)) return {};
+    if (held == 0 || held % micro_batches_.round != 0 || !std::ranges::all_of(*counts, has_its_share)) return {};
     return static_cast<int>(held);
+  }
+
+  Time host_time_in(const Period& period, int rank) const {
+    Time sum;
+    if (!job_.rules.has_host) return sum;
+    for_each_step(program_.parts[job_.folding->ranks()[rank].part], [&](const Step& step, TaskId task) {
+      if (period.holds(span_of(task, rank).start)) sum += host_cost(job_, step);
+    });
+    return sum;
   }
 
   // A host never waits, so it has a period of its own. It must set the pace, or else be ahead for good.
   bool hosts_keep_pace(const Period& period) const {
     for (int rank = 0; job_.rules.has_host && rank < std::ssize(last_host_wait_); ++rank) {
-      Time own;
-      for_each_step(program_.parts[job_.folding->ranks()[rank].part], [&](const Step& step, TaskId task) {
-        if (period.holds(span_of(task, rank).start)) own += host_cost(job_, step);
-      });
+      const Time own = host_time_in(period, rank);
       if (own > period.length || (own < period.length && last_host_wait_[rank] >= period.start)) return false;
     }
     return true;
@@ -177,6 +220,10 @@ void extend_steady_state(const Job& job, const Program& program, Timeline& timel
   if (job.graph->workload().micro_batches.left_out == 0) return;
   timeline.period = PeriodFinder(job, program, timeline).find();
   timeline.makespan = timeline.period.in_whole(timeline.makespan);
+}
+
+bool is_exact(const Job& job, const Program& program, const Timeline& timeline) {
+  return timeline.period.more == 0 || PeriodFinder(job, program, timeline).repeats_exactly(timeline.period);
 }
 
 std::vector<std::int64_t> times_run(const Job& job, const Timeline& timeline) {

@@ -24,6 +24,9 @@ struct NoSteadyState : std::exception {
 // Throws NoSteadyState.
 void extend_steady_state(const Job& job, const Program& program, Timeline& timeline);
 
+// False where a very long step never repeated, and was extended at the pace that it had settled to.
+bool is_exact(const Job& job, const Program& program, const Timeline& timeline);
+
 // By task, how many times the whole step runs it. Empty where that is once for all.
 std::vector<std::int64_t> times_run(const Job& job, const Timeline& timeline);
 

@@ -36,6 +36,10 @@ Result result_of(const Setup& setup, Choice choice, const RunOptions& options) {
 
   result.warnings = job.graph->workload().warnings;
   std::ranges::copy(job.costs->warnings(), std::back_inserter(result.warnings));
+  if (!is_exact(job, result.outcome.program, timeline))
+    result.warnings.emplace_back(
+        "This timeline never repeats exactly, so its later micro-batches take the pace of those simulated, which "
+        "varied by under 1%. --no-fold simulates them all.");
   return result;
 }
 

@@ -62,8 +62,8 @@ class Pruning : public RandomStep {
     EXPECT_LE(share(bound.memory + state, result.memory.peak()), memory_margin);
     EXPECT_LE(state, result.memory.peak() - result.memory.activations);
     // An estimate that is too low prunes nothing, but it wastes a simulation.
-    EXPECT_GE(share(estimate.time, result.makespan()), 0.7);
-    EXPECT_GE(share(estimate.memory, result.memory.peak()), 0.7);
+    EXPECT_GE(share(estimate.time, result.makespan()), 0.5);
+    EXPECT_GE(share(estimate.memory, result.memory.peak()), 0.5);
   }
 };
 

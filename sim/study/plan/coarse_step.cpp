@@ -148,6 +148,7 @@ class CoarseBuilder {
 
 void PartCost::add(const PartCost& part, double times) {
   micro_batch_s += times * part.micro_batch_s;
+  stall_s += times * part.stall_s;
   step_s += times * part.step_s;
   state_bytes += times * part.state_bytes;
   activation_bytes += times * part.activation_bytes;

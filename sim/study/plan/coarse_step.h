@@ -14,6 +14,7 @@ namespace streamsim {
 // Of a layer, of a chunk, or of the embedding and the loss together.
 struct PartCost {
   double micro_batch_s = 0;  // forward and backward
+  double stall_s = 0;        // more of that, waiting for the host or for the replicas, which both can use a bubble
   double step_s = 0;         // paid once: the optimiser, and gradients whose exchange is not hidden
   double state_bytes = 0;
   double activation_bytes = 0;    // for each micro-batch in flight

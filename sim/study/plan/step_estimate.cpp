@@ -25,15 +25,26 @@ Result few_layers(const Setup& setup, const ModelStep& step) {
   return search_result(setup, space, {});
 }
 
+Time stalls_of(const Result& result) {
+  const std::map<Channel, Time>& exposed = result.breakdown.exposed_by_channel;
+  return result.breakdown.host_bound + (exposed.contains(Channel::data) ? exposed.at(Channel::data) : Time{});
+}
+
 // A second micro-batch tells what each costs from what the step costs once.
 PartCost measured(const Setup& setup, ModelStep step, std::vector<int> layers) {
   step.model.layers = std::move(layers);
   step.workload.batch = step.parallel.dp * step.workload.micro_batch.value_or(1);
   const Result one = few_layers(setup, step);
   step.workload.batch *= 2;
-  const double micro_batch_s = seconds(few_layers(setup, step).makespan() - one.makespan());
-  return {micro_batch_s, seconds(one.makespan()) - micro_batch_s, (one.memory.peak() - one.memory.activations).real(),
-          one.memory.activations.real(), one.memory.optimizer.real() / optimizer_numbers(step)};
+  const Result two = few_layers(setup, step);
+  const double micro_batch_s = seconds(two.makespan() - one.makespan());
+  const double stall_s = seconds(stalls_of(two) - stalls_of(one));
+  return {micro_batch_s - stall_s,
+          stall_s,
+          seconds(one.makespan()) - micro_batch_s,
+          (one.memory.peak() - one.memory.activations).real(),
+          one.memory.activations.real(),
+          one.memory.optimizer.real() / optimizer_numbers(step)};
 }
 
 std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile) {
@@ -45,9 +56,9 @@ std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile)
       costs[chunk].add(profile[step.model.layers[layer]]);
   // The two ends have equal tables, but the arithmetic and the logits are the loss's.
   const PartCost& ends = profile.back();
-  costs.front().add({0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
-  costs.back().add(
-      {ends.micro_batch_s, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes, ends.own_gradient_bytes / 2});
+  costs.front().add({0, 0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
+  costs.back().add({ends.micro_batch_s, ends.stall_s, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes,
+                    ends.own_gradient_bytes / 2});
   return costs;
 }
 
@@ -125,7 +136,8 @@ StepEstimate bound_step(const ModelStep& step, const Profile& profile, bool repl
   for (int stage = 0; stage < parallel.pp; ++stage) {
     const double once_s = replicas ? std::max(0.0, stages[stage].step_s) : 0;
     const double wait_s = waits_s[is_dual ? std::min(stage, parallel.pp - 1 - stage) : stage];
-    time_s = std::max(time_s, stages[stage].micro_batch_s * through_a_chunk + std::max(wait_s, once_s));
+    const double stalls_s = stages[stage].stall_s * through_a_chunk;
+    time_s = std::max(time_s, stages[stage].micro_batch_s * through_a_chunk + std::max(wait_s, stalls_s + once_s));
   }
   double bytes = replicas ? stages.front().state_bytes : 0;
   for (const Action& action : plan.actions_of(0)) {
@@ -152,6 +164,7 @@ StepEstimate estimate_step(const ModelStep& step, const Setup& setup, const Prof
   for (const MemoryUse& memory : memory_of_each(problem.job, timeline, {}))
     estimate.memory = std::max(estimate.memory, memory.peak() + Bytes{checked_round(stages[memory.rank].state_bytes)});
   estimate.time += busiest_stage(problem).scaled(static_cast<double>(micro_batch_count(step) - built) / built);
+  estimate.time = std::max(estimate.time, bound_step(step, with_replicas, true).time);
   return estimate;
 }
 

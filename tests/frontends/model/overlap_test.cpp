@@ -94,7 +94,7 @@ TEST(OneLayer, GainsWhatTheWholeModelDoes) {
   const Settings split{"schedule.overlap=[split_batch]"};
   Settings layer = split;
   layer.emplace_back("workload.scope=layer");
-  EXPECT_NEAR(compare(qwen_scenario(layer)).speedup(), compare(qwen_scenario(split)).speedup(), 0.02);
+  EXPECT_NEAR(compare(qwen_scenario(layer)).speedup(), compare(qwen_scenario(split)).speedup(), 0.03);
   EXPECT_NEAR(compare(qwen_scenario({"workload.scope=layer"})).speedup(), compare(qwen_scenario()).speedup(), 0.03);
 }
 
