@@ -99,6 +99,64 @@ TEST(Calibrate, LearnsTheSlowdownBesideAnAllReduce) {
   EXPECT_LT(first_kernels(fit)["error_after"], 0.05);
 }
 
+// All-gathers that take 300 us and then reach 30 GB/s on each of 8 ports.
+std::string gathers(int ranks, int least_power, int most_power) {
+  std::string table = "op,ranks,bytes,time_us\n";
+  for (std::int64_t bytes = std::int64_t{1} << least_power; bytes <= std::int64_t{1} << most_power; bytes *= 4)
+    table += fmt::format("all_gather,{},{},{}\n", ranks, bytes, 300 + static_cast<double>(bytes) / 240e3);
+  return table;
+}
+
+nlohmann::json gather_on(const std::string& device, int ranks, const std::string& bytes) {
+  return nlohmann::json::parse(invoke({"run", "--device", device, "--set", fmt::format("cluster.devices={}", ranks), "--set",
+                                       fmt::format("graph.ops=[{{name: a, op: all_gather, bytes: {}}}]", bytes), "--json"})
+                                   .out);
+}
+
+TEST(Calibrate, LargeMessagesBetweenNodesMoveNeitherTheNodeNorTheFixedCosts) {
+  const ScratchFolder folder;
+  const std::string file = folder.path("mine.yaml");
+  const Invocation fit = invoke(
+      {"calibrate", "--device", "h100-sxm", folder.write("t.csv", gathers(32, 28, 34)), "--output", file, "--json"});
+  EXPECT_LT(first_kernels(fit)["error_after"], 0.06);
+  const Device before = load_device("h100-sxm");
+  const Device after = load_device(file);
+  const std::vector<double> old_values = collective_model.values_on(before);
+  for (std::size_t index = 0; const Parameter& parameter : collective_model.parameters) {
+    if (!has_word("network_link network_fill network_relay", parameter.name)) {
+      EXPECT_DOUBLE_EQ(collective_model.fit_on(after)[index], Fit(collective_model.parameters, old_values)[index])
+          << parameter.name;
+    }
+    ++index;
+  }
+  EXPECT_EQ(after.errors, before.errors);
+  EXPECT_TRUE(gather_on(file, 32, "1 GiB")["warnings"].empty());
+  EXPECT_TRUE(gather_on(file, 8, "8 KiB")["warnings"].empty());
+  EXPECT_THAT(gather_on(file, 32, "8 KiB")["warnings"].dump(),
+              HasSubstr("256 MiB to 16 GiB on 32 ranks, so the times of smaller messages"));
+  EXPECT_THAT(gather_on(file, 64, "1 GiB")["warnings"].dump(), HasSubstr("larger groups"));
+}
+
+TEST(Calibrate, ASecondFitWidensTheMeasuredRange) {
+  const ScratchFolder folder;
+  const std::string first = folder.path("first.yaml");
+  const std::string second = folder.path("second.yaml");
+  invoke({"calibrate", "--device", "h100-sxm-datasheet", folder.write("a.csv", gathers(32, 28, 30)), "--output", first});
+  invoke({"calibrate", "--device", first, folder.write("b.csv", gathers(16, 10, 12)), "--output", second});
+  EXPECT_THAT(invoke({"show", second}).out, HasSubstr("1 KiB to 1 GiB on 16 to 32 ranks"));
+  EXPECT_THAT(gather_on(second, 8, "1 GiB")["warnings"].dump(), HasSubstr("not calibrated for collectives inside a node"));
+}
+
+TEST(Calibrate, ABlankDtypeGetsANote) {
+  const ScratchFolder folder;
+  const auto notes_on = [&](const std::string& table) {
+    return invoke({"calibrate", "--device", "h100-sxm", folder.write("t.csv", table), "--check"}).err;
+  };
+  EXPECT_THAT(notes_on("dtype,m,n,k,time_us\nfp8,8,8,8,3\n,8,8,8,3\n"), HasSubstr("t.csv:3: a blank 'dtype'"));
+  EXPECT_THAT(notes_on("m,n,k,DType,time_us\n8,8,8,,3\n"), HasSubstr("bf16, in 1 row"));
+  EXPECT_EQ(notes_on("m,n,k,weight_dtype,time_us\n8,8,8,,3\n"), "");
+}
+
 TEST(Calibrate, KeepsEveryFileThatTheOutputExtends) {
   const ScratchFolder folder;
   const std::string table = folder.write("t.csv", copies());

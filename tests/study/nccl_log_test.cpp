@@ -88,13 +88,31 @@ TEST(NcclLog, ReadsExponentsAndUncheckedRows) {
 }
 
 TEST(NcclLog, SeesThroughLaunchersAndLineEnds) {
-  for (const std::string prefix : {"[1,0]<stdout>:", " 0: ", "[0] ", "host0: "}) {
+  for (const std::string prefix : {"[1,0]<stdout>:", " 0: ", "[0] ", "host0: ", "0:", "2026-01-05T10:00:00.123456789Z ", "(head, rank=0, pid=42) ", "Jan  5 10:00:00 node job[7]: ", "1767607200 | ", "#12 3.45 ", "\x1b[36m(worker pid=3)\x1b[0m "}) {
     std::string text;
     for (const std::string& line : split(run_of("all_reduce", 4), '\n')) text += prefix + line + "\r\n";
     const NcclLog log = read_log(text);
     ASSERT_THAT(times_in(log), ElementsAre(microseconds(50))) << prefix;
     EXPECT_EQ(log.rows[0].ranks, 4);
   }
+}
+
+TEST(NcclLog, FindsColumnsByTheirHeading) {
+  const std::string table =
+      "# size count type redop root time algbw busbw #wrong i_min i_max i_p99 i_cv% time algbw busbw #wrong i_min\n"
+      "1000000 250000 float sum -1 50.00 20.00 30.00 0 49.0 52.0 52.0 1.50 40.00 25.00 37.50 0 39.0\n"
+      "1000000 250000 float     -1 80.00 12.50 12.50 0 79.0 82.0 82.0 1.50 40.00 25.00 37.50 0 39.0\n"
+      "1000000 250000 float sum -1 50.00 20.00 30.00 0 49.0 52.0 52.0 0.50 40.00 25.00 37.50 7 39.0\n";
+  const NcclLog log = read_log(preamble(2) + table, OpKind::all_reduce);
+  EXPECT_THAT(times_in(log), ElementsAre(microseconds(50), microseconds(80)));
+  EXPECT_THAT(log.notes, ElementsAre(HasSubstr("wrong values")));
+}
+
+TEST(NcclLog, JoinsARowThatMessagesBreakBehindATimestamp) {
+  const NcclLog log = read_log(run_of("all_reduce", 2,
+                                      "10:00:00 1000000 250000 float sum -1host0:7:9 [0] NCCL INFO comm 1 2 3\n"
+                                      "10:00:01  80.00 12.50 12.50 0 40.00 25.00 25.00 0\n"));
+  EXPECT_THAT(times_in(log), ElementsAre(microseconds(80)));
 }
 
 TEST(NcclLog, JoinsARowThatMessagesBreak) {
