@@ -13,6 +13,9 @@ constexpr double rewrite_error = 0.02;  // of a step whose kernels a rewrite has
 
 double share_of_step(const Result& result, Time time) { return share(time, result.makespan()); }
 
+// A replay has no timing model, and its host's time is recorded.
+double host_error_of(const Result& result) { return result.outcome.job.timing ? host_error : 0; }
+
 // Given times with no contention are plain arithmetic.
 double contention_error(const Result& result, Time overlapped) {
   return result.outcome.job.rules.contention == Contention::shared ? overlap_error * share_of_step(result, overlapped)
@@ -44,7 +47,7 @@ double error_of(const Result& result) {
         share_of_step(result, period.in_whole(step.span.end) - period.in_whole(step.span.start));
   double error =
       std::hypot(job.timing ? job.timing->run_error() : 0, contention_error(result, result.breakdown.overlapped),
-                 host_error * share_of_step(result, result.breakdown.host_bound));
+                 host_error_of(result) * share_of_step(result, result.breakdown.host_bound));
   for (const auto& [family, part] : by_family) error = std::hypot(error, part);
   return error;
 }
@@ -66,7 +69,7 @@ double error_of_speedup(const Result& single, const Result& multi) {
       multi.outcome.rewrites != single.outcome.rewrites || multi.totals.kernels != single.totals.kernels;
   const double gain = std::abs(1 - share(multi.makespan(), std::max(single.makespan(), Time{1})));
   const double rewritten = kernels > 0 && is_rewritten ? std::max(rewrite_error, kernels * std::min(gain, 1.0)) : 0;
-  return std::hypot(std::hypot(hidden, shared), host_error * change_in(&Breakdown::host_bound), rewritten);
+  return std::hypot(std::hypot(hidden, shared), host_error_of(multi) * change_in(&Breakdown::host_bound), rewritten);
 }
 
 }  // namespace streamsim

@@ -108,9 +108,10 @@ std::string gathers(int ranks, int least_power, int most_power) {
 }
 
 nlohmann::json gather_on(const std::string& device, int ranks, const std::string& bytes) {
-  return nlohmann::json::parse(invoke({"run", "--device", device, "--set", fmt::format("cluster.devices={}", ranks), "--set",
-                                       fmt::format("graph.ops=[{{name: a, op: all_gather, bytes: {}}}]", bytes), "--json"})
-                                   .out);
+  return nlohmann::json::parse(
+      invoke({"run", "--device", device, "--set", fmt::format("cluster.devices={}", ranks), "--set",
+              fmt::format("graph.ops=[{{name: a, op: all_gather, bytes: {}}}]", bytes), "--json"})
+          .out);
 }
 
 TEST(Calibrate, LargeMessagesBetweenNodesMoveNeitherTheNodeNorTheFixedCosts) {
@@ -141,10 +142,12 @@ TEST(Calibrate, ASecondFitWidensTheMeasuredRange) {
   const ScratchFolder folder;
   const std::string first = folder.path("first.yaml");
   const std::string second = folder.path("second.yaml");
-  invoke({"calibrate", "--device", "h100-sxm-datasheet", folder.write("a.csv", gathers(32, 28, 30)), "--output", first});
+  invoke(
+      {"calibrate", "--device", "h100-sxm-datasheet", folder.write("a.csv", gathers(32, 28, 30)), "--output", first});
   invoke({"calibrate", "--device", first, folder.write("b.csv", gathers(16, 10, 12)), "--output", second});
   EXPECT_THAT(invoke({"show", second}).out, HasSubstr("1 KiB to 1 GiB on 16 to 32 ranks"));
-  EXPECT_THAT(gather_on(second, 8, "1 GiB")["warnings"].dump(), HasSubstr("not calibrated for collectives inside a node"));
+  EXPECT_THAT(gather_on(second, 8, "1 GiB")["warnings"].dump(),
+              HasSubstr("not calibrated for collectives inside a node"));
 }
 
 TEST(Calibrate, ABlankDtypeGetsANote) {

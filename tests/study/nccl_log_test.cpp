@@ -88,7 +88,9 @@ TEST(NcclLog, ReadsExponentsAndUncheckedRows) {
 }
 
 TEST(NcclLog, SeesThroughLaunchersAndLineEnds) {
-  for (const std::string prefix : {"[1,0]<stdout>:", " 0: ", "[0] ", "host0: ", "0:", "2026-01-05T10:00:00.123456789Z ", "(head, rank=0, pid=42) ", "Jan  5 10:00:00 node job[7]: ", "1767607200 | ", "#12 3.45 ", "\x1b[36m(worker pid=3)\x1b[0m "}) {
+  for (const std::string prefix :
+       {"[1,0]<stdout>:", " 0: ", "[0] ", "host0: ", "0:", "2026-01-05T10:00:00.123456789Z ", "(head, rank=0, pid=42) ",
+        "Jan  5 10:00:00 node job[7]: ", "1767607200 | ", "#12 3.45 ", "\x1b[36m(worker pid=3)\x1b[0m "}) {
     std::string text;
     for (const std::string& line : split(run_of("all_reduce", 4), '\n')) text += prefix + line + "\r\n";
     const NcclLog log = read_log(text);

@@ -8,6 +8,7 @@
 #include "frontends/common/read_cluster.h"
 #include "frontends/common/read_schedule.h"
 #include "frontends/common/read_setup.h"
+#include "frontends/replay/kineto/profiler_steps.h"
 #include "frontends/replay/kineto/read_recording.h"
 
 namespace streamsim {
@@ -16,6 +17,16 @@ namespace {
 constexpr auto collective_source_names = std::to_array<std::string_view>({"recorded", "priced"});
 
 bool as_priced(const Node& node) { return one_of<bool>(collective_source_names)(node); }
+
+ProfilerStep chosen_step(const Recording& recording, std::int64_t index, const Node& key) {
+  const std::vector<ProfilerStep>& steps = recording.steps;
+  if (steps.empty())
+    refuse(key, "the trace has no profiler steps; record it with a schedule and ProfilerActivity.CPU, and call step()");
+  if (index >= std::ssize(steps))
+    refuse(key, fmt::format("'step' counts from 0, and the trace has {}, from {}",
+                            counted(std::ssize(steps), "profiler step"), steps.front().name()));
+  return steps[index];
+}
 
 ReplaySpec read_options(const Node& node, bool has_cluster) {
   ReplaySpec spec{.prices_collectives = has_cluster};
@@ -28,7 +39,9 @@ ReplaySpec read_options(const Node& node, bool has_cluster) {
       refuse(fields.need("collectives"), "'priced' needs a cluster; write 'cluster: {device: h100-sxm}'");
   }
   if (!file->is_scalar() || file->text.empty()) refuse_value(*file, "the path of a trace, or of a folder of them");
-  spec.recording = std::make_shared<const Recording>(read_recording(*file));
+  Recording recording = read_recording(*file, spec.comm_names);
+  if (spec.step) keep_step(recording, chosen_step(recording, *spec.step, *node.find("step")));
+  spec.recording = std::make_shared<const Recording>(std::move(recording));
   return spec;
 }
 
@@ -68,6 +81,10 @@ constexpr Section replay_scenario{"replay_scenario", replay_scenario_keys};
 constexpr Key replay_keys[] = {
   {"file", path, custom,
    "A trace, plain or gzipped, or a folder with one `.json` or `.gz` file for each rank", required},
+  {"step", count, into<&ReplaySpec::step, as_size_or_zero>,
+   "Replays one [profiler step](replay.md#profiler-steps), counted from 0", "The whole trace"},
+  {"comm_names", list(text), into<&ReplaySpec::comm_names>,
+   "Further parts of kernel names that mean [communication](replay.md#comm-kernels), in any letter case"},
   {"host_gaps", flag, into<&ReplaySpec::host_gaps>,
    "`false` makes the host take no time, and drops the unexplained pauses. Its waits for the device still order the "
    "kernels"},

@@ -3,27 +3,35 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <string>
+#include <string_view>
+#include <utility>
 
 namespace streamsim {
 namespace {
 
 using Collective = std::vector<GroupMember>;
 
+using EventsByDevice = std::map<std::size_t, std::vector<const DeviceEvent*>>;
+
+// Kernels that can only meet each other: those of one group, and of one sequence number where that is recorded.
 // Where no group is recorded, the kernel's name stands for it.
-std::vector<Collective> by_place_in_group(const Recording& recording) {
-  std::map<std::string, std::map<std::size_t, std::vector<const DeviceEvent*>>> groups;
+std::map<std::pair<std::string_view, std::int64_t>, EventsByDevice> candidates_in(const Recording& recording) {
+  std::map<std::pair<std::string_view, std::int64_t>, EventsByDevice> groups;
   for (std::size_t device = 0; device < recording.devices.size(); ++device) {
     for (const DeviceEvent& event : recording.devices[device].events) {
       if (event.kind != OpKind::comm) continue;
       const RecordedCollective* about =
           event.collective == unnamed ? nullptr : &recording.collectives[event.collective];
       if (about == nullptr || !about->is_point_to_point)
-        groups[about ? about->group : recording.names[event.name]][device].push_back(&event);
+        groups[{about ? about->group : recording.names[event.name], event.sequence}][device].push_back(&event);
     }
   }
+  return groups;
+}
+
+std::vector<Collective> by_place_in_group(const Recording& recording) {
   std::vector<Collective> collectives;
-  for (const auto& [group, members] : groups) {
+  for (const auto& [group, members] : candidates_in(recording)) {
     const std::size_t count = members.begin()->second.size();
     const auto differs = [&](const auto& member) { return member.second.size() != count; };
     if (members.size() < 2 || std::ranges::any_of(members, differs)) continue;
@@ -33,6 +41,13 @@ std::vector<Collective> by_place_in_group(const Recording& recording) {
     }
   }
   return collectives;
+}
+
+// A sequence number leaves no doubt, even where clocks drift. The ranks of a broadcast still need not wait for each
+// other, so it must also be of a kind in which all do.
+bool is_certain(const Recording& recording, const Collective& collective) {
+  const DeviceEvent& event = *collective.front().event;
+  return event.sequence != unnamed && recording.collectives[event.collective].kind.has_value();
 }
 
 // Hosts' clocks differ. Each file in turn is moved so that its collectives end, at the median, with those placed.
@@ -81,8 +96,9 @@ bool ends_together(const Recording& recording, const std::vector<Time>& offsets,
 MatchedCollectives match_collectives(const Recording& recording) {
   MatchedCollectives matched{by_place_in_group(recording)};
   matched.offsets = align_clocks(recording, matched.collectives);
-  std::erase_if(matched.collectives,
-                [&](const Collective& each) { return !ends_together(recording, matched.offsets, each); });
+  std::erase_if(matched.collectives, [&](const Collective& each) {
+    return !is_certain(recording, each) && !ends_together(recording, matched.offsets, each);
+  });
   return matched;
 }
 

@@ -19,7 +19,8 @@ struct MatchedCollectives {
   std::vector<Time> offsets;  // by file: added to its times, they give one clock that starts at 0
 };
 
-// The n-th kernel of a group on each device is one collective, if they end together once the clocks are aligned.
+// The kernels of a group that have one sequence number are one collective. Without such numbers the n-th kernel on each
+// device is, if they end together once the clocks are aligned.
 MatchedCollectives match_collectives(const Recording& recording);
 
 }  // namespace streamsim

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <span>
 
 #include "core/text.h"
 #include "frontends/replay/kineto/recording.h"
@@ -10,32 +13,42 @@
 namespace streamsim {
 namespace {
 
-Time busy_time(const RecordedDevice& device, const auto& counts) {
-  Time busy;
-  Time covered;
-  for (const DeviceEvent& event : device.events) {
-    if (!counts(event.kind) || event.end <= covered) continue;
-    busy += event.end - std::max(covered, event.start);
-    covered = event.end;
-  }
-  return busy;
+void warn_of_lookalikes(const Recording& recording, Words& sentences) {
+  constexpr std::size_t most = 3;
+  std::map<int, Time> times;
+  for (const RecordedDevice& device : recording.devices)
+    for (const DeviceEvent& event : device.events)
+      if (event.kind == OpKind::compute && std::ranges::binary_search(recording.lookalikes, event.name))
+        times[event.name] += event.end - event.start;
+  std::vector<std::pair<int, Time>> longest(times.begin(), times.end());
+  std::ranges::stable_sort(longest, std::greater{}, &std::pair<int, Time>::second);
+  Words named;
+  for (const auto& [name, time] : std::span(longest).first(std::min(longest.size(), most)))
+    named.push_back(fmt::format("'{}' ({})", recording.names[name], to_text(time)));
+  if (longest.size() > most) named.push_back(fmt::format("and {} more", longest.size() - most));
+  if (!named.empty())
+    sentences.push_back(fmt::format(
+        "These kernels look like communication, and count as compute unless replay.comm_names names them: {}.",
+        join(named)));
+}
+
+// A span runs from the first kernel to the last, so it misses a wait for the data loader at the start of a step.
+void warn_of_time_outside(const Recording& recording, Time span, Words& sentences) {
+  Time on_host;
+  for (const ProfilerStep& step : recording.steps) on_host += step.duration;
+  if (on_host > span.scaled(1.1))
+    sentences.push_back(fmt::format(
+        "The host spends {} in {}, and the GPU's work spans {}. The rest lies before the first kernel or after the "
+        "last, and is in neither the verdict nor the replay.",
+        to_text(on_host), counted(std::ssize(recording.steps), "profiler step"), to_text(span)));
 }
 
 }  // namespace
 
-Measured measure(const Recording& recording, const std::vector<Time>& offsets) {
-  const auto end_of = [&](const RecordedDevice& device) {
-    return std::ranges::max(device.events, {}, &DeviceEvent::end).end + offsets[device.file];
-  };
-  const RecordedDevice& last = *std::ranges::max_element(recording.devices, {}, end_of);
-  const Time compute = busy_time(last, [](OpKind kind) { return kind == OpKind::compute; });
-  const Time comm = busy_time(last, [](OpKind kind) { return kind == OpKind::comm; });
-  const Time either = busy_time(last, [](OpKind kind) { return kind != OpKind::copy; });
-  return {end_of(last), compute, comm, compute + comm - either};
-}
-
 Words replay_caveats(const Recording& recording, const ReplayFacts& facts, bool prices_collectives) {
-  Words sentences;
+  Words sentences = recording.warnings;
+  warn_of_lookalikes(recording, sentences);
+  warn_of_time_outside(recording, facts.measured.makespan, sentences);
   const auto lacks_syncs = [](const RecordedDevice& device) {
     const auto is_elsewhere = [&](const DeviceEvent& event) { return event.stream != device.events.front().stream; };
     return device.syncs.empty() && std::ranges::any_of(device.events, is_elsewhere);

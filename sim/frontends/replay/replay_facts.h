@@ -6,19 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/units.h"
+#include "frontends/replay/replay_measured.h"
 
 namespace streamsim {
-
-struct Recording;
-
-// What a trace holds. All but the makespan are of the rank that ends last, and leave out copies and memsets.
-struct Measured {
-  Time makespan;
-  Time compute;
-  Time comm;
-  Time overlapped;
-};
 
 struct Dependencies {
   std::int64_t recorded = 0;
@@ -27,6 +17,8 @@ struct Dependencies {
 
 struct ReplayFacts {
   Measured measured;
+  std::vector<MeasuredStep> steps;
+  Diagnosis diagnosis;
   Dependencies stream_order;
   Dependencies launches;
   Dependencies stream_waits;
@@ -36,9 +28,6 @@ struct ReplayFacts {
   std::int64_t priced = 0;  // and the ones that are priced again
   Time unexplained;         // long pauses of a stream, with no cause in the trace
 };
-
-// `offsets` align the clocks of the files.
-Measured measure(const Recording& recording, const std::vector<Time>& offsets);
 
 // What a replay's reader should know of how it was made.
 std::vector<std::string> replay_caveats(const Recording& recording, const ReplayFacts& facts, bool prices_collectives);

@@ -14,7 +14,7 @@ Result ReplayFrontend::simulate(const Setup& setup, const RunOptions& options) c
   ReplayFacts facts;
   Result result = result_of(setup, choose_replay(setup, replay_job(setup, spec_, facts), options.jobs), options);
   result.syncs = device_syncs(result.outcome.program, result.last_program());
-  result.summary = std::make_shared<ReplaySummary>(spec_, facts);
+  result.summary = std::make_shared<ReplaySummary>(setup, spec_, std::move(facts));
   return result;
 }
 

@@ -11,6 +11,7 @@
 #include "core/format.h"
 #include "frontends/common/explanation.h"
 #include "frontends/replay/kineto/recording.h"
+#include "frontends/replay/replay_verdict.h"
 
 namespace streamsim {
 namespace {
@@ -41,9 +42,9 @@ std::string describe_trace(const Recording& recording) {
 }
 
 Page::Section against_the_trace(const Measured& measured, const Sides& sides) {
-  Page::Table table{{"", "Measured"},
+  Page::Table table{{"", "Recorded"},
                     {{{"Span"}, cell_of(measured.makespan)},
-                     {{"Against the measured span"}, {}},
+                     {{"Against the recorded span"}, {}},
                      {{"Compute"}, cell_of(measured.compute)},
                      {{"Communication"}, cell_of(measured.comm)},
                      {{"Both at once"}, cell_of(measured.overlapped)}}};
@@ -54,11 +55,11 @@ Page::Section against_the_trace(const Measured& measured, const Sides& sides) {
                                            cell_of(result->breakdown.compute),
                                            cell_of(result->breakdown.comm),
                                            cell_of(result->breakdown.overlapped)};
-    table.columns.emplace_back(label.empty() ? "Replayed" : label);
+    table.columns.emplace_back(label.empty() ? "Simulated" : fmt::format("{}, simulated", label));
     for (std::size_t row = 0; row < column.size(); ++row) table.rows[row].push_back(column.at(row));
   }
   return {.heading = "The trace and its replay",
-          .paragraph = "Copies and memsets count as compute in the replay, and not in what was measured.",
+          .paragraph = "Copies and memsets count as compute in the simulation, and not in the recording.",
           .table = std::move(table)};
 }
 
@@ -79,40 +80,63 @@ Page::Section summed_critical_path(const Side& side) {
     const double part = share(time, result.makespan());
     table.rows.push_back({{name}, cell_of(time), {percent(part), part}});
   }
-  return {.heading = side.titled("Critical path"), .table = std::move(table)};
+  return {.heading = side.titled("Simulated critical path"), .table = std::move(table)};
+}
+
+Words what_ifs_of(const Setup& setup, const ReplaySpec& spec, const ReplayFacts& facts) {
+  Words changes;
+  for (const auto& [kind, change] : setup.timing.operators) {
+    if (change.time || change.work) changes.push_back(kind + " times replaced");
+    if (change.scale != 1) changes.push_back(fmt::format("{} times x{:g}", kind, change.scale));
+  }
+  if (!spec.host_gaps) changes.emplace_back("no host gaps");
+  if (spec.prices_collectives)
+    changes.push_back(fmt::format("{} priced for {}{}", counted(facts.priced, "comm kernel"),
+                                  spec.world ? with_commas(*spec.world) + " x " : "", setup.cluster.device.name));
+  if (!setup.cluster.stragglers.empty()) changes.push_back(counted(std::ssize(setup.cluster.stragglers), "straggler"));
+  if (const std::optional<Time> overhead = setup.schedule.sync_overhead)
+    changes.push_back(fmt::format("{} more for each wait", to_text(*overhead)));
+  return changes;
 }
 
 }  // namespace
 
+ReplaySummary::ReplaySummary(const Setup& setup, ReplaySpec spec, ReplayFacts facts)
+    : spec_(std::move(spec)), facts_(std::move(facts)), what_ifs_(what_ifs_of(setup, spec_, facts_)) {}
+
+std::string ReplaySummary::extent() const {
+  if (spec_.step) return facts_.steps.front().step.name();
+  return facts_.steps.size() > 1 ? "the trace of " + counted(std::ssize(facts_.steps), "step") : "the trace";
+}
+
 Summary::Outline ReplaySummary::outline() const {
-  return {.headline = {"makespan_s", "measured.makespan_s"}, .shows_memory = false, .lists_critical_path = false};
+  return {.headline = {"measured.makespan_s", "makespan_s", "replay.mean_step_s"},
+          .shows_memory = false,
+          .lists_critical_path = false,
+          .has_recording = true};
 }
 
 Facts ReplaySummary::describe(const Setup& setup, const Result& /*result*/) const {
-  Words timing{"recorded durations"};
-  for (const auto& [kind, change] : setup.timing.operators) {
-    if (change.time || change.work) timing.push_back(kind + " replaced");
-    if (change.scale != 1) timing.push_back(fmt::format("{} x{:g}", kind, change.scale));
-  }
-  if (!spec_.host_gaps) timing.emplace_back("no host gaps");
-  if (spec_.prices_collectives)
-    timing.push_back(fmt::format("{} priced for {}{}", counted(facts_.priced, "comm kernel"),
-                                 spec_.world ? with_commas(*spec_.world) + " x " : "", setup.cluster.device.name));
+  Words timing = what_ifs_;
+  timing.emplace(timing.begin(), "recorded durations");
   Facts rows = describe_stragglers(setup.cluster);
-  rows.emplace(rows.begin(), "Trace", describe_trace(*spec_.recording));
+  rows.emplace(rows.begin(), "Trace", describe_trace(*spec_.recording) + (spec_.step ? ", in " + extent() : ""));
   rows.emplace_back("Timing", join(timing));
   return rows;
 }
 
-void ReplaySummary::add_metrics(const Setup& /*setup*/, const Result& /*result*/, Metrics& metrics) const {
+void ReplaySummary::add_metrics(const Setup& /*setup*/, const Result& result, Metrics& metrics) const {
+  const auto steps = std::ssize(facts_.steps);
+  const std::string span = steps > 1 ? "span of " + counted(steps, "step") : "span";
   metrics.at("memory.peak_bytes").shown = Metric::only_in_json;
-  const Measured& measured = facts_.measured;
-  metrics.add_after("schedule.", "measured.",
-                    {{"makespan_s", measured.makespan, "Recorded"},
-                     {"compute_s", measured.compute},
-                     {"comm_s", measured.comm},
-                     {"overlapped_s", measured.overlapped}});
+  metrics.at("makespan_s").label = "Simulated " + span;
+  metrics.at("serial_makespan_s").label = "Span on one stream";
+  metrics.add_after("schedule.", "measured.", measured_metrics(facts_));
+  metrics.at("measured.makespan_s").label = "Recorded " + span;
   std::vector<Metric> own;
+  if (steps > 1)
+    own.push_back({"mean_step_s", Time{result.makespan().count / steps}, "Simulated span for a step", Metric::plain,
+                   Metric::not_in_json});
   for (const auto& [key, title, counts] : dependency_kinds)
     own.insert(own.end(), {{fmt::format("{}.recorded", key), (facts_.*counts).recorded},
                            {fmt::format("{}.inferred", key), (facts_.*counts).inferred}});
@@ -121,6 +145,7 @@ void ReplaySummary::add_metrics(const Setup& /*setup*/, const Result& /*result*/
                          {"priced", facts_.priced},
                          {"unexplained_s", facts_.unexplained}});
   metrics.add_after("measured.", "replay.", std::move(own));
+  metrics.add_after("replay.", "replay.verdict.", verdict_metrics(facts_.diagnosis));
 }
 
 std::vector<Page::Section> ReplaySummary::sections(const Setup& /*setup*/, const Sides& sides) const {
@@ -128,24 +153,44 @@ std::vector<Page::Section> ReplaySummary::sections(const Setup& /*setup*/, const
   for (const auto& [key, title, counts] : dependency_kinds)
     dependencies.rows.push_back(
         {{std::string(title)}, cell_of((facts_.*counts).recorded), cell_of((facts_.*counts).inferred)});
-  return {against_the_trace(facts_.measured, sides),
-          {.heading = "Dependencies", .table = std::move(dependencies)},
-          summed_critical_path(sides.back())};
+  std::vector<Page::Section> sections = recorded_sections(facts_);
+  sections.insert(sections.end(), {against_the_trace(facts_.measured, sides),
+                                   {.heading = "Dependencies", .table = std::move(dependencies)},
+                                   summed_critical_path(sides.back())});
+  return sections;
 }
 
 std::string ReplaySummary::answer(const Result& result) const {
-  return fmt::format("The replay takes {}, where the trace recorded {}", to_text(result.makespan()),
-                     to_text(facts_.measured.makespan));
+  const Diagnosis& diagnosis = facts_.diagnosis;
+  Words changes = what_ifs_;
+  if (result.outcome.policy != Policy::recorded)
+    changes.push_back(fmt::format("the '{}' schedule", result.outcome.name()));
+  if (changes.empty())
+    return fmt::format("The recorded run is {}: {} takes {}, in which {}", bound_in_words(diagnosis), extent(),
+                       to_text(facts_.measured.makespan), shares_in_words(diagnosis));
+  return fmt::format("With {}, {} takes a simulated {}, against {} in the recorded run, which is {}",
+                     join(changes, " and "), extent(), to_text(result.makespan()), to_text(facts_.measured.makespan),
+                     bound_in_words(diagnosis));
 }
 
 std::string ReplaySummary::answer(const Comparison& comparison) const {
-  if (comparison.multi.outcome.policy != Policy::recorded) return Summary::answer(comparison);
-  return against(comparison, "On its recorded streams the trace", "on one stream");
+  Words changes = what_ifs_;
+  changes.emplace_back(comparison.multi.outcome.policy == Policy::recorded ? "its recorded streams" : "more streams");
+  return against(comparison, fmt::format("Simulated with {}, {}", join(changes, " and "), extent()), "on one stream");
+}
+
+std::string ReplaySummary::verdict(const Comparison& comparison) const {
+  const Time saved = comparison.single.makespan() - comparison.multi.makespan();
+  if (saved == Time{}) return Summary::verdict(comparison);
+  return fmt::format("Speedup {}: more streams {} {} in {}",
+                     speedup_text(comparison.speedup(), comparison.speedup_range), saved > Time{} ? "save" : "lose",
+                     about(std::max(saved, Time{} - saved), comparison), extent());
 }
 
 std::string ReplaySummary::explanation(const Setup& /*setup*/, const Comparison& comparison) const {
-  return fmt::format("Both sides keep the recorded durations, and the second has the '{}' schedule. {}",
-                     comparison.multi.outcome.name(), account_of_difference(comparison));
+  return fmt::format(
+      "The recorded run is {}. Both sides are simulated from its durations, and the second has the '{}' schedule. {}",
+      bound_in_words(facts_.diagnosis), comparison.multi.outcome.name(), account_of_difference(comparison));
 }
 
 }  // namespace streamsim

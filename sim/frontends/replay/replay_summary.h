@@ -13,7 +13,7 @@ namespace streamsim {
 
 class ReplaySummary : public Summary {
  public:
-  ReplaySummary(ReplaySpec spec, const ReplayFacts& facts) : spec_(std::move(spec)), facts_(facts) {}
+  ReplaySummary(const Setup& setup, ReplaySpec spec, ReplayFacts facts);
 
   const ReplayFacts& facts() const { return facts_; }
 
@@ -23,11 +23,15 @@ class ReplaySummary : public Summary {
   std::vector<Page::Section> sections(const Setup& setup, const Sides& sides) const override;
   std::string answer(const Result& result) const override;
   std::string answer(const Comparison& comparison) const override;
+  std::string verdict(const Comparison& comparison) const override;
   std::string explanation(const Setup& setup, const Comparison& comparison) const override;
 
  private:
+  std::string extent() const;  // "the trace's 3 steps"
+
   ReplaySpec spec_;
   ReplayFacts facts_;
+  Words what_ifs_;  // how the scenario departs from the recording, but for its streams
 };
 
 }  // namespace streamsim

@@ -8,13 +8,6 @@ namespace {
 constexpr int no_event = StreamHistory::none;
 constexpr Time clock_skew = microseconds(5);  // by which a call may seem to return before what it waited for ends
 
-template <class Item>
-const Item* with_correlation(const std::vector<Item>& sorted, Correlation correlation) {
-  const auto found = std::ranges::lower_bound(sorted, correlation, {}, &Item::correlation);
-  return correlation == no_correlation || found == sorted.end() || found->correlation != correlation ? nullptr
-                                                                                                     : &*found;
-}
-
 }  // namespace
 
 DeviceWaits::DeviceWaits(const RecordedDevice& device, const std::vector<HostCall>& calls, ReplayFacts& facts)
@@ -26,11 +19,10 @@ DeviceWaits::DeviceWaits(const RecordedDevice& device, const std::vector<HostCal
   mark_events_after_wait_calls();
 }
 
-// A call may return only after its event has started, or, as a copy does, after it has ended.
 std::optional<Time> DeviceWaits::launch_time(int index) const {
   const HostCall* call = launches_[index];
   if (!call) return {};
-  return std::min(call->kind == HostCall::other ? call->end : call->start, events_[index].start);
+  return launched_at(*call, events_[index]);
 }
 
 const SyncEvent* DeviceWaits::sync_of(const HostCall& call) const {

@@ -39,6 +39,8 @@ class Writer {
 
   Workload run() && {
     facts_.measured = measure(recording_, matched_.offsets);
+    facts_.steps = measure_steps(recording_, matched_.offsets);
+    facts_.diagnosis = diagnose(recording_);
     std::size_t steps = 0;
     for (const RecordedDevice& device : recording_.devices) {
       queues_.push_back({rebuild(recording_, device, matched_.offsets[device.file], facts_)});

@@ -23,15 +23,18 @@ std::string name_of(const Side& side, std::string_view alone) {
 
 std::vector<Page::Figure> key_figures(const FigureTable& figures, const Summary::Outline& outline, const Result& last) {
   Words keys = outline.headline;
+  if (outline.has_recording) return figures.for_page(keys);
   if (outline.shows_kernels) keys.insert(keys.end(), {"breakdown.exposed_comm_s", "lower_bound_s"});
   keys.emplace_back("gap");
   if (outline.shows_memory && last.memory.peak() > Bytes{}) keys.emplace_back("memory.peak_bytes");
   return figures.for_page(keys);
 }
 
-Page::Section timeline_section(const Sides& sides) {
+Page::Section timeline_section(const Sides& sides, bool has_recording) {
   TimelineData data = timeline_data(sides);
-  return {.heading = "Timeline", .paragraph = std::move(data.left_out), .timeline = std::move(data.json)};
+  return {.heading = has_recording ? "Simulated timeline" : "Timeline",
+          .paragraph = std::move(data.left_out),
+          .timeline = std::move(data.json)};
 }
 
 // assets/theme.js colours the parts by their names.
@@ -39,23 +42,23 @@ Page::Section breakdown_section(const Sides& sides, const Metrics& metrics) {
   Page::Section section{
       .heading = "Where the time goes",
       .bars = {.parts = {"Compute alone", "Both at once", "Exposed communication", "Waiting for the host", "Idle"}}};
-  const std::optional<double> makespan = metrics.number("measured.makespan_s");
-  if (makespan) {
-    section.paragraph = "The recorded bar counts kernels alone, and the replay counts copies as compute too.";
+  if (const std::optional<double> makespan = metrics.number("measured.makespan_s")) {
+    section.paragraph = "The recorded bar counts copies as idle, and a simulated one counts them as compute.";
     const double compute = *metrics.number("measured.compute_s");
     const double comm = *metrics.number("measured.comm_s");
     const double both = *metrics.number("measured.overlapped_s");
+    const double host = *metrics.number("measured.host_bound_s");
     section.bars.bars.push_back(
-        {"Recorded", {compute - both, both, comm - both, 0, std::max(0.0, *makespan - compute - comm + both)}});
+        {"Recorded",
+         {compute - both, both, comm - both, host, std::max(0.0, *makespan - compute - comm + both - host)}});
   }
   for (const Side& side : sides) {
     const Breakdown& time = side.result->breakdown;
     const std::string rank = side.result->summary->name_of_rank(side.result->last_rank());
-    // A recording does not say why the device was idle, and the bars beside it must mean the same.
-    const Time host = makespan ? Time{} : time.host_bound;
-    section.bars.bars.push_back({fmt::format("{}, {}", name_of(side, "Simulated"), rank),
-                                 {seconds(time.compute - time.overlapped), seconds(time.overlapped),
-                                  seconds(time.exposed_comm), seconds(host), seconds(time.idle - host)}});
+    section.bars.bars.push_back(
+        {fmt::format("{}, {}", name_of(side, "Simulated"), rank),
+         {seconds(time.compute - time.overlapped), seconds(time.overlapped), seconds(time.exposed_comm),
+          seconds(time.host_bound), seconds(time.idle - time.host_bound)}});
   }
   return section;
 }
@@ -96,11 +99,32 @@ Page::Section memory_section(const Sides& sides) {
   return section;
 }
 
+// A trace has no shapes, nothing bounds a recorded time, and no contention slows it.
+Page::Section recorded_operators(const Sides& sides, Rank rank) {
+  Page::Section section = operators_section(sides, rank);
+  section.heading = "Simulated operators, on " + sides.back().result->summary->name_of_rank(rank);
+  section.paragraph = "Each starts from its recorded time. Share is of the span, and --ops lists every call.";
+  Page::Table& table = section.table;
+  for (const char* column : {"Shape", "Bound", "Slowdown"}) {
+    const auto place = std::ranges::find(table.columns, column) - table.columns.begin();
+    table.columns.erase(table.columns.begin() + place);
+    for (std::vector<Page::Cell>& row : table.rows) row.erase(row.begin() + place);
+  }
+  return section;
+}
+
+Page::Section candidates_section(const Result& result) {
+  Page::Section section{.heading = "Schedules tried", .table = candidates_table(result, result.serial_makespan)};
+  if (result.summary->outline().has_recording) section.table.columns[1] = "Simulated span";
+  return section;
+}
+
 Page page_of(const Scenario& scenario, const Sides& sides, const std::string& answer, Page::Section why) {
   const Result& last = *sides.back().result;
   const Summary::Outline outline = last.summary->outline();
   const FigureTable figures(scenario, sides);
-  std::vector<Page::Section> sections{{.figures = key_figures(figures, outline, last)}, timeline_section(sides)};
+  std::vector<Page::Section> sections{{.figures = key_figures(figures, outline, last)},
+                                      timeline_section(sides, outline.has_recording)};
   sections.push_back(std::move(why));
   std::ranges::move(last.summary->sections(scenario, sides), std::back_inserter(sections));
   if (outline.shows_kernels) {
@@ -108,10 +132,10 @@ Page page_of(const Scenario& scenario, const Sides& sides, const std::string& an
     sections.push_back(roofline_section(scenario.cluster.device, sides, last.last_rank()));
   }
   sections.push_back(memory_section(sides));
-  if (outline.shows_kernels) sections.push_back(operators_section(sides, last.last_rank()));
+  if (outline.shows_kernels)
+    sections.push_back((outline.has_recording ? recorded_operators : operators_section)(sides, last.last_rank()));
   sections.push_back(fusion_page_section(last));
-  if (last.candidates.size() > 1)
-    sections.push_back({.heading = "Schedules tried", .table = candidates_table(last, last.serial_makespan)});
+  if (last.candidates.size() > 1) sections.push_back(candidates_section(last));
   sections.push_back({.heading = "What was simulated", .listing = heading(scenario, sides)});
   std::erase_if(sections,
                 [](const Page::Section& section) { return section.heading.empty() && section.figures.empty(); });

@@ -36,9 +36,11 @@ std::string headline(const Scenario& scenario, const Sides& sides, const FigureT
 }
 
 std::string breakdown(const Sides& sides, const FigureTable& figures) {
-  return section("Where the time goes, on " + last_ranks(sides),
-                 figures.text({"breakdown.compute_s", "breakdown.exposed_comm_s", "breakdown.exposed_by_group_s.",
-                               "breakdown.idle_s", "breakdown.host_bound_s", "breakdown.overlapped_s"}));
+  const bool has_recording = sides.back().result->summary->outline().has_recording;
+  return section(
+      (has_recording ? "Simulated: where the time goes, on " : "Where the time goes, on ") + last_ranks(sides),
+      figures.text({"breakdown.compute_s", "breakdown.exposed_comm_s", "breakdown.exposed_by_group_s.",
+                    "breakdown.idle_s", "breakdown.host_bound_s", "breakdown.overlapped_s"}));
 }
 
 std::string memory(const Sides& sides, const FigureTable& figures) {
@@ -60,7 +62,9 @@ std::string schedule(const Result& last, const FigureTable& figures) {
 }
 
 std::string candidates(const Result& result, Time baseline) {
-  return section("Candidates", as_text(candidates_table(result, baseline)));
+  Page::Table table = candidates_table(result, baseline);
+  if (result.summary->outline().has_recording) table.columns[1] = "Span";
+  return section("Candidates", as_text(table));
 }
 
 std::string bullets(const Words& sentences) {
@@ -134,6 +138,8 @@ std::string text_report(const Scenario& scenario, const Result& result, Detail d
   const Sides sides = sides_of(result);
   const FigureTable figures(scenario, sides);
   std::string text =
+      result.summary->outline().has_recording ? paragraph(result.summary->answer(result) + ".", "") + "\n" : "";
+  text +=
       heading(scenario, sides) + section("Result", headline(scenario, sides, figures)) + own_sections(scenario, sides);
   if (result.summary->outline().shows_kernels)
     text += breakdown(sides, figures) + section("Operators, on " + last_ranks(sides), operator_table(result));

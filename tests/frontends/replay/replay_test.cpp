@@ -126,6 +126,20 @@ TEST(Replay, RanksMeetThoughTheirClocksDiffer) {
   EXPECT_THAT(replay_path(folder.path("")).warnings, warns("1 of 1 comm kernel could not be matched"));
 }
 
+// Rank 1's trace starts one collective later, so places in the group would pair the wrong kernels.
+TEST(Replay, SequenceNumbersPairCollectives) {
+  const auto all_reduce = [](int start, int length, int sequence) {
+    return kernel("nccl", 7, start, length, -1, fmt::format(R"({}, "Seq": {})", megabyte, sequence));
+  };
+  const ScratchFolder folder;
+  folder.write("a.json", trace({all_reduce(0, 50, 7), all_reduce(50, 250, 8)}));
+  folder.write("b.json", trace({kernel("a", 7, 9050, 200), all_reduce(9250, 50, 8), all_reduce(9300, 10, 9)}, 1));
+  const Result result = replay_path(folder.path(""));
+  EXPECT_EQ(facts_of(result).met, 2);
+  EXPECT_EQ(facts_of(result).measured.makespan, us(310));
+  EXPECT_EQ(result.makespan(), us(310));
+}
+
 TEST(Replay, CrosswiseCollectivesDoNotDeadlock) {
   const ScratchFolder folder;
   folder.write("a.json", trace({kernel("ncclX", 7, 0, 100), kernel("ncclY", 8, 20, 80)}));

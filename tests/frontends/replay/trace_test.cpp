@@ -88,6 +88,17 @@ TEST(Trace, SaysWhatIsWrongWithAFile) {
   EXPECT_THAT(refusal(folder.path("")), HasSubstr("both of rank 0"));
 }
 
+TEST(Trace, AnotherKindOfDeviceIsRefusedAsSuch) {
+  const ScratchFolder folder;
+  const auto refusal_of = [&](const std::string& event) { return refusal(folder.write("a.json", trace({event}))); };
+  EXPECT_THAT(refusal_of(event("mtia_ccp_events", "pe_exe", 0, 5, "")), HasSubstr("a trace of an MTIA"));
+  EXPECT_THAT(refusal_of(R"({"ph": "M", "name": "process_name", "args": {"name": "/device:TPU:0"}})"),
+              HasSubstr("a trace of a TPU"));
+  const std::string launch = event("xpu_runtime", "urEnqueueKernelLaunch", 0, 5, "");
+  EXPECT_THAT(refusal_of(launch), HasSubstr("'xpu_runtime' events, which cannot be read"));
+  EXPECT_THAT(replay(trace({launch, kernel("a", 7, 5, 5)})).warnings, warns("not of a CUDA or ROCm GPU"));
+}
+
 TEST(Trace, ReportsHoldNoUserNameAndNoLongLine) {
   const ScratchFolder folder;
   folder.write("a.json", R"({"user": "SECRET", "host_name": "SECRET", "traceName": "SECRET", )" +
@@ -96,7 +107,7 @@ TEST(Trace, ReportsHoldNoUserNameAndNoLongLine) {
   for (const char* command : {"run", "compare"}) {
     const Invocation run = invoke({command, scenario, "--ops", "--trace", folder.path("out")});
     EXPECT_EQ(run.status, 0);
-    EXPECT_THAT(run.out, HasSubstr("Measured"));
+    EXPECT_THAT(run.out, HasSubstr("Recorded"));
     for (const std::string& line : split(run.out, '\n')) EXPECT_LE(line.size(), 110) << line;
     const std::string json = invoke({command, scenario, "--ops", "--json"}).out;
     EXPECT_THAT(json, HasSubstr("\"measured\""));

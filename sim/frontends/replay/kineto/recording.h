@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,7 +29,9 @@ struct DeviceEvent {
   Time start;
   Time end;
   Correlation correlation = no_correlation;
-  int name = 0;  // these three index the lists of its Recording
+  std::int64_t sequence = unnamed;  // of a collective in its process group, the same on each rank
+  int step = unnamed;               // the number of the profiler step that launched it
+  int name = 0;                     // these three index the lists of its Recording
   int stream = 0;
   int collective = unnamed;
   OpKind kind = OpKind::compute;  // or comm; a copy stands for a memset too
@@ -41,6 +44,27 @@ struct HostCall {
   Time end;
   Correlation correlation = no_correlation;
   Kind kind = other;
+  int thread = 0;
+};
+
+// An operator of PyTorch's on the host, or a stretch that the program has named with record_function.
+struct HostSpan {
+  Time start;
+  Time end;
+  int name = 0;  // indexes Recording::host_names
+  int thread = 0;
+};
+
+struct HostSpans {
+  std::vector<HostSpan> operators;
+  std::vector<HostSpan> annotations;
+};
+
+struct ProfilerStep {
+  int number = 0;
+  Time duration;  // on the host; the longest of any rank
+
+  std::string name() const { return "ProfilerStep#" + std::to_string(number); }
 };
 
 // The device's account of a call that waits.
@@ -62,13 +86,31 @@ struct RecordedDevice {
 struct Recording {
   std::vector<RecordedDevice> devices;       // by rank
   std::vector<std::vector<HostCall>> calls;  // by file, and then by correlation
+  std::vector<HostSpans> spans;              // by file
+  std::vector<ProfilerStep> steps;           // those that launched anything, by number
   std::vector<std::string> names;
+  std::vector<int> lookalikes;  // the names that count as compute, and read like communication
+  std::vector<std::string> host_names;
   std::vector<std::string> streams;
   std::vector<RecordedCollective> collectives;
   std::string device_name;
   Bytes capacity;
   int world = 0;  // the ranks of the recorded job; 0 where no file says
   bool is_renumbered = false;
+  std::vector<std::string> warnings;
 };
+
+// In a list that is sorted by correlation; null where there is none.
+template <class Item>
+const Item* with_correlation(const std::vector<Item>& sorted, Correlation correlation) {
+  const auto found = std::ranges::lower_bound(sorted, correlation, {}, &Item::correlation);
+  return correlation == no_correlation || found == sorted.end() || found->correlation != correlation ? nullptr
+                                                                                                     : &*found;
+}
+
+// A call may return only after its event has started, or, as a copy does, after it has ended.
+inline Time launched_at(const HostCall& call, const DeviceEvent& event) {
+  return std::min(call.kind == HostCall::other ? call.end : call.start, event.start);
+}
 
 }  // namespace streamsim

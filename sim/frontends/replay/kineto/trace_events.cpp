@@ -67,8 +67,8 @@ class Inflater : public std::streambuf {
 // In the order of TraceEvent::Field.
 constexpr auto event_keys = std::to_array<std::string_view>({"ph", "cat", "name", "pid", "tid", "ts", "dur"});
 constexpr auto argument_keys = std::to_array<std::string_view>(
-    {"device", "stream", "correlation", "cuda_sync_kind", "wait_on_stream", "wait_on_cuda_event_record_corr_id",
-     "Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Process Group Name",
+    {"device", "stream", "correlation", "cuda_sync_kind", "wait_on_stream", "wait_on_cuda_event_record_corr_id", "name",
+     "Seq", "Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Process Group Name",
      "Process Group Ranks"});
 static_assert(event_keys.size() + argument_keys.size() == TraceEvent::fields);
 

@@ -16,7 +16,7 @@ class TraceEvent {
   // clang-format off
   enum Field : std::uint8_t {
     phase, category, name, pid, tid, ts, dur,
-    device, stream, correlation, sync_kind, event_stream, event_record,
+    device, stream, correlation, sync_kind, event_stream, event_record, track_name, sequence,
     collective, elements_in, elements_out, dtype, group_size, group_name, group_ranks, fields
   };
   // clang-format on

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <limits>
 
 #include "config/fields.h"
 #include "core/hash.h"
@@ -79,19 +80,36 @@ std::optional<std::int64_t> nanoseconds_in(std::string_view text) {
   return is_negative ? -*count : *count;
 }
 
-std::optional<OpKind> device_work(const TraceEvent& event) {
+Category category_of(const TraceEvent& event) {
   const std::string category = canonical(event[TraceEvent::category]);
-  if (has_word("gpu_memcpy gpu_memset memcpy memset", category)) return OpKind::copy;
-  if (category != "kernel") return {};
-  const std::string& name = event[TraceEvent::name];
-  const bool communicates =
-      name.starts_with("nccl") || name.starts_with("rccl") || holds(name, "dpsk::ep::") || holds(name, "deep_ep::");
-  return communicates ? OpKind::comm : OpKind::compute;
+  if (category == "cpu_op" || category == "operator") return Category::host_operator;
+  if (category == "kernel") return Category::kernel;
+  if (has_word("cuda_runtime cuda_driver runtime", category)) return Category::call;
+  if (has_word("gpu_memcpy gpu_memset memcpy memset", category)) return Category::copy;
+  if (category == "cuda_sync") return Category::sync;
+  if (category == "user_annotation") return Category::annotation;
+  return category.ends_with("_runtime") ? Category::foreign_call : Category::other;
 }
 
-std::optional<HostCall::Kind> host_call(const TraceEvent& event) {
-  if (!has_word("cuda_runtime cuda_driver runtime", canonical(event[TraceEvent::category]))) return {};
-  const std::string& name = event[TraceEvent::name];
+std::string_view foreign_device(const TraceEvent& event) {
+  const std::string& category = event[TraceEvent::category];
+  if (category.starts_with("mtia_")) return "an MTIA";
+  if (category == "hpu_op") return "a Gaudi (HPU)";
+  if (event[TraceEvent::phase] != "M") return "";
+  const std::string& track = event[TraceEvent::track_name];
+  if (holds(track, "/device:TPU")) return "a TPU";
+  if (holds(track, "/device:GPU")) return "a GPU under JAX's or TensorFlow's profiler";
+  return track == "Ascend Hardware" ? "an Ascend NPU" : "";
+}
+
+std::optional<int> profiler_step(std::string_view name) {
+  constexpr std::string_view start = "ProfilerStep#";
+  const std::int64_t number = name.starts_with(start) ? whole_number(name.substr(start.size())).value_or(-1) : -1;
+  if (number < 0 || number > std::numeric_limits<int>::max()) return {};
+  return static_cast<int>(number);
+}
+
+HostCall::Kind kind_of_call(const std::string& name) {
   if (holds(name, "StreamWaitEvent")) return HostCall::stream_wait;
   if (holds(name, "StreamSynchronize") || holds(name, "EventSynchronize")) return HostCall::local_sync;
   if (holds(name, "Synchronize") || has_word("cudaFree hipFree", name)) return HostCall::device_sync;
