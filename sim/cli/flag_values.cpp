@@ -10,6 +10,7 @@
 
 #include "cli/output_file.h"
 #include "config/syntax/node.h"
+#include "frontends/chakra/et_paths.h"
 #include "report/json/json_writer.h"
 
 namespace streamsim {
@@ -40,6 +41,14 @@ void check_output(const Arguments& arguments, std::string_view flag, const std::
     if (const auto theirs = arguments.value(other);
         theirs && other != flag && !resolved(path).empty() && resolved(*theirs) == resolved(path))
       throw InputError(fmt::format("--{} and --{} would both write '{}'", flag, other, path));
+}
+
+void check_chakra_prefix(const Arguments& arguments, const std::string& prefix) {
+  if (prefix == "-" || !fs::path(prefix).has_filename())
+    throw InputError("--chakra needs the start of its files' names, such as out/step for out/step.0.et");
+  for (const std::string_view flag : output_flags)
+    if (const auto path = arguments.value(flag); path && has_chakra_prefix(*path, prefix))
+      throw InputError(fmt::format("--chakra and --{} could both write '{}'", flag, *path));
 }
 
 }  // namespace
@@ -77,12 +86,16 @@ Words output_paths(const Arguments& arguments) {
   Words paths;
   for (const std::string_view flag : output_flags)
     if (const auto path = arguments.value(flag)) paths.push_back(*path);
+  if (const auto prefix = arguments.value("chakra"))
+    for (const ChakraPath& file : chakra_paths_with_prefix(*prefix))
+      if (file.path.ends_with(".et")) paths.push_back(file.path);
   return paths;
 }
 
 void check_outputs(const Arguments& arguments) {
   for (const std::string_view flag : output_flags)
     if (const auto path = arguments.value(flag)) check_output(arguments, flag, *path);
+  if (const auto prefix = arguments.value("chakra")) check_chakra_prefix(arguments, *prefix);
 }
 
 void refuse_to_overwrite_inputs(const Document& document, const Arguments& arguments) {

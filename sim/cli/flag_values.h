@@ -16,7 +16,7 @@ int jobs_of(const Arguments& arguments);
 // The scenario that the arguments name, once it is known that no output would overwrite a file that it reads.
 Document document_of(const Arguments& arguments);
 
-Words output_paths(const Arguments& arguments);
+Words output_paths(const Arguments& arguments);  // of --chakra, those that exist already
 void check_outputs(const Arguments& arguments);  // against each other, and the inputs on the command line
 void refuse_to_overwrite_inputs(const Document& document, const Arguments& arguments);
 

@@ -5,8 +5,11 @@
 
 #include "cli/commands.h"
 #include "cli/flag_values.h"
+#include "cli/output_file.h"
 #include "cli/progress.h"
+#include "frontends/chakra/et_paths.h"
 #include "frontends/model/spec/model_step.h"
+#include "report/export/chakra.h"
 #include "report/export/svg.h"
 #include "report/export/trace.h"
 #include "report/html/run_page.h"
@@ -29,7 +32,7 @@ Answer answer_with(const Verdict& verdict, const Arguments& arguments) {
 void check_flags(const Scenario& scenario, const Arguments& arguments) {
   if (arguments.has("csv") && !is_serving(scenario))
     throw InputError("--csv writes a row for each request, so it needs 'phase: serve'");
-  for (const char* flag : {"ops", "svg", "no-fold"})
+  for (const char* flag : {"ops", "svg", "chakra", "no-fold"})
     if (arguments.has(flag) && is_serving(scenario))
       throw InputError(fmt::format("--{} is for one step, and cannot go with 'phase: serve'", flag));
 }
@@ -55,6 +58,16 @@ Answer compare_each_point(const Document& document, const RunOptions& options, c
   return answer;
 }
 
+void write_chakra(const std::string& prefix, const Scenario& scenario, const Result& result, Answer& answer) {
+  answer.add(Severity::note, export_chakra(scenario, result.outcome, [&](Rank rank, const std::string& bytes) {
+               write_output_file(chakra_path(prefix, rank), bytes);
+             }));
+  const std::vector<ChakraPath> files = chakra_paths_with_prefix(prefix);
+  if (!files.empty() && files.back().rank >= scenario.cluster.devices)
+    answer.add(Severity::warning, {fmt::format("'{}' is left from an earlier trace; remove the files from rank {} on.",
+                                               files.back().path, scenario.cluster.devices)});
+}
+
 // `found` is a Result or a Comparison.
 Answer report_steps(const auto& found, const Scenario& scenario, const Document& document, const Arguments& arguments) {
   const Detail detail = arguments.has("ops") ? Detail::every_operator : Detail::summary;
@@ -67,6 +80,7 @@ Answer report_steps(const auto& found, const Scenario& scenario, const Document&
   write_output(arguments, "trace", [&] { return trace_report(sides); });
   write_output(arguments, "svg", [&] { return svg_report(scenario, sides); });
   write_page(arguments, document, [&] { return run_page(scenario, found); });
+  if (const auto prefix = arguments.value("chakra")) write_chakra(*prefix, scenario, *sides.back().result, answer);
   return answer;
 }
 
@@ -88,7 +102,7 @@ template <bool compares>
 Answer study_scenario(const Arguments& arguments) {
   const Document document = document_of(arguments);
   // A trace or a picture is of one step.
-  const bool draws = arguments.has("trace") || arguments.has("svg");
+  const bool draws = arguments.has("trace") || arguments.has("svg") || arguments.has("chakra");
   const bool sweeps = compares && document.find("sweep") && !draws;
   const RunOptions options{.jobs = jobs_of(arguments),
                            .fold = !arguments.has("no-fold"),
@@ -102,7 +116,7 @@ Answer study_scenario(const Arguments& arguments) {
                                                               scenario, document, arguments)
                                              : report_steps(simulate(scenario, options), scenario, document, arguments);
     if (compares && document.find("sweep"))
-      reported.note("--trace and --svg show one step, so 'sweep' is ignored; --html plots it");
+      reported.note("--trace, --svg and --chakra show one step, so 'sweep' is ignored; --html plots it");
     for (const std::string_view key : {"sweep", "plan"})
       if (document.find(key) && !(compares && key == "sweep"))
         reported.note(fmt::format("'{0}' is ignored; 'streamsim {0}' uses it", key));

@@ -29,7 +29,7 @@ void place(Node& root, const std::vector<Node>& steps, Node value, Translator tr
   Node* node = &root;
   for (const Node& step : steps) {
     promote(*node);
-    if (node->is_scalar() && node == root.find("replay")) {  // short for its `file`
+    if (node->is_scalar() && (node == root.find("replay") || node == root.find("chakra"))) {  // short for its `file`
       Node file = *node;
       node->kind = Node::Kind::map;
       node->text.clear();

@@ -8,6 +8,7 @@
 #include "config/fields.h"
 #include "config/key_forms.h"
 #include "config/values.h"
+#include "frontends/chakra/chakra_frontend.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/common/read_schedule.h"
 #include "frontends/common/read_timing.h"
@@ -31,6 +32,7 @@ struct FrontendRow {
 };
 
 constexpr auto frontends = std::to_array<FrontendRow>({
+    {"chakra", &keys::chakra_scenario, ChakraFrontend::read},
     {"replay", &keys::replay_scenario, ReplayFrontend::read},
     {"dataflow", &keys::dataflow_scenario, DataflowFrontend::read},
     {"graph", &keys::graph_scenario, GraphFrontend::read, "software"},
@@ -55,7 +57,7 @@ namespace keys {
 constexpr Key scenario_keys[] = {
   {"version", count, custom, "Of the format, of which there is one", "1"},
   {"$schema", text, custom, "Tells an editor where a JSON scenario's schema is"},
-  {"name", text, custom, "Title of the report", "The model's name; else `graph`, `dataflow` or `replay`"},
+  {"name", text, custom, "Title of the report", "The model's name; else `graph`, `dataflow`, `replay` or `chakra`"},
   {"extends", path, custom, "A scenario to [start from](scenarios.md#extends)"},
   {"cluster", map(cluster), custom, "The [devices](scenarios.md#cluster)", "Required, except in a replay"},
   {"fusion", choice(fusion_names), custom,
@@ -64,7 +66,7 @@ constexpr Key scenario_keys[] = {
   {"schedule", map(schedule), custom, "How operators are [put on streams](scenarios.md#schedule)", "See each key"},
   {"sweep", axes, custom, "Values that [`streamsim sweep`](sweeps.md) tries"},
   {"plan", {.table = Form::Table::plan}, custom, "Limits and choices for [`streamsim plan`](planning.md)"}};
-constexpr Section scenario{"scenario", scenario_keys, {&model_scenario, &graph_scenario, &dataflow_scenario, &replay_scenario}};
+constexpr Section scenario{"scenario", scenario_keys, {&model_scenario, &graph_scenario, &dataflow_scenario, &replay_scenario, &chakra_scenario}};
 
 }  // namespace keys
 // clang-format on
@@ -78,8 +80,8 @@ Scenario read_scenario(const Node& root, std::shared_ptr<const Registry> registr
   const auto row = std::ranges::find_if(frontends, [&](const FrontendRow& each) { return fields.find(each.key); });
   if (row == frontends.end())
     refuse(root,
-           "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph', a 'dataflow' or a "
-           "'replay'");
+           "there is nothing to simulate; give a 'model' (or --model) with a 'workload', a 'graph', a 'dataflow', a "
+           "'replay' or a 'chakra'");
   refuse_keys_of_others(root, *row);
   Scenario scenario;
   scenario.timing.registry = std::move(registry);

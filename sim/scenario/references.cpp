@@ -9,6 +9,7 @@
 #include "config/syntax/emit.h"
 #include "core/hash.h"
 #include "core/text.h"
+#include "frontends/chakra/et_paths.h"
 
 namespace streamsim {
 namespace {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 // The subject says what is referred to: "device", "model", "software", "" for a scenario, or a key of a data file.
 using Visitor = std::function<void(Node& reference, const std::string& subject)>;
 
-bool is_data(const std::string& subject) { return has_word("file replay", subject); }
+bool is_data(const std::string& subject) { return has_word("file replay chakra", subject); }
 
 // Keys may be dotted, as those of a sweep are.
 void visit_references(Node& node, const std::string& path, const Visitor& visit) {
@@ -29,7 +30,7 @@ void visit_references(Node& node, const std::string& path, const Visitor& visit)
   const Words keys = split(path, '.');
   const bool extends = keys.back() == "extends";
   const std::string& key = keys[keys.size() - (extends ? 2 : 1)];
-  const std::string subject = key == "device_types" ? "device" : key;
+  const std::string subject = key == "device_types" ? "device" : path.ends_with(".chakra.file") ? "chakra" : key;
   if (is_data(subject) || !preset_folder(subject).empty())
     visit(node, subject);
   else if (extends)
@@ -50,10 +51,17 @@ void add_sources(const Node& node, std::set<std::string>& files) {
   for (const Node& child : node.children) add_sources(child, files);
 }
 
+// A Chakra trace may be named by a folder or a prefix.
+void add_ranks(const std::string& path, const std::string& subject, std::set<std::string>& files) {
+  if (subject != "chakra") return;
+  for (const ChakraPath& file : chakra_paths(path)) files.insert(file.path);
+}
+
 // A replay may name a folder.
-void add_files(Hash& hash, const std::string& path) {
+void add_files(Hash& hash, const std::string& path, const std::string& subject) {
   std::error_code ignored;
   std::set<std::string> files{path};
+  add_ranks(path, subject, files);
   for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) files.insert(entry.path());
   for (const std::string& file : files) add_file(hash, file);
 }
@@ -73,7 +81,7 @@ std::set<std::string> files_of(Node root, Bases& bases) {
   add_sources(root, files);
   visit_references(root, "", [&](Node& reference, const std::string& subject) {
     if (!names_preset(reference, subject)) files.insert(path_of(reference));
-    if (is_data(subject)) return;
+    if (is_data(subject)) return add_ranks(path_of(reference), subject, files);
     reference.key = subject;
     try {
       add_sources(bases.expand(reference), files);
@@ -87,7 +95,7 @@ std::set<std::string> files_of(Node root, Bases& bases) {
 std::string digest_of(Node root, Bases& bases) {
   Hash hash;
   visit_references(root, "", [&](Node& reference, const std::string& subject) {
-    if (is_data(subject)) return add_files(hash, path_of(reference));
+    if (is_data(subject)) return add_files(hash, path_of(reference), subject);
     Node base = reference;
     base.key = subject;
     try {

@@ -11,6 +11,7 @@
 #include "config/syntax/emit.h"
 #include "config/syntax/parse.h"
 #include "config/syntax/source.h"
+#include "frontends/chakra/chakra_workload.h"
 #include "frontends/common/read_cluster.h"
 #include "frontends/model/spec/read_model.h"
 #include "frontends/model/spec/read_request_trace.h"
@@ -74,6 +75,23 @@ void read_requests(const std::string& path) { read_request_trace(read_file(path)
 void read_measured(const std::string& path) { read_measurements({{path}, "h100-sxm", "all_reduce"}); }
 void read_trace(const std::string& path) { read_recording({.kind = Node::Kind::scalar, .text = path}); }
 
+// The file is both of two ranks, with its peers swapped on the second, so that its transfers find their other ends.
+void read_chakra(const std::string& path) {
+  static const TimingModel timing(load_device("h100-sxm"), {});
+  std::vector<ChakraFile> files = read_chakra_files(path);
+  for (ChakraNode& node : files.front().nodes) node.comm_tag.reset();
+  ChakraFile twin = files.front();
+  twin.rank = 1;
+  for (ChakraNode& node : twin.nodes)
+    for (ChakraNode::Integer* peer : {&node.comm_src, &node.comm_dst})
+      if (*peer) **peer ^= 1;
+  for (auto& [name, ranks] : twin.groups)
+    if (ranks == Ranks{0}) ranks = {1};
+  files.push_back(std::move(twin));
+  ChakraCounts counts;
+  chakra_workload({std::make_shared<const ChakraTrace>(join_ranks(std::move(files), {}))}, timing, counts);
+}
+
 void read_measured_runs(const std::string& path) {
   keep_inside(parse_records(read_file(path)));
   for (const MeasuredRun& run : read_runs({.path = path})) run.document.scenario();
@@ -116,6 +134,7 @@ constexpr auto table = std::to_array<Reader>({{"syntax", read_syntax},
                                               {"measurements", read_measured},
                                               {"nccl", read_measured},
                                               {"trace", read_trace},
+                                              {"chakra", read_chakra},
                                               {"runs", read_measured_runs},
                                               {"benchmark", read_benchmark_results},
                                               {"sweep", read_sweep_rows}});

@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 namespace streamsim::fuzz {
@@ -37,6 +39,24 @@ TEST(Fuzz, DamagedInputIsAcceptedOrRefused) {
       for (std::size_t cut = 0; cut < cuts; ++cut) inputs.push_back(seed.substr(0, seed.size() * cut / cuts));
     for (const std::string& input : inputs) EXPECT_NO_THROW(accepts(reader, input)) << input;
   }
+}
+
+// In a binary format, one changed byte reaches lengths, wire types, ids and peers alike.
+TEST(Fuzz, MutatedChakraTracesAreAcceptedOrRefused) {
+  const Reader& reader = *std::ranges::find(readers(), "chakra", &Reader::name);
+  std::mt19937 random(22);
+  int accepted = 0;
+  int refused = 0;
+  for (const std::string& seed : inputs_in("seeds", reader)) {
+    for (int round = 0; round < 200; ++round) {
+      std::string input = seed;
+      for (int change = 0; change <= round % 3; ++change)
+        input[random() % input.size()] = static_cast<char>(random() % (round % 2 == 0 ? 256 : 10));
+      ASSERT_NO_THROW(++(accepts(reader, input) ? accepted : refused)) << "round " << round;
+    }
+  }
+  EXPECT_GT(accepted, 20);
+  EXPECT_GT(refused, 20);
 }
 
 }  // namespace

@@ -1,0 +1,30 @@
+#pragma once
+
+// Turns a Chakra trace into a workload: a call of one operator for each task, with its stream, in the order of issue.
+
+#include <cstdint>
+#include <memory>
+
+#include "cost/timing_model.h"
+#include "frontends/chakra/chakra_trace.h"
+#include "graph/workload.h"
+
+namespace streamsim {
+
+struct ChakraSpec {
+  std::shared_ptr<const ChakraTrace> trace;
+  bool prices_transfers = true;
+};
+
+// How many tasks took their times from where.
+struct ChakraCounts {
+  std::int64_t recorded_kernels = 0;
+  std::int64_t priced_kernels = 0;
+  std::int64_t recorded_transfers = 0;
+  std::int64_t priced_transfers = 0;
+  std::int64_t scaled_transfers = 0;  // of the priced, those with a comm_scale
+};
+
+Workload chakra_workload(const ChakraSpec& spec, const TimingModel& timing, ChakraCounts& counts);
+
+}  // namespace streamsim
