@@ -89,7 +89,8 @@ void read_chakra(const std::string& path) {
     if (ranks == Ranks{0}) ranks = {1};
   files.push_back(std::move(twin));
   ChakraCounts counts;
-  chakra_workload({std::make_shared<const ChakraTrace>(join_ranks(std::move(files), {}))}, timing, counts);
+  chakra_workload({std::make_shared<const ChakraTrace>(join_ranks(std::move(files), {}))}, ChakraStreams::recorded,
+                  timing, counts);
 }
 
 void read_measured_runs(const std::string& path) {

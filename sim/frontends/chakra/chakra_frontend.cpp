@@ -49,18 +49,28 @@ class ChakraSummary : public Summary {
 
 Job chakra_job(const Setup& setup, const ChakraSpec& spec, ChakraCounts& counts) {
   const TimingModel timing(setup.cluster.device, setup.timing);
-  Job job = unpriced_job(chakra_workload(spec, timing, counts), setup.cluster);
+  const ChakraStreams streams = setup.schedule.policy == Policy::serial ? ChakraStreams::one : ChakraStreams::recorded;
+  Job job = unpriced_job(chakra_workload(spec, streams, timing, counts), setup.cluster);
   job.costs = std::make_shared<const CostTable>(*job.graph, timing);
   // A dependency in Chakra costs nothing, and an export has the time of its waits in delay_ps.
   job.rules = timing.rules(setup.schedule.sync_overhead.value_or(Time{}));
   return job;
 }
 
+Time serial_makespan_of(Setup setup, const ChakraSpec& spec) {
+  setup.schedule.policy = Policy::serial;
+  ChakraCounts unused;
+  return choose_replay(setup, chakra_job(setup, spec, unused), 1).serial_makespan;
+}
+
 }  // namespace
 
 Result ChakraFrontend::simulate(const Setup& setup, const RunOptions& options) const {
+  const bool is_serial = setup.schedule.policy == Policy::serial;
+  const Time serial = is_serial ? Time{} : serial_makespan_of(setup, spec_);
   ChakraCounts counts;
   Result result = result_of(setup, choose_replay(setup, chakra_job(setup, spec_, counts), options.jobs), options);
+  if (!is_serial) result.serial_makespan = serial;
   result.syncs = device_syncs(result.outcome.program, result.last_program());
   result.summary = std::make_shared<ChakraSummary>(*spec_.trace, counts);
   return result;

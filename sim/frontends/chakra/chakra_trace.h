@@ -19,12 +19,12 @@ namespace streamsim {
 struct ChakraFile {
   std::string path;
   Rank rank = 0;
-  std::vector<ChakraNode> nodes;             // by id, with their dependencies moved to `edges`
-  std::vector<Dag::Edge> edges;              // between places in `nodes`
-  std::map<std::string, Ranks> groups;       // that its metadata lists, by pg_name. An empty one is every rank
-  std::optional<int> world;                  // how many ranks it says the job has
-  int known_ranks = 0;                       // the job has at least as many, as its groups show
-  std::int64_t dropped_ctrl_deps = 0;        // which lead to no node
+  std::vector<ChakraNode> nodes;        // by id, with their dependencies moved to `edges`
+  std::vector<Dag::Edge> edges;         // between places in `nodes`
+  std::map<std::string, Ranks> groups;  // that its metadata lists, by pg_name. An empty one is every rank
+  std::optional<int> world;             // how many ranks it says the job has
+  int known_ranks = 0;                  // the job has at least as many, as its groups show
+  std::int64_t dropped_ctrl_deps = 0;   // which lead to no node
   bool is_from_pytorch = false;
 };
 
@@ -60,7 +60,9 @@ struct ChakraTrace {
 [[noreturn]] inline void refuse_chakra(const std::string& cause) { throw ScenarioError("chakra", cause); }
 
 // PyTorch's converter gives the calls that launch a transfer its type too, and leaves a send's peer out.
-inline bool is_collective(const ChakraNode& node) { return node.type == ChakraNode::Type::collective && !node.is_cpu_op; }
+inline bool is_collective(const ChakraNode& node) {
+  return node.type == ChakraNode::Type::collective && !node.is_cpu_op;
+}
 inline std::optional<Rank> peer_of(const ChakraNode& node) {
   if (node.is_cpu_op) return {};
   if (node.type == ChakraNode::Type::send) return node.comm_dst;

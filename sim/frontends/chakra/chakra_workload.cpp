@@ -36,8 +36,12 @@ std::string stream_of(const ChakraNode& node, const ChakraFile& file) {
 
 class ChakraBuilder {
  public:
-  ChakraBuilder(const ChakraSpec& spec, const TimingModel& timing, ChakraCounts& counts)
-      : spec_(spec), trace_(*spec.trace), timing_(timing), counts_(counts) {}
+  ChakraBuilder(const ChakraSpec& spec, ChakraStreams streams, const TimingModel& timing, ChakraCounts& counts)
+      : spec_(spec),
+        trace_(*spec.trace),
+        has_one_stream_(streams == ChakraStreams::one),
+        timing_(timing),
+        counts_(counts) {}
 
   Workload run() && {
     number_stream(std::string(host_stream));
@@ -90,11 +94,11 @@ class ChakraBuilder {
               .recorded_stream = number_stream(stream_of(node, trace_.files[first.file]))};
     if (call.recorded_stream == 0) timed.op.stream = host_stream;
     call.block = block_of(std::move(timed.op), timed.duration);
+    const std::uint32_t stream = has_one_stream_ ? std::min(call.recorded_stream, 1U) : call.recorded_stream;
     StreamClaim& claim = claims_.emplace_back(StreamClaim{node.id});
     for (const ChakraTask::Member& member : task.members) {
       call.lead = std::max(call.lead, Time{trace_.node(member).delay_ps.value_or(0)});
-      claim.streams.push_back(
-          rank_streams_.try_emplace({member.file, call.recorded_stream}, rank_streams_.size()).first->second);
+      claim.streams.push_back(rank_streams_.try_emplace({member.file, stream}, rank_streams_.size()).first->second);
     }
     claim.duration = call.lead + timed.duration;
     calls_.push_back(std::move(call));
@@ -142,7 +146,8 @@ class ChakraBuilder {
     return given(kind, placement, time);
   }
 
-  Timed priced_transfer(const ChakraTask& task, OpKind kind, PlacementId placement, Bytes bytes, const Footprint& group) {
+  Timed priced_transfer(const ChakraTask& task, OpKind kind, PlacementId placement, Bytes bytes,
+                        const Footprint& group) {
     const std::optional<double> scale = trace_.node(task.members.front()).comm_scale;
     ++counts_.priced_transfers;
     counts_.scaled_transfers += scale ? 1 : 0;
@@ -164,8 +169,9 @@ class ChakraBuilder {
     const bool wants_price = spec_.prices_transfers && about.has_own_model;
     if (time && (!wants_price || group.size() < 2 || bytes == Bytes{})) {
       if (wants_price && group.empty())
-        doubt(task, "Collectives keep their recorded times where their ranks are unknown; give every rank's file, or "
-                    "cluster.devices");
+        doubt(task,
+              "Collectives keep their recorded times where their ranks are unknown; give every rank's file, or "
+              "cluster.devices");
       Timed timed = recorded_transfer(about.has_own_model ? about.kind : OpKind::comm, placement, *time);
       if (about.has_own_model) timed.op.sizes = Transfer{bytes};
       return timed;
@@ -193,7 +199,8 @@ class ChakraBuilder {
     const ChakraNode& node = trace_.node(member);
     const std::optional<Time> time = duration_of(node);
     const std::optional<Rank> peer = peer_of(node);
-    if (!peer && !time) refuse_chakra(trace_.describe(member) + " has no duration, and no comm_src or comm_dst for its peer");
+    if (!peer && !time)
+      refuse_chakra(trace_.describe(member) + " has no duration, and no comm_src or comm_dst for its peer");
     if (!peer) {
       doubt(task, "Sends and receives that name no peer keep their recorded times, and wait for no other rank");
       return recorded_transfer(OpKind::comm, place(task), *time);
@@ -241,7 +248,8 @@ class ChakraBuilder {
   std::size_t block_of(Operator op, Time duration) {
     const std::size_t next = workload_.blocks.size();
     if (std::holds_alternative<std::monostate>(op.sizes)) {
-      const auto [entry, is_new] = blocks_.try_emplace({duration, op.placement, op.kind, op.stream.empty(), op.name}, next);
+      const auto [entry, is_new] =
+          blocks_.try_emplace({duration, op.placement, op.kind, op.stream.empty(), op.name}, next);
       if (!is_new) return entry->second;
     }
     Graph& block = workload_.blocks.emplace_back();
@@ -270,8 +278,9 @@ class ChakraBuilder {
   void add_warnings() {
     Words& warnings = workload_.warnings;
     for (const auto& [sentence, doubt] : doubts_)
-      warnings.push_back(fmt::format("{}: {}{}.", sentence, trace_.describe(doubt.first),
-                                     doubt.count > 1 ? fmt::format(", and {} more", with_commas(doubt.count - 1)) : ""));
+      warnings.push_back(
+          fmt::format("{}: {}{}.", sentence, trace_.describe(doubt.first),
+                      doubt.count > 1 ? fmt::format(", and {} more", with_commas(doubt.count - 1)) : ""));
     if (transfers_ignore_kernels())
       warnings.emplace_back(
           "No collective of this trace depends on a kernel, so each starts when it is launched, and may overlap more "
@@ -279,7 +288,8 @@ class ChakraBuilder {
     std::int64_t dropped = 0;
     for (const ChakraFile& file : trace_.files) dropped += file.dropped_ctrl_deps;
     if (dropped > 0)
-      warnings.push_back(fmt::format("Control dependencies that lead to no node are left out: {}.", with_commas(dropped)));
+      warnings.push_back(
+          fmt::format("Control dependencies that lead to no node are left out: {}.", with_commas(dropped)));
     for (const auto& entry : timing_.spec().operators)
       if (std::ranges::none_of(workload_.blocks,
                                [&](const Graph& block) { return block.operators[0].kind_name() == entry.first; }))
@@ -288,6 +298,7 @@ class ChakraBuilder {
 
   const ChakraSpec& spec_;
   const ChakraTrace& trace_;
+  bool has_one_stream_;  // besides the host's
   const TimingModel& timing_;
   ChakraCounts& counts_;
   std::vector<Call> calls_;  // by task, as are the claims
@@ -303,8 +314,9 @@ class ChakraBuilder {
 
 }  // namespace
 
-Workload chakra_workload(const ChakraSpec& spec, const TimingModel& timing, ChakraCounts& counts) {
-  return ChakraBuilder(spec, timing, counts).run();
+Workload chakra_workload(const ChakraSpec& spec, ChakraStreams streams, const TimingModel& timing,
+                         ChakraCounts& counts) {
+  return ChakraBuilder(spec, streams, timing, counts).run();
 }
 
 }  // namespace streamsim

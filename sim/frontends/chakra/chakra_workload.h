@@ -25,6 +25,10 @@ struct ChakraCounts {
   std::int64_t scaled_transfers = 0;  // of the priced, those with a comm_scale
 };
 
-Workload chakra_workload(const ChakraSpec& spec, const TimingModel& timing, ChakraCounts& counts);
+// The order of issue depends on the streams: one that suits several leaves ranks waiting for each other on one.
+enum class ChakraStreams : std::uint8_t { recorded, one };
+
+Workload chakra_workload(const ChakraSpec& spec, ChakraStreams streams, const TimingModel& timing,
+                         ChakraCounts& counts);
 
 }  // namespace streamsim

@@ -34,7 +34,9 @@ enum : std::uint8_t {
 constexpr std::uint32_t values_field = 1;  // of an IOInfo, and of a list
 
 constexpr std::uint32_t varint(std::uint32_t field) { return protozero::tag_and_type(field, Wire::varint); }
-constexpr std::uint32_t delimited(std::uint32_t field) { return protozero::tag_and_type(field, Wire::length_delimited); }
+constexpr std::uint32_t delimited(std::uint32_t field) {
+  return protozero::tag_and_type(field, Wire::length_delimited);
+}
 constexpr std::uint32_t four_bytes(std::uint32_t field) { return protozero::tag_and_type(field, Wire::fixed32); }
 constexpr std::uint32_t eight_bytes(std::uint32_t field) { return protozero::tag_and_type(field, Wire::fixed64); }
 

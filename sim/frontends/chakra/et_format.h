@@ -46,7 +46,7 @@ struct ChakraNode {
   Integer comm_tag;
   Integer stream;
   std::string pg_name;
-  bool has_rf_id = false;  // which only PyTorch's converter writes
+  bool has_rf_id = false;         // which only PyTorch's converter writes
   bool skips_dimensions = false;  // its `involved_dim` has a false
 
   // Our own attributes, which other readers pass over.

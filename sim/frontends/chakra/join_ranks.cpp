@@ -18,9 +18,10 @@ constexpr std::int64_t most_grouped_ranks = 5'000'000;
   constexpr std::size_t most = 6;
   Words names;
   for (std::size_t place = 0; place < std::min(cycle.size(), most); ++place) names.push_back(name_of(cycle[place]));
-  names.push_back(cycle.size() > most ? counted(std::ssize(cycle) - std::ssize(names), "more node") + ", and so the first"
-                  : cycle.size() > 1  ? "the first"
-                                      : "itself");
+  names.push_back(cycle.size() > most
+                      ? counted(std::ssize(cycle) - std::ssize(names), "more node") + ", and so the first"
+                  : cycle.size() > 1 ? "the first"
+                                     : "itself");
   refuse_chakra(fmt::format("{}: {} waits for {}", trouble, names.front(),
                             join({names.begin() + 1, names.end()}, ", which waits for ")));
 }
@@ -85,7 +86,8 @@ class RankJoiner {
       task_of[node] = is_collective(file.nodes[node]) ? add_collective({index, node}) : add_task({index, node});
       if (peer_of(file.nodes[node])) add_end(task_of[node]);
     }
-    for (const auto& [before, after] : std::exchange(file.edges, {})) edges_.emplace_back(task_of[before], task_of[after]);
+    for (const auto& [before, after] : std::exchange(file.edges, {}))
+      edges_.emplace_back(task_of[before], task_of[after]);
   }
 
   Dag::Vertex add_task(Member member, std::uint32_t group = 0) {

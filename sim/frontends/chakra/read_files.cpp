@@ -116,9 +116,10 @@ void read_header(RecordReader& reader, ChakraFile& file) try {
   if (!reader.next(message)) refuse_chakra(fmt::format("'{}' is empty", file.path));
   file.world = decode_header(message).world_size;
 } catch (const BadChakraRecord& error) {
-  refuse_chakra(fmt::format("'{}' does not start as a Chakra trace does, with a header in protobuf ({}). A profiler's "
-                            "JSON goes under 'replay'",
-                            file.path, error.what()));
+  refuse_chakra(
+      fmt::format("'{}' does not start as a Chakra trace does, with a header in protobuf ({}). A profiler's "
+                  "JSON goes under 'replay'",
+                  file.path, error.what()));
 }
 
 void read_nodes(RecordReader& reader, ChakraFile& file, ChakraTotals& totals) {
@@ -200,7 +201,8 @@ std::vector<ChakraFile> read_chakra_files(const std::string& file_folder_or_pref
                                 counted(std::ssize(paths), "file")));
   }
   const auto has_work = [](const ChakraFile& file) {
-    return std::ranges::any_of(file.nodes, [](const ChakraNode& node) { return node.type > ChakraNode::Type::metadata; });
+    return std::ranges::any_of(file.nodes,
+                               [](const ChakraNode& node) { return node.type > ChakraNode::Type::metadata; });
   };
   if (std::ranges::none_of(files, has_work)) refuse_chakra(fmt::format("'{}' has no node that does any work", named));
   return files;

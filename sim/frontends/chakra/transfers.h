@@ -14,9 +14,9 @@ namespace streamsim {
 
 struct ChakraCollectiveInfo {
   std::string_view name;
-  OpKind kind;             // that prices it
-  bool has_own_model;      // or else `kind` only moves as many bytes over each link
-  bool sizes_one_shard;    // its comm_size is one rank's part, where nccl-tests counts the parts of all
+  OpKind kind;           // that prices it
+  bool has_own_model;    // or else `kind` only moves as many bytes over each link
+  bool sizes_one_shard;  // its comm_size is one rank's part, where nccl-tests counts the parts of all
 };
 
 // In the order of ChakraCollective.
@@ -36,7 +36,8 @@ constexpr auto chakra_collectives = std::to_array<ChakraCollectiveInfo>({
 // On NCCL, with nothing beside it. A node's comm_scale multiplies this.
 inline Time plain_time(const TimingModel& timing, OpKind kind, Bytes bytes, const Footprint& group) {
   const Transfer transfer{bytes};
-  return timing.operator_cost({.kind = kind, .sizes = transfer}, work_of(kind, transfer, group.ranks), group, {}).duration;
+  return timing.operator_cost({.kind = kind, .sizes = transfer}, work_of(kind, transfer, group.ranks), group, {})
+      .duration;
 }
 
 }  // namespace streamsim

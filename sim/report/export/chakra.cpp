@@ -17,7 +17,9 @@ namespace {
 
 using ChakraIds = std::vector<std::uint64_t>;
 
-std::uint64_t nearest_microsecond(Time time) { return (time.count + microseconds(1).count / 2) / microseconds(1).count; }
+std::uint64_t nearest_microsecond(Time time) {
+  return (time.count + microseconds(1).count / 2) / microseconds(1).count;
+}
 
 // ASTRA-sim's roofline divides by both figures.
 std::int64_t at_least_one(double amount) { return checked_round(std::clamp(amount, 1.0, 1e18)); }
@@ -38,7 +40,8 @@ struct ChakraStep {
     group_numbers.emplace(rank_range(0, devices), 0);
     for (const Placement& placement : job.graph->workload().placements) {
       std::map<Rank, std::size_t>& groups = group_of.emplace_back();
-      for (std::size_t group = 0; group < placement.groups().size() && placement.mode() != Placement::Mode::apart; ++group)
+      for (std::size_t group = 0; group < placement.groups().size() && placement.mode() != Placement::Mode::apart;
+           ++group)
         for (const Rank rank : placement.runners_of(group)) groups[rank] = group;
     }
   }
@@ -114,8 +117,9 @@ class ChakraRankWriter {
 
   void add_launch(const std::string& name) {
     if (const Time issued = launch_.empty() ? Time{} : ends_[launch_.front()]; host_ > issued)
-      launch_ = {add({.name = "launch " + name, .type = ChakraNode::Type::compute, .data_deps = launch_, .is_cpu_op = true},
-                     issued, host_)};
+      launch_ = {
+          add({.name = "launch " + name, .type = ChakraNode::Type::compute, .data_deps = launch_, .is_cpu_op = true},
+              issued, host_)};
   }
 
   void add_task(const Step& run) {
@@ -125,8 +129,8 @@ class ChakraRankWriter {
     const int participant = step_.job.participant_index(task, simulated_);
     const Span& span = step_.timeline.spans[step_.job.folding->instance(task, participant)];
     const bool is_alone = step_.job.participants(task)[participant].members == 1;
-    const bool is_idle = (kind.family == Family::view && kind.role != Role::host) ||
-                         (kind.family == Family::collective && is_alone);
+    const bool is_idle =
+        (kind.family == Family::view && kind.role != Role::host) || (kind.family == Family::collective && is_alone);
     if (is_idle && span.start == span.end) return;
 
     ChakraNode node{.name = graph_.name(task), .type = ChakraNode::Type::compute, .data_deps = behind_[run.stream]};
@@ -233,11 +237,11 @@ class ChakraRankWriter {
   Rank rank_;
   std::vector<ChakraIds> behind_;  // by stream: the nodes that its next one must follow
   std::map<EventId, ChakraIds> behind_event_;
-  Time host_;                                // when the host has issued the steps so far
-  ChakraIds launch_;                         // the latest, if any
-  std::vector<Time> ends_{Time{}};           // by id; 0 is the metadata's
+  Time host_;                                 // when the host has issued the steps so far
+  ChakraIds launch_;                          // the latest, if any
+  std::vector<Time> ends_{Time{}};            // by id; 0 is the metadata's
   std::map<ChakraNode::Integer, Time> busy_;  // by stream
-  Span kernel_;                              // that ends last so far
+  Span kernel_;                               // that ends last so far
   std::set<std::size_t> listed_;
   Words groups_;  // in JSON
   std::string nodes_;
@@ -251,9 +255,10 @@ void check_export_size(const TaskGraph& graph, int devices) {
   std::int64_t nodes = 0;
   for (TaskId task = 0; task < graph.size(); ++task) nodes += std::ssize(graph.placement(task).ranks());
   if (nodes > limits::instances)
-    throw InputError(fmt::format("--chakra writes every rank's operators, and {} pass its limit of {}; take fewer "
-                                 "layers, micro-batches or replicas",
-                                 with_commas(nodes), with_commas(limits::instances)));
+    throw InputError(
+        fmt::format("--chakra writes every rank's operators, and {} pass its limit of {}; take fewer "
+                    "layers, micro-batches or replicas",
+                    with_commas(nodes), with_commas(limits::instances)));
 }
 
 }  // namespace

@@ -37,10 +37,22 @@ class Chakra : public ::testing::Test {
     return collective(id, ChakraCollective::all_reduce, 4 * megabyte, std::move(after), std::move(group));
   }
   static ChakraNode send(std::uint64_t id, Rank to, Ids after = {}, int tag = 0) {
-    return {.id = id, .name = "s", .type = Type::send, .data_deps = std::move(after), .comm_size = megabyte, .comm_dst = to, .comm_tag = tag};
+    return {.id = id,
+            .name = "s",
+            .type = Type::send,
+            .data_deps = std::move(after),
+            .comm_size = megabyte,
+            .comm_dst = to,
+            .comm_tag = tag};
   }
   static ChakraNode recv(std::uint64_t id, Rank from, Ids after = {}, int tag = 0) {
-    return {.id = id, .name = "r", .type = Type::recv, .data_deps = std::move(after), .comm_size = megabyte, .comm_src = from, .comm_tag = tag};
+    return {.id = id,
+            .name = "r",
+            .type = Type::recv,
+            .data_deps = std::move(after),
+            .comm_size = megabyte,
+            .comm_src = from,
+            .comm_tag = tag};
   }
 
   static std::string file_of(const Nodes& nodes) {
@@ -58,9 +70,9 @@ class Chakra : public ::testing::Test {
   }
 
   static Result run(const std::string& path, const Words& settings = {}) {
-    return simulate(loading::load(
-        fmt::format("{{cluster: {{device: {}}}, timing: {{estimator: ideal}}, chakra: '{}'}}", testing::plain_device, path),
-        settings));
+    return simulate(loading::load(fmt::format("{{cluster: {{device: {}}}, timing: {{estimator: ideal}}, chakra: '{}'}}",
+                                              testing::plain_device, path),
+                                  settings));
   }
   static double micros(const std::string& path, const Words& settings = {}) {
     return testing::in_us(run(path, settings).makespan());
@@ -89,18 +101,22 @@ TEST_F(Chakra, ReadsBytesThatWereWrittenByHand) {
 }
 
 TEST_F(Chakra, ACollectiveWaitsForItsLastRankAndRunsBesideCompute) {
-  const auto rank = [](std::uint64_t first) { return Nodes{compute(1, first), all_reduce(2, {1}), compute(3, 40, {1})}; };
+  const auto rank = [](std::uint64_t first) {
+    return Nodes{compute(1, first), all_reduce(2, {1}), compute(3, 40, {1})};
+  };
   const std::string path = write({rank(10), rank(10), rank(25), rank(10)});
   EXPECT_DOUBLE_EQ(micros(path), 25 + 60);
   EXPECT_DOUBLE_EQ(micros(path + "/t"), 25 + 60);
   EXPECT_DOUBLE_EQ(micros(path, {"schedule.policy=serial"}), 25 + 60 + 40);
+  EXPECT_EQ(run(path).serial_makespan, microseconds(25 + 60 + 40));
   EXPECT_DOUBLE_EQ(micros(path, {"schedule.policy=search", "schedule.effort=quick"}), 25 + 60);
   EXPECT_DOUBLE_EQ(micros(path, {"timing.operators.all_reduce.scale=2"}), 25 + 120);
 }
 
 TEST_F(Chakra, TheSizeOfAnAllGatherIsOneRanksPart) {
   EXPECT_DOUBLE_EQ(micros(write(std::vector(4, Nodes{collective(1, ChakraCollective::all_gather, megabyte)}))), 30);
-  EXPECT_DOUBLE_EQ(micros(write(std::vector(4, Nodes{collective(1, ChakraCollective::reduce_scatter, 4 * megabyte)}))), 30);
+  EXPECT_DOUBLE_EQ(micros(write(std::vector(4, Nodes{collective(1, ChakraCollective::reduce_scatter, 4 * megabyte)}))),
+                   30);
 }
 
 TEST_F(Chakra, AGroupIsListedOrElseIsTheRanksThatUseIt) {
@@ -180,11 +196,14 @@ TEST_F(Chakra, RanksThatDisagreeAreRefusedByTheNode) {
   EXPECT_THAT(refusal({{send(4, 1)}, {recv(1, 0, {}, 3)}}), ::testing::ContainsRegex("node 4 .*matches no receive"));
   EXPECT_THAT(refusal({{compute(1, 1)}, {recv(5, 0)}}), ::testing::ContainsRegex("node 5 .*matches no send"));
   EXPECT_THAT(refusal({{send(4, 0)}}), HasSubstr("from rank 0 to rank 0"));
-  EXPECT_THAT(refusal({{all_reduce(1), all_reduce(6)}, {all_reduce(1)}}), ::testing::ContainsRegex("node 6 .*rank 1 never joins"));
-  EXPECT_THAT(refusal({{all_reduce(1)}, {collective(2, ChakraCollective::all_reduce, 8)}}), HasSubstr("8 bytes in node 2"));
+  EXPECT_THAT(refusal({{all_reduce(1), all_reduce(6)}, {all_reduce(1)}}),
+              ::testing::ContainsRegex("node 6 .*rank 1 never joins"));
+  EXPECT_THAT(refusal({{all_reduce(1)}, {collective(2, ChakraCollective::all_reduce, 8)}}),
+              HasSubstr("8 bytes in node 2"));
   EXPECT_THAT(refusal({{recv(1, 1), send(2, 1, {1})}, {recv(1, 0), send(2, 0, {1})}}),
               HasSubstr("wait for each other in a cycle: node 1 ('r')"));
-  EXPECT_THAT(why_not(write(std::vector(4, Nodes{all_reduce(1)})), {"cluster.devices=2"}), HasSubstr("at least 4 ranks"));
+  EXPECT_THAT(why_not(write(std::vector(4, Nodes{all_reduce(1)})), {"cluster.devices=2"}),
+              HasSubstr("at least 4 ranks"));
 }
 
 TEST_F(Chakra, ABrokenFileIsRefusedByTheNode) {
@@ -193,7 +212,8 @@ TEST_F(Chakra, ABrokenFileIsRefusedByTheNode) {
               HasSubstr("cycle: node 1 ('k') waits for node 2 ('k'), which waits for the first"));
   EXPECT_THAT(refusal(file_of({compute(1, 1, {3})})), ::testing::ContainsRegex("node 1 .*depends on node 3"));
   EXPECT_THAT(refusal(file_of({compute(1, 1), compute(1, 2)})), HasSubstr("the same id"));
-  EXPECT_THAT(refusal(file_of({collective(3, ChakraCollective::all_reduce, -1)})), ::testing::ContainsRegex("node 3 .*comm_size of -1"));
+  EXPECT_THAT(refusal(file_of({collective(3, ChakraCollective::all_reduce, -1)})),
+              ::testing::ContainsRegex("node 3 .*comm_size of -1"));
   EXPECT_THAT(refusal(file_of({compute(3, 1ULL << 60U)})), HasSubstr("limit of 1,000,000 s"));
   const std::string whole = file_of({compute(1, 1), compute(2, 1)});
   for (std::size_t size = file_of({compute(1, 1)}).size() + 1; size < whole.size(); ++size)
@@ -205,7 +225,8 @@ TEST_F(Chakra, ABrokenFileIsRefusedByTheNode) {
 
 TEST_F(Chakra, AFolderHoldsOneFileForEachRank) {
   const std::string file = file_of({compute(1, 1)});
-  for (const char* name : {"gap/t.0.et", "gap/t.2.et", "two/a.0.et", "two/b.0.et", "other/rank_0.et", "other/rank_1.et"})
+  for (const char* name :
+       {"gap/t.0.et", "gap/t.2.et", "two/a.0.et", "two/b.0.et", "other/rank_0.et", "other/rank_1.et"})
     folder.write(name, file);
   EXPECT_THAT(why_not(folder.path("gap")), HasSubstr("no file for rank 1"));
   EXPECT_THAT(why_not(folder.path("two")), HasSubstr("not of one trace"));

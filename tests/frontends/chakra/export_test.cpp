@@ -32,7 +32,8 @@ class ChakraExport : public ::testing::Test {
     EXPECT_NEAR(read(), simulated, 1e-3 * simulated);
   }
   void expect_model_round_trip(const std::string& model, const std::string& rest) const {
-    expect_round_trip(fmt::format("{{cluster: {{device: h100-sxm}}, model: {{extends: {}, layers: 2}}, {}}}", model, rest));
+    expect_round_trip(
+        fmt::format("{{cluster: {{device: h100-sxm}}, model: {{extends: {}, layers: 2}}, {}}}", model, rest));
   }
   static std::string shipped(const std::string& name) {
     return fmt::format("extends: {}/scenarios/{}.yaml", STREAMSIM_ROOT, name);
@@ -67,7 +68,8 @@ TEST_F(ChakraExport, KeepsAPipelineInTraining) {
 }
 
 TEST_F(ChakraExport, KeepsGroupsAndSendsWithAStraggler) {
-  expect_round_trip(shipped("groups-and-send") + "\nschedule: {policy: heft}\ncluster: {stragglers: [{rank: 1, slowdown: 2}]}");
+  expect_round_trip(shipped("groups-and-send") +
+                    "\nschedule: {policy: heft}\ncluster: {stragglers: [{rank: 1, slowdown: 2}]}");
 }
 
 TEST_F(ChakraExport, KeepsAFusedCollectiveWithALateRank) { expect_round_trip(shipped("late-rank")); }
@@ -83,7 +85,9 @@ TEST_F(ChakraExport, KeepsTransfersThatHaveOnlyATime) {
 
 TEST_F(ChakraExport, ItsTransfersFollowAnotherCluster) {
   const auto on = [](const char* device) {
-    return fmt::format("{{cluster: {{device: {}, devices: 4}}, graph: {{ops: [{{name: a, op: all_gather, bytes: 64 MiB}}]}}}}", device);
+    return fmt::format(
+        "{{cluster: {{device: {}, devices: 4}}, graph: {{ops: [{{name: a, op: all_gather, bytes: 64 MiB}}]}}}}",
+        device);
   };
   const double slower = write(on("l40s"));
   EXPECT_LT(write(on("h100-sxm")), slower / 2);
@@ -92,7 +96,7 @@ TEST_F(ChakraExport, ItsTransfersFollowAnotherCluster) {
 
 // What ASTRA-sim needs of a file, or else throws, hangs or mistimes.
 TEST_F(ChakraExport, HasWhatAstraSimReads) {
-  write(R"({cluster: {device: h100-sxm, devices: 4}, schedule: {policy: serial}, graph: {repeat: 10, ops: [
+  write(R"({cluster: {device: h100-sxm, devices: 4}, schedule: {policy: serial}, graph: {repeat: {count: 10}, ops: [
     {name: k, op: compute, time: 0.4 us}, {name: g, op: all_gather, bytes: 2 MB, group: {size: 2}, after: [k]},
     {name: s, op: send, bytes: 1 MB, ranks: [3, 0], after: [g]}]}})");
   const ChakraFile file = read_chakra_files(prefix).at(3);
@@ -108,7 +112,9 @@ TEST_F(ChakraExport, HasWhatAstraSimReads) {
 }
 
 TEST_F(ChakraExport, ShortKernelsKeepTheirSumInWholeMicroseconds) {
-  write("{cluster: {device: h100-sxm}, schedule: {policy: serial}, graph: {repeat: 10, ops: [{name: k, op: compute, time: 0.4 us}]}}");
+  write(
+      "{cluster: {device: h100-sxm}, schedule: {policy: serial}, graph: {repeat: {count: 10}, ops: [{name: k, op: "
+      "compute, time: 0.4 us}]}}");
   const std::vector<ChakraFile> files = read_chakra_files(prefix);
   std::uint64_t sum = 0;
   for (const ChakraNode& node : files.at(0).nodes) sum += node.duration_micros;
@@ -119,8 +125,10 @@ TEST_F(ChakraExport, OverwritesNoInputAndIsNotForServing) {
   write(shipped("stream-program"));
   const std::string before = folder.read("step.0.et");
   for (const std::string& input : {"chakra=" + prefix, "chakra.file=" + prefix, "chakra=" + folder.path("")}) {
-    EXPECT_THAT(invoke({"run", "--device", "l40s", "--set", input, "--chakra", prefix}).err, HasSubstr("would overwrite"));
-    EXPECT_THAT(invoke({"run", "--device", "l40s", "--set", input, "--trace", prefix + ".3.et"}).err, HasSubstr("would overwrite"));
+    EXPECT_THAT(invoke({"run", "--device", "l40s", "--set", input, "--chakra", prefix}).err,
+                HasSubstr("would overwrite"));
+    EXPECT_THAT(invoke({"run", "--device", "l40s", "--set", input, "--trace", prefix + ".3.et"}).err,
+                HasSubstr("would overwrite"));
   }
   const std::string scenario = folder.path("in.yaml");
   EXPECT_THAT(invoke({"run", scenario, "--chakra", prefix, "--svg", prefix + ".0.et"}).err, HasSubstr("both write"));
