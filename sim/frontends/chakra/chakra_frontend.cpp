@@ -32,7 +32,7 @@ class ChakraSummary : public Summary {
     };
     add("Kernels", counts_.recorded_kernels, counts_.priced_kernels, "by their operations and bytes");
     add("Transfers", counts_.recorded_transfers, counts_.priced_transfers,
-        counts_.scaled_transfers > 0 ? "on this cluster, times their comm_scale" : "on this cluster");
+        counts_.scaled_transfers > 0 ? "on this cluster, adjusted by their comm_scale" : "on this cluster");
     return facts;
   }
 

@@ -23,6 +23,14 @@ std::optional<Time> duration_of(const ChakraNode& node) {
   return whole > Time{} ? std::optional(whole) : std::nullopt;
 }
 
+// What a backend saves or contention costs does not grow with a slower link, so there the difference is kept, and not
+// the ratio.
+double scale_for(const ChakraNode& node, Time plain) {
+  const double scale = node.comm_scale.value_or(1);
+  const double exported_plain = duration_of(node).value_or(plain).real() / scale;
+  return plain.real() <= exported_plain ? scale : 1 + (scale - 1) * exported_plain / plain.real();
+}
+
 bool is_on_host(const ChakraNode& node) { return node.is_cpu_op || node.type <= NodeType::metadata; }
 
 std::string stream_of(const ChakraNode& node, const ChakraFile& file) {
@@ -148,11 +156,12 @@ class ChakraBuilder {
 
   Timed priced_transfer(const ChakraTask& task, OpKind kind, PlacementId placement, Bytes bytes,
                         const Footprint& group) {
-    const std::optional<double> scale = trace_.node(task.members.front()).comm_scale;
+    const ChakraNode& node = trace_.node(task.members.front());
+    const Time plain = plain_time(timing_, kind, bytes, group);
+    const double scale = scale_for(node, plain);
     ++counts_.priced_transfers;
-    counts_.scaled_transfers += scale ? 1 : 0;
-    return {{.kind = kind, .placement = placement, .passes = scale.value_or(1), .sizes = Transfer{bytes}},
-            plain_time(timing_, kind, bytes, group).scaled(scale.value_or(1))};
+    counts_.scaled_transfers += node.comm_scale ? 1 : 0;
+    return {{.kind = kind, .placement = placement, .passes = scale, .sizes = Transfer{bytes}}, plain.scaled(scale)};
   }
 
   Timed collective(const ChakraTask& task) {

@@ -33,7 +33,7 @@ constexpr auto chakra_collectives = std::to_array<ChakraCollectiveInfo>({
     {"barrier", OpKind::all_reduce, false, false},
 });
 
-// On NCCL, with nothing beside it. A node's comm_scale multiplies this.
+// On NCCL, with nothing beside it. A node's comm_scale is measured against this.
 inline Time plain_time(const TimingModel& timing, OpKind kind, Bytes bytes, const Footprint& group) {
   const Transfer transfer{bytes};
   return timing.operator_cost({.kind = kind, .sizes = transfer}, work_of(kind, transfer, group.ranks), group, {})

@@ -175,6 +175,18 @@ TEST_F(Chakra, AnExactDurationYieldsToAnEditedOne) {
   EXPECT_DOUBLE_EQ(micros(write({{node}})), 6);
 }
 
+TEST_F(Chakra, AScaleIsARatioOnAFasterLinkAndADifferenceOnASlowerOne) {
+  const auto exported_as = [&](std::uint64_t duration) {
+    ChakraNode node = send(1, 1);
+    node.duration_micros = duration;
+    node.comm_scale = 1.5;
+    return micros(write({{node}, {recv(1, 0)}}));
+  };
+  EXPECT_DOUBLE_EQ(exported_as(15), 15);
+  EXPECT_DOUBLE_EQ(exported_as(60), 15);
+  EXPECT_DOUBLE_EQ(exported_as(6), 10 + 2);
+}
+
 TEST_F(Chakra, ControlDependenciesHoldExceptThoseOfPyTorch) {
   ChakraNode caller = compute(1, 10);
   caller.is_cpu_op = true;
