@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -23,27 +24,26 @@ bool is_stream(const std::string& path) {
 
 }  // namespace
 
-SweepFile::SweepFile(std::string path, Axes axes, std::string id)
+SweepFile::SweepFile(std::string path, const Axes& axes, std::string id)
     : path_(std::move(path)),
-      axes_(std::move(axes)),
+      settings_(axes),
       id_(std::move(id)),
       is_stream_(is_stream(path_)),
       file_(std::fopen(path_.c_str(), "ab"), std::fclose),
-      rows_(combination_count(axes_)) {
+      rows_(settings_.points()) {
   if (!file_) fail();
   std::size_t whole_bytes = 0;
   if (!is_stream_) {
     // Some network file systems have no locks, which is no reason to stop.
     if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
       throw InputError(fmt::format("another sweep is writing '{}'", path_));
-    whole_bytes = read_rows();
+    whole_bytes = read_rows(axes);
     if (ftruncate(fileno(file_.get()), static_cast<off_t>(whole_bytes)) != 0) fail();
   }
-  if (whole_bytes == 0) append(sweep_header(axes_));
+  if (whole_bytes == 0) append(sweep_header(settings_));
 }
 
-std::size_t SweepFile::read_rows() {
-  const std::string header = sweep_header(axes_);
+std::size_t SweepFile::read_rows(const Axes& axes) {
   const auto refuse_header = [&] {
     refuse(1, "these are not the columns of this sweep, in UTF-8 and parted by commas");
   };
@@ -51,10 +51,15 @@ std::size_t SweepFile::read_rows() {
   if (!in) fail();
   // An editor may have added a byte-order mark, carriage returns and empty lines.
   constexpr std::string_view mark = "\xEF\xBB\xBF";
-  std::string start(mark.size() + header.size(), '\0');
+  const SweepSettings whole(axes, SweepSettings::whole);
+  const std::string other_header = sweep_header(whole);
+  std::string start(mark.size() + std::max(sweep_header(settings_).size(), other_header.size()), '\0');
   start.resize(in.read(start.data(), std::ssize(start)).gcount());
   const std::size_t skipped = start.starts_with(mark) ? mark.size() : 0;
-  if (!header.starts_with(start.substr(skipped, start.find_first_of("\r\n") - skipped))) refuse_header();
+  const std::string first = start.substr(skipped, start.find_first_of("\r\n") - skipped);
+  if (first + '\n' == other_header) settings_ = whole;
+  const std::string header = sweep_header(settings_);
+  if (!header.starts_with(first) && !other_header.starts_with(first)) refuse_header();
   in.clear();
   in.seekg(static_cast<std::streamoff>(skipped));
   std::string line;
@@ -71,7 +76,7 @@ std::size_t SweepFile::read_rows() {
 
 void SweepFile::read_row(const std::string& row) {
   const std::size_t line = saved_.size() + 2;
-  std::optional<SweepPoint> point = read_sweep_row(axes_, row, id_);
+  std::optional<SweepPoint> point = read_sweep_row(settings_, row, id_);
   if (!point)
     refuse(line, "this row is not of this sweep: it was edited, or the scenario or a file that it names has changed");
   if (!rows_[point->index].empty()) refuse(line, "this row repeats a point");
@@ -94,12 +99,12 @@ void SweepFile::append(std::string_view text) {
 void SweepFile::add(const SweepPoint& point) {
   std::string& row = rows_[point.index];
   if (!row.empty()) return;
-  row = sweep_row(axes_, point, id_);
+  row = sweep_row(settings_, point, id_);
   append(row);
 }
 
 void SweepFile::sort() {
-  if (!is_stream_) write_output_file(path_, sweep_header(axes_) + join(rows_, ""));
+  if (!is_stream_) write_output_file(path_, sweep_header(settings_) + join(rows_, ""));
 }
 
 void SweepFile::clear() {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "report/studies/sweep_settings.h"
 #include "study/sweep/sweep.h"
 
 namespace streamsim {
@@ -14,8 +15,8 @@ namespace streamsim {
 class SweepFile {
  public:
   // Locks the file, and drops a last row that was cut short. A file with anything but rows of this sweep is refused,
-  // and left as it was.
-  SweepFile(std::string path, Axes axes, std::string id);
+  // and left as it was. One that has each swept map in a single column keeps that layout.
+  SweepFile(std::string path, const Axes& axes, std::string id);
 
   const std::vector<SweepPoint>& saved() const { return saved_; }
 
@@ -24,14 +25,14 @@ class SweepFile {
   void clear();
 
  private:
-  std::size_t read_rows();  // returns the bytes of the whole lines
+  std::size_t read_rows(const Axes& axes);  // returns the bytes of the whole lines
   void read_row(const std::string& row);
   void append(std::string_view text);
   [[noreturn]] void refuse(std::size_t line, std::string_view cause) const;
   [[noreturn]] void fail() const;
 
   std::string path_;
-  Axes axes_;
+  SweepSettings settings_;
   std::string id_;
   bool is_stream_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;

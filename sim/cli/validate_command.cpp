@@ -1,31 +1,15 @@
-#include <fmt/core.h>
-
-#include <filesystem>
-
 #include "cli/commands.h"
 #include "cli/flag_values.h"
 #include "cli/progress.h"
+#include "cli/runs_file.h"
 #include "report/studies/validation.h"
 
 namespace streamsim {
-namespace {
-
-void refuse_to_overwrite_run(const MeasuredRun& run, const Arguments& arguments) {
-  refuse_to_overwrite_inputs(run.document, arguments);
-  std::error_code ignored;
-  for (const std::string& output : output_paths(arguments))
-    if (std::filesystem::is_regular_file(output, ignored) &&
-        std::filesystem::equivalent(output, run.measured.front().where.source->name, ignored))
-      throw InputError(fmt::format("writing '{}' would overwrite the measurements of the run '{}'", output, run.id));
-}
-
-}  // namespace
 
 Answer validate_runs(const Arguments& arguments) {
   const int jobs = jobs_of(arguments);
   const Request request = request_of(arguments);
-  const std::vector<MeasuredRun> runs = read_runs(request);
-  for (const MeasuredRun& run : runs) refuse_to_overwrite_run(run, arguments);
+  const std::vector<MeasuredRun> runs = runs_of(arguments);
   const Validation validation = validate(runs, jobs, ProgressBar().monitor(arguments.caller));
 
   write_output(arguments, "csv", [&] { return validation_csv(validation); });

@@ -7,7 +7,8 @@
 namespace streamsim {
 namespace {
 
-constexpr double host_error = 0.3;      // hosts differ, and nothing in a scenario says which this is
+constexpr double usual_run_error = 0.06;  // a preset leaves out some of what its stack does
+constexpr double host_error = 0.3;        // hosts differ, and nothing in a scenario says which this is
 constexpr double overlap_error = 0.15;  // of the communication that runs beside compute: how much it costs that compute
 constexpr double rewrite_error = 0.02;  // of a step whose kernels a rewrite has changed
 
@@ -20,6 +21,14 @@ double host_error_of(const Result& result) { return result.outcome.job.timing ? 
 double contention_error(const Result& result, Time overlapped) {
   return result.outcome.job.rules.contention == Contention::shared ? overlap_error * share_of_step(result, overlapped)
                                                                    : 0;
+}
+
+// A profile that was fitted to runs states its own error, and that covers its host.
+double profile_error(const Result& result) {
+  const auto& timing = result.outcome.job.timing;
+  if (timing && timing->run_error() > 0) return timing->run_error();
+  return std::hypot(timing && timing->stack().runs_a_model ? usual_run_error : 0,
+                    host_error_of(result) * share_of_step(result, result.breakdown.host_bound));
 }
 
 // The mean error of the operators in one role on the rank that ends last, weighted by their times.
@@ -45,9 +54,7 @@ double error_of(const Result& result) {
     by_family[job.graph->op(step.task).about().family] +=
         job.costs->of((*job.graph)[step.task], 0).error *
         share_of_step(result, period.in_whole(step.span.end) - period.in_whole(step.span.start));
-  double error =
-      std::hypot(job.timing ? job.timing->run_error() : 0, contention_error(result, result.breakdown.overlapped),
-                 host_error_of(result) * share_of_step(result, result.breakdown.host_bound));
+  double error = std::hypot(profile_error(result), contention_error(result, result.breakdown.overlapped));
   for (const auto& [family, part] : by_family) error = std::hypot(error, part);
   return error;
 }

@@ -3,15 +3,15 @@
 #include <gmock/gmock.h>
 
 #include "cli/invoke.h"
-#include "report/export/svg.h"
-#include "report/html/run_page.h"
-#include "study/compare/compare.h"
-#include "support/scenarios.h"
 #include "config/syntax/csv.h"
 #include "config/syntax/source.h"
 #include "config/values.h"
+#include "report/export/svg.h"
+#include "report/html/run_page.h"
 #include "report/serving.h"
 #include "serving/serve.h"
+#include "study/compare/compare.h"
+#include "support/scenarios.h"
 
 namespace streamsim::testing {
 namespace {
@@ -35,7 +35,9 @@ TEST(StudyPages, ASweepHasALineForEachOtherSetting) {
   const Page page = page_of_sweep("{graph.vars.A: [3, 1, 2], graph.vars.B: [10, 20]}");
   EXPECT_EQ(page.answer, "6 of 6 points are feasible, and the shortest time is 11 s, with A 1, B 10.");
   const Page::Plot& times = page.sections.at(0).plots.at(0);
-  ASSERT_EQ(times.series.size(), 2);
+  ASSERT_EQ(times.series.size(), 3);
+  EXPECT_EQ(times.series[2].mark, Page::Mark::ring);
+  EXPECT_THAT(times.series[2].points, ElementsAre(FieldsAre(1, 11, "A 1, B 10")));
   EXPECT_EQ(times.series[1].name, "B 20");
   EXPECT_THAT(times.series[1].points,
               ElementsAre(FieldsAre(1, 21, "A 1, B 20"), FieldsAre(2, 22, "A 2, B 20"), FieldsAre(3, 23, "A 3, B 20")));
@@ -47,7 +49,8 @@ TEST(StudyPages, ASweepOverNamesHasBars) {
 
 TEST(StudyPages, LoadCountsTheRequestsInFlight) {
   const auto request = [](double arrival, double end) {
-    return RequestRecord{from_seconds(arrival), from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), {}, 8, 2};
+    return RequestRecord{
+        from_seconds(arrival), from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), {}, 8, 2};
   };
   const ServingResult result{.completed = 3, .pools = {{}}, .requests = {request(0, 3), request(1, 9), request(4, 6)}};
   const Scenario scenario = Document({shipped + "llama-8b-serving.yaml"}).scenario();

@@ -5,8 +5,6 @@
 namespace streamsim {
 namespace {
 
-constexpr double usual_run_error = 0.06;  // a profile leaves out some of what its stack does
-
 HostModel::Eager eager_under(CudaGraphs graphs, std::optional<Phase> phase) {
   if (graphs == CudaGraphs::all || (graphs != CudaGraphs::none && phase == Phase::decode))
     return HostModel::Eager::none;
@@ -36,7 +34,7 @@ SoftwareTiming software_timing(const Software& software, std::optional<Phase> ph
                     .int4_experts = phase ? software.int4_expert_kernels : "",
                     .pooled = software.kernels.empty() ? nullptr : &pooled_stacks(),
                     .runs_a_model = phase.has_value()},
-          .run_error = software.run_error.value_or(phase ? usual_run_error : 0)};
+          .run_error = software.run_error.value_or(0)};
 }
 
 }  // namespace streamsim

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string_view>
@@ -42,7 +43,11 @@ std::string_view name_of(Page::Unit unit) {
 }
 
 std::string_view name_of(Page::Mark mark) {
-  return std::array{"line", "points", "steps", "guide"}.at(static_cast<std::size_t>(mark));
+  return std::array{"line", "points", "steps", "guide", "ring"}.at(static_cast<std::size_t>(mark));
+}
+
+std::string_view name_of(Page::Tone tone) {
+  return std::array{"", "best", "failed"}.at(static_cast<std::size_t>(tone));
 }
 
 template <class Element>
@@ -95,6 +100,10 @@ void write_table(JsonWriter& json, const Page::Table& table) {
         for (const Page::Cell& cell : row) write_cell(json, cell);
       });
   });
+  json.key("tones").array(JsonWriter::one_line, [&] {
+    for (const auto& row : table.rows)
+      json.value(name_of(row.empty() ? Page::Tone::plain : std::ranges::max_element(row, {}, &Page::Cell::tone)->tone));
+  });
 }
 
 void write_bars(JsonWriter& json, const Page::Bars& bars) {
@@ -104,6 +113,7 @@ void write_bars(JsonWriter& json, const Page::Bars& bars) {
   write_objects(json, "bars", bars.bars, [&](const Page::Bar& bar) {
     json.key("name").value(bar.name);
     json.key("amounts").value(bar.amounts);
+    json.key("tone").value(name_of(bar.tone));
   });
 }
 

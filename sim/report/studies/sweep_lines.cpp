@@ -3,64 +3,56 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "config/values.h"
-#include "report/studies/sweep.h"
 
 namespace streamsim {
 namespace {
 
-std::optional<Abscissa> as_abscissa(const Axes& axes, std::size_t axis) {
-  Abscissa found{axis};
-  for (const Node& value : axes[axis].values) {
-    const std::size_t digits = std::min(value.text.find_first_not_of("0123456789._e+-"), value.text.size());
-    const std::optional<double> number = parse_number(value.text.substr(0, digits));
-    const std::string unit(trim(std::string_view(value.text).substr(digits)));
-    if (!value.is_scalar() || !number || (!found.numbers.empty() && unit != found.unit)) return {};
-    found.unit = unit;
-    found.numbers[value.text] = *number;
-  }
-  return found.numbers.size() > 1 ? std::optional(found) : std::nullopt;
+std::optional<Abscissa> as_abscissa(const SweepSettings::Column& column) {
+  const std::vector<Page::Cell>& cells = column.cells;
+  const auto is_number = [](const Page::Cell& cell) { return cell.number.has_value(); };
+  if (!std::ranges::all_of(cells, is_number) ||
+      std::ranges::count(cells, cells.front().number, &Page::Cell::number) == std::ssize(cells))
+    return {};
+  const Page::Cell& least = *std::ranges::min_element(
+      cells, {}, [](const Page::Cell& cell) { return std::pair(*cell.number == 0, *cell.number); });
+  const std::size_t digits = std::min(least.text.find_first_not_of("0123456789._eE+-"), least.text.size());
+  const double in_a_unit = *least.number / parse_number(least.text.substr(0, digits)).value_or(*least.number);
+  Abscissa found{column, std::string(trim(std::string_view(least.text).substr(digits)))};
+  for (const Page::Cell& cell : cells) found.numbers.push_back(*cell.number / in_a_unit);
+  return found;
 }
 
 }  // namespace
 
-double Abscissa::at(const Axes& axes, std::size_t point) const { return numbers.at(settings_of(axes, point)[axis]); }
+std::string Abscissa::title() const { return unit.empty() ? column.key : fmt::format("{} ({})", column.key, unit); }
 
-std::string Abscissa::title(const Axes& axes) const {
-  return unit.empty() ? axes[axis].key : fmt::format("{} ({})", axes[axis].key, unit);
-}
-
-std::optional<Abscissa> abscissa_of(const Axes& axes) {
-  const auto merit = [&](const Abscissa& each) {
-    const std::string& key = axes[each.axis].key;
+std::optional<Abscissa> abscissa_of(const SweepSettings& settings) {
+  const auto merit = [](const Abscissa& each) {
+    const std::string& key = each.column.key;
     return std::pair(key.ends_with("rate") || key.ends_with("rate_scale") || key.ends_with("concurrency"),
                      each.numbers.size());
   };
   std::optional<Abscissa> best;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    if (auto each = as_abscissa(axes, axis); each && (!best || merit(*each) >= merit(*best))) best = std::move(each);
+  for (const SweepSettings::Column& column : settings.columns()) {
+    if (std::ranges::count(settings.columns(), column.axis, &SweepSettings::Column::axis) > 1) continue;
+    if (auto each = as_abscissa(column); each && (!best || merit(*each) >= merit(*best))) best = std::move(each);
+  }
   return best;
 }
 
-std::vector<std::vector<std::size_t>> lines_along(const Abscissa& x, const Axes& axes) {
+std::vector<std::vector<std::size_t>> lines_along(const Abscissa& x, const SweepSettings& settings) {
   std::vector<std::vector<std::size_t>> found;
   std::map<std::string, std::size_t> index;
-  for (std::size_t point = 0; point < combination_count(axes); ++point) {
-    const auto [entry, is_new] = index.try_emplace(label_of(axes, point, x.axis), found.size());
+  for (std::size_t point = 0; point < settings.points(); ++point) {
+    const auto [entry, is_new] = index.try_emplace(settings.label(point, x.column.axis), found.size());
     (is_new ? found.emplace_back() : found[entry->second]).push_back(point);
   }
   for (std::vector<std::size_t>& line : found)
-    std::ranges::stable_sort(line, {}, [&](std::size_t point) { return x.at(axes, point); });
+    std::ranges::stable_sort(line, {}, [&](std::size_t point) { return x.at(settings, point); });
   return found;
-}
-
-std::string label_of(const Axes& axes, std::size_t point, std::optional<std::size_t> left_out) {
-  const Words values = settings_of(axes, point);
-  Words parts;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    if (axis != left_out) parts.push_back(split(axes[axis].key, '.').back() + " " + values[axis]);
-  return join(parts);
 }
 
 }  // namespace streamsim

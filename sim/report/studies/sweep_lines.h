@@ -2,31 +2,30 @@
 
 // A sweep's points as lines along one of its axes.
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "config/axes.h"
+#include "report/studies/sweep_settings.h"
 
 namespace streamsim {
 
-// An axis whose values are all numbers, in one unit or none.
+// An axis of one column, whose values are all numbers or quantities.
 struct Abscissa {
-  std::size_t axis = 0;
-  std::string unit;
-  std::map<std::string, double> numbers;  // by their text
+  SweepSettings::Column column;
+  std::string unit;             // of the least value above 0
+  std::vector<double> numbers;  // by value, in that unit
 
-  double at(const Axes& axes, std::size_t point) const;
-  std::string title(const Axes& axes) const;
+  double at(const SweepSettings& settings, std::size_t point) const {
+    return numbers[settings.value_of(column.axis, point)];
+  }
+  std::string title() const;
 };
 
 // The load where that varies; else the numbers of which there are most.
-std::optional<Abscissa> abscissa_of(const Axes& axes);
+std::optional<Abscissa> abscissa_of(const SweepSettings& settings);
 
 // The points of each combination of the other settings, in order along the axis.
-std::vector<std::vector<std::size_t>> lines_along(const Abscissa& x, const Axes& axes);
-
-std::string label_of(const Axes& axes, std::size_t point, std::optional<std::size_t> left_out = {});  // "batch 8, tp 2"
+std::vector<std::vector<std::size_t>> lines_along(const Abscissa& x, const SweepSettings& settings);
 
 }  // namespace streamsim

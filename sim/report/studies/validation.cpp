@@ -26,20 +26,6 @@ std::string text_of_table(const Page::Table& cells, std::string_view alignment) 
 
 std::string refusal_of(const ScoredRun& run) { return run.refusal ? first_line(*run.refusal) : ""; }
 
-void write_scores(JsonWriter& json, const std::vector<KeyScore>& scores) {
-  json.object(JsonWriter::lines, [&] {
-    for (const KeyScore& score : scores) {
-      json.escaped_key(score.key).object(JsonWriter::one_line, [&] {
-        json.key("mean").value(score.mean);
-        json.key("median").value(score.median);
-        json.key("worst").value(score.worst);
-        json.key("bias").value(score.bias);
-        json.key("count").value(score.count);
-      });
-    }
-  });
-}
-
 void write_scored_run(JsonWriter& json, const ScoredRun& run) {
   json.object(JsonWriter::one_line, [&] {
     json.key("id").value(run.id);
@@ -66,23 +52,39 @@ std::string validation_text(const Validation& validation) {
          section("Runs", text_of_table(errors_by_run(validation), "llrrrl"));
 }
 
+void write_scores(JsonWriter& json, const std::vector<KeyScore>& scores) {
+  json.object(JsonWriter::lines, [&] {
+    for (const KeyScore& score : scores) {
+      json.escaped_key(score.key).object(JsonWriter::one_line, [&] {
+        json.key("mean").value(score.mean);
+        json.key("median").value(score.median);
+        json.key("worst").value(score.worst);
+        json.key("bias").value(score.bias);
+        json.key("count").value(score.count);
+      });
+    }
+  });
+}
+
+void write_validation(JsonWriter& json, const Validation& validation) {
+  json.key("runs").array(JsonWriter::lines, [&] {
+    for (const ScoredRun& run : validation.runs) write_scored_run(json, run);
+  });
+  json.key("unscored").value(validation.count(RunStatus::refused));
+  write_scores(json.key("errors"), validation.scores);
+  json.key("by_source").array(JsonWriter::lines, [&] {
+    for (const SourceScores& each : validation.by_source) {
+      json.object(JsonWriter::lines, [&] {
+        json.key("source").value(each.source);
+        write_scores(json.key("errors"), each.scores);
+      });
+    }
+  });
+}
+
 std::string validation_json(const Validation& validation) {
   JsonWriter json;
-  json.object(JsonWriter::lines, [&] {
-    json.key("runs").array(JsonWriter::lines, [&] {
-      for (const ScoredRun& run : validation.runs) write_scored_run(json, run);
-    });
-    json.key("unscored").value(validation.count(RunStatus::refused));
-    write_scores(json.key("errors"), validation.scores);
-    json.key("by_source").array(JsonWriter::lines, [&] {
-      for (const SourceScores& each : validation.by_source) {
-        json.object(JsonWriter::lines, [&] {
-          json.key("source").value(each.source);
-          write_scores(json.key("errors"), each.scores);
-        });
-      }
-    });
-  });
+  json.object(JsonWriter::lines, [&] { write_validation(json, validation); });
   return std::move(json).finish();
 }
 

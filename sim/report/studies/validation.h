@@ -4,6 +4,7 @@
 #include <string>
 
 #include "report/html/page.h"
+#include "report/json/json_writer.h"
 #include "study/validate/validate.h"
 
 namespace streamsim {
@@ -12,6 +13,10 @@ std::string validation_text(const Validation& validation);
 std::string validation_json(const Validation& validation);
 std::string validation_csv(const Validation& validation);  // a row for each measured value
 Page validation_page(const Validation& validation);
+
+// Parts of the JSON: all its members, and one object of scores by key.
+void write_validation(JsonWriter& json, const Validation& validation);
+void write_scores(JsonWriter& json, const std::vector<KeyScore>& scores);
 
 // Why runs were refused, and then each distinct warning with the runs that have it.
 Words validation_warnings(const Validation& validation);

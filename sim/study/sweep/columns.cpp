@@ -1,5 +1,7 @@
 #include "study/sweep/columns.h"
 
+#include <algorithm>
+
 #include "study/answer.h"
 
 namespace streamsim {
@@ -15,12 +17,12 @@ constexpr auto sweep_column_table = std::to_array<SweepColumn>({
     {"exposed_comm_s", {"breakdown.exposed_comm_s"}},
     {"peak_bytes", {"memory.peak_bytes"}, "Memory", ColumnUnit::bytes},
     {"price_per_hour", {"price_per_hour"}},
-    {"ttft_p50_s", {"serving.ttft_s.p50"}},
+    {"ttft_p50_s", {"serving.ttft_s.p50"}, "", ColumnUnit::seconds},
     {"ttft_p99_s", {"serving.ttft_s.p99"}, "TTFT p99", ColumnUnit::seconds},
-    {"tpot_p50_s", {"serving.tpot_s.p50"}},
+    {"tpot_p50_s", {"serving.tpot_s.p50"}, "", ColumnUnit::seconds},
     {"tpot_p99_s", {"serving.tpot_s.p99"}, "TPOT p99", ColumnUnit::seconds},
-    {"rejected", {"serving.rejected"}},
-    {"price_per_million_tokens", {"serving.price_per_million_tokens"}},
+    {"rejected", {"serving.rejected"}, "Rejected"},
+    {"price_per_million_tokens", {"serving.price_per_million_tokens"}, "$/million tokens", ColumnUnit::dollars},
 });
 
 }  // namespace
@@ -39,5 +41,9 @@ std::optional<double> SweepColumn::in(const Metrics& result) const {
 }
 
 std::span<const SweepColumn> sweep_columns() { return sweep_column_table; }
+
+std::size_t sweep_column(std::string_view name) {
+  return std::ranges::find(sweep_column_table, name, &SweepColumn::name) - sweep_column_table.begin();
+}
 
 }  // namespace streamsim

@@ -22,7 +22,7 @@ constexpr std::string_view name_of(PointStatus status) {
 PointStatus status_of(const RunResult& result);
 
 struct SweepColumn {
-  enum class Unit : std::uint8_t { plain, seconds, bytes, share };
+  enum class Unit : std::uint8_t { plain, seconds, bytes, share, dollars };
 
   std::string_view name;
   std::array<std::string_view, 2> metrics;  // the first of these that a result has
@@ -33,5 +33,6 @@ struct SweepColumn {
 };
 
 std::span<const SweepColumn> sweep_columns();
+std::size_t sweep_column(std::string_view name);  // its place among them
 
 }  // namespace streamsim

@@ -26,6 +26,7 @@ SweepPoint run_point(const Document& base, const Axes& axes, std::size_t index, 
     metrics.add({"devices", scenario.cluster.devices});
     std::ranges::transform(sweep_columns(), point.figures.begin(),
                            [&](const SweepColumn& column) { return column.in(metrics); });
+    point.drop_unserved_figures();
     if (describe) point.description = describe(scenario, result);
     return point;
   } catch (const InputError& error) {
@@ -41,6 +42,15 @@ std::vector<SweepPoint> saved_on_root(const std::vector<SweepPoint>& saved) {
 }
 
 }  // namespace
+
+void SweepPoint::drop_unserved_figures() {
+  if (!figure("rejected")) return;
+  const bool served = figure("tokens_per_s") > 0;
+  for (std::size_t column = 0; column < figures.size(); ++column)
+    if (sweep_columns()[column].unit == SweepColumn::Unit::seconds && (!served || figures[column] == 0))
+      figures[column].reset();
+  if (!served) figures[sweep_column("tokens_per_s")].reset();
+}
 
 std::int64_t Sweep::count(PointStatus status) const { return std::ranges::count(points, status, &SweepPoint::status); }
 

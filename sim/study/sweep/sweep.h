@@ -20,6 +20,11 @@ struct SweepPoint {
   Words warnings;
   std::optional<Diagnostic> error;  // why it could not run
   std::string description;          // from SweepOptions::describe
+
+  std::optional<double> figure(std::string_view column) const { return figures.at(sweep_column(column)); }
+
+  // A server's result has 0 for what it never did, which would read as the best time of all.
+  void drop_unserved_figures();
 };
 
 struct Sweep {

@@ -44,6 +44,10 @@ Document document_of(Node scenario) {
 // A benchmark's file may hold several results, each of which is a run.
 std::vector<MeasuredRun> runs_in(const Node& item) {
   if (!item.is_map()) refuse(item, "a run must be a map, with 'id', 'scenario' and 'measured'");
+  if (item.find("output_throughput"))
+    refuse(item,
+           "this is a benchmark's result, which does not say what the server was; name it in a file of runs, as in "
+           "'- {id: a, scenario: server.yaml, benchmark: result.json}'");
   const Fields fields(item, "id source scenario measured benchmark");
   MeasuredRun run{.id = as_text(fields.need("id")), .document = document_of(fields.need("scenario"))};
   if (const Node* source = fields.find("source"); source != nullptr && !source->is_null())

@@ -22,8 +22,7 @@ void use_lengths(const std::vector<ServedRequest>& lengths, RequestsSpec& spec) 
     ServedRequest& request = requests[index];
     request.input_tokens = lengths[index % lengths.size()].input_tokens;
     request.output_tokens = lengths[index % lengths.size()].output_tokens;
-    request.prefix_blocks.resize(
-        std::min(std::ssize(request.prefix_blocks), request.input_tokens / spec.block_tokens));
+    request.prefix_blocks.resize(std::min(std::ssize(request.prefix_blocks), request.input_tokens / spec.block_tokens));
   }
   spec.trace = std::make_shared<const std::vector<ServedRequest>>(std::move(requests));
 }
@@ -146,15 +145,26 @@ std::vector<KeyScore> scores_of_runs(const std::vector<const ScoredRun*>& runs) 
 std::int64_t Validation::count(RunStatus status) const { return std::ranges::count(runs, status, &ScoredRun::status); }
 
 Validation validate(const std::vector<MeasuredRun>& runs, int jobs, const Monitor& monitor) {
-  if (runs.empty()) throw InputError("there are no runs to validate");
-  Validation validation{.runs = std::vector<ScoredRun>(runs.size())};
+  return validation_of(score_runs(runs, jobs, monitor));
+}
+
+std::vector<ScoredRun> score_runs(const std::vector<MeasuredRun>& runs, int jobs, const Monitor& monitor) {
+  if (runs.empty()) return {};
+  std::vector<ScoredRun> scored(runs.size());
   const int jobs_each = std::max(1, jobs / static_cast<int>(runs.size()));
   std::size_t done = 0;
   monitor.update(0, runs.size());
   parallel_for(
-      runs.size(), jobs, [&](std::size_t i) { validation.runs[i] = score_run(runs[i], jobs_each); },
+      runs.size(), jobs, [&](std::size_t i) { scored[i] = score_run(runs[i], jobs_each); },
       [&](std::size_t) { monitor.update(++done, runs.size()); });
-  if (validation.count(RunStatus::refused) == std::ssize(runs)) throw InputError(*validation.runs.front().refusal);
+  return scored;
+}
+
+Validation validation_of(std::vector<ScoredRun> runs) {
+  if (runs.empty()) throw InputError("there are no runs to validate");
+  Validation validation{std::move(runs)};
+  if (validation.count(RunStatus::refused) == std::ssize(validation.runs))
+    throw InputError(*validation.runs.front().refusal);
 
   std::vector<const ScoredRun*> all;
   GroupsInOrder<const ScoredRun*> sources;

@@ -61,4 +61,8 @@ struct Validation {
 // on `jobs`.
 Validation validate(const std::vector<MeasuredRun>& runs, int jobs = 1, const Monitor& monitor = {});
 
+// Its two halves.
+std::vector<ScoredRun> score_runs(const std::vector<MeasuredRun>& runs, int jobs, const Monitor& monitor);
+Validation validation_of(std::vector<ScoredRun> runs);
+
 }  // namespace streamsim

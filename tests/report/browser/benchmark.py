@@ -2,7 +2,7 @@
 import json
 import statistics
 
-from browser import open_page, start_browser
+from browser import open_page, start_chromium
 
 # Zooms in and out near the whole step, where the most operators are in view, and times each frame.
 FRAMES = """
@@ -33,7 +33,7 @@ def scenario_of(operators: int) -> str:
 
 
 def main() -> None:
-    with start_browser() as browser:
+    with start_chromium() as browser:
         for operators in (100_000, 400_000):
             size = open_page(browser, "compare", "-", scenario=scenario_of(operators))
             opened = browser.execute_script("return performance.getEntriesByType('navigation')[0].loadEventStart")

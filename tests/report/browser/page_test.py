@@ -1,15 +1,18 @@
-"""What a reader does with a report page."""
+"""What a reader does with a report page, in each browser. Name a class, `Chromium` or `Firefox`, for one alone."""
 import json
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
 
-from browser import open_page, start_browser
-from selenium.webdriver.chrome.webdriver import WebDriver
+from browser import open_page, start_chromium, start_firefox
+from selenium.webdriver import Chrome
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.remote.webdriver import WebDriver
 from selenium.webdriver.remote.webelement import WebElement
+from selenium.webdriver.support.color import Color
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>&amp;"
 GUTTER = 118  # these follow painter.js
@@ -78,12 +81,21 @@ def four_stages(capacity: str = "10 GB", **parallel: object) -> str:
         "parallel": {"pp": 4, "pipeline": "gpipe", **parallel}, "schedule": {"overlap": "none"}})
 
 
-class PageTest(unittest.TestCase):
+def swept(axes: dict[str, object]) -> str:
+    return llama({"phase": "decode", "batch": 8, "context": 1024}, sweep=axes)
+
+
+def colour(element: WebElement, name: str) -> str:
+    return str(Color.from_string(element.value_of_css_property(name)).rgba)
+
+
+class Chromium(unittest.TestCase):
     browser: WebDriver
+    schemes = ["dark", "light"]
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.browser = start_browser()
+        cls.browser = start_chromium()
         cls.addClassCleanup(cls.browser.quit)
 
     def tearDown(self) -> None:
@@ -136,9 +148,10 @@ class PageTest(unittest.TestCase):
 
     def colours_of_keys(self, name: str) -> list[str]:
         swatches = self.browser.find_elements("xpath", f"//*[@class='legend']/span[.='{name}']/i")
-        return [each.value_of_css_property("color") for each in swatches]
+        return [colour(each, "color") for each in swatches]
 
     def use_scheme(self, scheme: str) -> None:
+        assert isinstance(self.browser, Chrome)
         self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
                                      {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
@@ -286,10 +299,10 @@ class PageTest(unittest.TestCase):
     def test_exposed_communication_has_one_colour(self) -> None:
         open_page(self.browser, "compare", "-", scenario=fork_and_join())
         exposed = "rgba(213, 94, 0, 1)"
-        for scheme in ("dark", "light"):
+        for scheme in self.schemes:
             self.use_scheme(scheme)
             self.assertEqual(self.colours_of_keys("Exposed communication"), [exposed] * 2)
-            self.assertEqual(self.find(".bar .exposed").value_of_css_property("background-color"), exposed)
+            self.assertEqual(colour(self.find(".bar .exposed"), "background-color"), exposed)
             self.assertEqual(self.colour_at(0.6, FIRST_ROW), exposed)
             self.assertEqual(self.colour_at(0.6, SECOND_SIDE + ROW), exposed)
             self.assertEqual([self.colour_at(0.45, SECOND_SIDE + ROW)], self.colours_of_keys("Both at once"))
@@ -340,10 +353,10 @@ class PageTest(unittest.TestCase):
     def test_the_colours_follow_the_system(self) -> None:
         open_page(self.browser, "run", "scenarios/llama-decode.yaml")
         pictures = set()
-        for scheme in ("dark", "light"):
+        for scheme in self.schemes:
             self.use_scheme(scheme)
             pictures |= {self.picture(), self.picture(".plot canvas")}
-        self.assertEqual(len(pictures), 4)
+        self.assertEqual(len(pictures), 2 * len(self.schemes))
 
     def test_each_kind_of_scenario_is_drawn_to_its_end(self) -> None:
         for name in ("qwen3-32b-prefill", "split-kv-decode", "fp8-cast-fusion", "llama-8b-fsdp"):
@@ -357,6 +370,56 @@ class PageTest(unittest.TestCase):
                 open_page(self.browser, command, f"scenarios/{name}.yaml")
                 self.assertTrue(self.find(".plot canvas").is_displayed())
                 self.assertTrue(self.find("td").is_displayed())
+
+    def narrow_the_window(self) -> None:
+        self.addCleanup(self.browser.set_window_size, 1366, 900)
+        self.browser.set_window_size(800, 900)
+
+    def test_a_sweep_of_maps_has_bars_and_flat_columns(self) -> None:
+        self.narrow_the_window()
+        devices = [{"extends": "h100-sxm", "description": "a name that fills a line " * 8 + capacity,
+                    "memory": {"capacity": capacity}} for capacity in ("10 GB", "80 GB")]
+        axes = {"cluster.device": devices, "parallel": [{"tp": 1}, {"tp": 2, "pp": 2}]}
+        open_page(self.browser, "sweep", "-", scenario=swept(axes))
+        for bar in self.browser.find_elements("css selector", ".bar div"):
+            self.assertGreater(bar.size["width"], 100)
+        self.assertLessEqual({"cluster.device.memory.capacity", "parallel.tp", "parallel.pp"}, set(self.texts("th")))
+        self.assertNotIn("{", self.find("#answer").text + self.find("#sections").text)
+        self.assertEqual((len(self.texts(".bar.best")), self.texts("tr.best td:first-child")), (1, ["best"]))
+        unfit = self.find("tr.failed td")
+        self.assertEqual(unfit.text, "does not fit")
+        self.assertLess(unfit.rect["x"] + unfit.rect["width"], 800)
+
+    def test_values_with_units_sort_by_size(self) -> None:
+        capacities = ["900 GB", "1 TB", "20000 MB"]
+        open_page(self.browser, "sweep", "-", scenario=swept({"cluster.device.memory.capacity": capacities}))
+        self.find("[title='Sort by cluster.device.memory.capacity']").click()
+        self.assertEqual(self.texts("td:nth-child(2)"), ["1 TB", "900 GB", "20000 MB"])
+        self.assertEqual(self.texts("tr.best td:nth-child(2)"), ["900 GB"])
+
+    def test_the_best_row_shows_in_a_long_table(self) -> None:
+        open_page(self.browser, "sweep", "-", scenario=swept({"workload.batch": list(range(1, 25))}))
+        self.assertEqual(self.texts("td:nth-child(2)")[-2:], ["15", "24"])
+
+
+@unittest.skipUnless(shutil.which("geckodriver"), "geckodriver is not on PATH")
+class Firefox(Chromium):
+    log: Path
+    schemes = ["light"]  # a driver cannot change it while a page is open
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.log = Path(folder.name, "log")
+        cls.browser = start_firefox(cls.log)
+        cls.addClassCleanup(cls.browser.quit)
+
+    def tearDown(self) -> None:
+        self.assertEqual([line for line in self.log.read_text().splitlines() if "JavaScript error: file:" in line], [])
+
+    def use_scheme(self, scheme: str) -> None:
+        pass
 
 
 if __name__ == "__main__":

@@ -25,13 +25,13 @@ export function stackedBars({ unit, parts, capacity, bars }) {
     return made;
   }
 
-  const cells = bars.flatMap(({ name, amounts }) => {
+  const cells = bars.flatMap(({ name, amounts, tone }) => {
     const total = totalOf(amounts);
     const pieces = amounts.flatMap((value, part) => (value > 0 ? [piece(value, part, total)] : []));
-    const bar = element("div", "bar", ...pieces);
+    const bar = element("div", `bar ${tone}`, ...pieces);
     if (showsCapacity) bar.appendChild(element("i", "capacity")).style.left = `${(100 * capacity) / longest}%`;
     const excess = capacity > 0 && total > capacity ? ", does not fit" : "";
-    return [element("span", "", name), bar, element("b", "", amount(total, unit) + excess)];
+    return [element("span", tone, name), bar, element("b", "", amount(total, unit) + excess)];
   });
   const keys = parts.flatMap((name, part) =>
     (bars.some((bar) => bar.amounts[part] > 0) ? [legendKey(name, `var(--${colour(part)})`)] : []));

@@ -15,6 +15,10 @@ function datasetOf({ name, mark, points }, index) {
     const line = { borderColor: colourOf("muted"), borderWidth: 1.5, borderDash };
     return { ...common, ...line, pointStyle: "line", pointRadius: 0, pointHitRadius: 0, pointHoverRadius: 0, order: 1 };
   }
+  if (mark === "ring") {
+    const ring = { borderColor: colourOf("ink"), backgroundColor: "transparent", borderWidth: 2, hoverBorderWidth: 2 };
+    return { ...common, ...ring, showLine: false, pointRadius: 9, pointHoverRadius: 9, clip: 12 };
+  }
   const colour = colourOf(seriesColours[index % seriesColours.length]);
   const radius = { steps: 0, line: 3.5, points: points.length > 200 ? 2.5 : 5 }[mark];
   return {

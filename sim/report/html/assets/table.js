@@ -2,6 +2,7 @@ import { button, element } from "./dom.js";
 
 const firstRows = 15;
 const moreRows = 500;
+const longText = 24; // shorter cells stay on one line
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** @param {Cell[]} row @param {number} column @returns {Cell} */
@@ -18,7 +19,8 @@ function compareCells(a, b, direction) {
 }
 
 /** @param {Table} table */
-export function sortableTable({ columns, rows }) {
+export function sortableTable({ columns, rows, tones }) {
+  const toneOf = new Map(rows.map((row, index) => [row, tones[index]]));
   const styles = columns.map((_, column) => (rows.some((row) => cellAt(row, column).length > 1) ? "number" : ""));
   const body = element("tbody");
   let shown = rows.length > firstRows + 5 ? firstRows : rows.length;
@@ -29,8 +31,12 @@ export function sortableTable({ columns, rows }) {
 
   function fill() {
     /** @param {Cell[]} row */
-    const cells = (row) => styles.map((style, column) => element("td", style, cellAt(row, column)[0]));
-    body.replaceChildren(...rows.slice(0, shown).map((row) => element("tr", "", ...cells(row))));
+    const cells = (row) => styles.map((style, column) => {
+      const [text] = cellAt(row, column);
+      return element("td", style || (text.length > longText ? "long" : "short"), text);
+    });
+    const visible = rows.filter((row, index) => index < shown || toneOf.get(row) === "best");
+    body.replaceChildren(...visible.map((row) => element("tr", toneOf.get(row), ...cells(row))));
     more.hidden = shown >= rows.length;
     more.textContent = `Show more of ${rows.length.toLocaleString("en")} rows`;
   }
@@ -48,8 +54,13 @@ export function sortableTable({ columns, rows }) {
     fill();
   }
 
-  const headers = columns.map((name, column) =>
-    element("th", styles[column], button(name, `Sort by ${name}`, () => sortBy(column))));
+  const headers = columns.map((name, column) => {
+    const sorts = button("", `Sort by ${name}`, () => sortBy(column));
+    if (name.includes(".")) sorts.className = "dotted";
+    // A long key may wrap at its dots.
+    sorts.append(...name.split(".").flatMap((step, index) => (index > 0 ? [".", element("wbr"), step] : [step])));
+    return element("th", styles[column], sorts);
+  });
   fill();
   const table = element("table", "", element("thead", "", element("tr", "", ...headers)), body);
   return element("div", "", element("div", "scrolls", table), more);

@@ -1,14 +1,15 @@
 // The data that page.cpp and timeline_data.cpp write. Times are in seconds unless they are said to be in ticks.
 
 type Unit = "plain" | "seconds" | "bytes";
+type Tone = "" | "best" | "failed";
 type Cell = [text: string, number?: number];
 
 interface Axis { title: string; unit: Unit; log: boolean }
 interface Point { x: number; y: number; label?: string }
-interface Series { name: string; mark: "line" | "points" | "steps" | "guide"; points: Point[] }
+interface Series { name: string; mark: "line" | "points" | "steps" | "guide" | "ring"; points: Point[] }
 interface Plot { title: string; x: Axis; y: Axis; diagonal: boolean; series: Series[] }
-interface Bars { unit: Unit; parts: string[]; capacity: number; bars: { name: string; amounts: number[] }[] }
-interface Table { columns: string[]; rows: Cell[][] }
+interface Bars { unit: Unit; parts: string[]; capacity: number; bars: { name: string; amounts: number[]; tone: Tone }[] }
+interface Table { columns: string[]; rows: Cell[][]; tones: Tone[] }
 interface Figure { name: string; value: string; note: string }
 
 // In ticks. The micro-batch is -1 where there is none.
