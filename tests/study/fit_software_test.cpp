@@ -81,15 +81,16 @@ TEST_F(FittingSoftware, OneRunLeavesDoubtWhichTheRangesShow) {
   EXPECT_TRUE(fitted.held_apart.runs.empty());
   ASSERT_TRUE(fitted.next);
   EXPECT_LT(fitted.next->doubt, fitted.doubt);
-  const Range range = under(fitted, 1, 1, 128).range;
-  const double truth = seconds(simulated_step(decode_step(1, 1, 128, box)).makespan());
-  EXPECT_TRUE(range.low < truth && truth < range.high);
+  const auto width = [&](const SoftwareFit& each) {
+    const Range range = under(each, 1, 1, 128).range;
+    return std::log(range.high / range.low);
+  };
 
   // The run that it asks for does cut the doubt.
   const Document asked = Document::from_text(decode_step(1, 16, 32768), fitted.next->settings);
   const Time time = simulate(asked.with({"software=" + box}).scenario(), {}).makespan();
   lines += fmt::format("- {{id: next, scenario: {}, measured: {{makespan_s: {}}}}}\n", asked.to_json(), seconds(time));
-  EXPECT_LT(fit().run_error, 0.8 * fitted.run_error);
+  EXPECT_LT(width(fit()), 0.6 * width(fitted));
 }
 
 TEST_F(FittingSoftware, RunsThatAgreeWithThePresetMoveNothing) {

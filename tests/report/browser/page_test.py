@@ -124,20 +124,26 @@ class Chromium(unittest.TestCase):
         x = GUTTER + share * (width - GUTTER) - width / 2
         return ActionChains(self.browser, duration=0).move_to_element_with_offset(canvas, round(x), height // 2 - 25)
 
+    def hover(self, element: WebElement, x: int, y: int) -> str:
+        """The tooltip's title. The pointer comes from beside the spot, as Firefox drops a move to where it is."""
+        actions = ActionChains(self.browser, duration=0).move_to_element_with_offset(element, x, y + 2)
+        actions.move_to_element_with_offset(element, x, y).perform()
+        return self.find(".tooltip strong").text
+
     def point_at(self, share: float, y: int) -> str:
         """The name of the operator `y` pixels down the timeline."""
         canvas = self.find(".timeline")
         self.next_frame()
         x = GUTTER + share * (canvas.size["width"] - GUTTER) - canvas.size["width"] / 2
-        ActionChains(self.browser, duration=0).move_to_element_with_offset(
-            canvas, round(x), y - canvas.size["height"] // 2).perform()
-        return self.find(".tooltip strong").text
+        return self.hover(canvas, round(x), y - canvas.size["height"] // 2)
 
     def facts(self) -> dict[str, str]:
         return dict(zip(self.texts(".tooltip dt"), self.texts(".tooltip dd")))
 
     def type_in(self, name: str, text: str) -> None:
-        self.find(f"[name={name}]").send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
+        field = self.find(f"[name={name}]")
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(text, Keys.ENTER)
 
     def layer(self) -> str:
         return str(self.find("[name=layer]").get_property("value"))
@@ -251,9 +257,7 @@ class Chromium(unittest.TestCase):
         row = self.browser.find_elements("css selector", ".gantt canvas")[stage]
         self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", row)
         self.next_frame()
-        x = round((share - 0.5) * row.size["width"])
-        ActionChains(self.browser, duration=0).move_to_element_with_offset(row, x, 0).perform()
-        return self.find(".tooltip strong").text
+        return self.hover(row, round((share - 0.5) * row.size["width"]), 0)
 
     def test_one_picture_has_every_stage_and_its_bubble(self) -> None:
         open_page(self.browser, "run", "-", scenario=four_stages())
