@@ -10,6 +10,7 @@
 
 #include "cli/output_file.h"
 #include "config/syntax/node.h"
+#include "cost/registry.h"
 #include "frontends/chakra/et_paths.h"
 #include "report/json/json_writer.h"
 
@@ -111,6 +112,7 @@ void refuse_to_overwrite_inputs(const Document& document, const Arguments& argum
 }
 
 void write_output(const Arguments& arguments, std::string_view flag, const std::function<std::string()>& make) {
+  if (const auto& registry = arguments.caller.registry; registry && registry->checkpoint) registry->checkpoint();
   if (const auto path = arguments.value(flag)) write_output_file(*path, make());
 }
 

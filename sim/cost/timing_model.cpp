@@ -54,6 +54,7 @@ double TimingModel::transfer_speed(const Operator& op) const {
 double TimingModel::speed_of(const Operator& op, const Work& work) const {
   if (op.about().role == Role::comm) return transfer_speed(op);
   if (op.tags.has(Tag::staging)) return 1;
+  if (op.kind == OpKind::convolution) return clock_of(work);
   switch (op.about().family) {
     case Family::attention:
     case Family::latent_attention: return clock_of(work) * software_.attention_speed;

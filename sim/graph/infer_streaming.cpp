@@ -276,8 +276,9 @@ Inferred split(const Operands& operands) {
   return result;
 }
 
+// Of no input, it is memory that nothing has written yet.
 Inferred view(const Operands& operands) {
-  need_inputs(operands, 1, 1);
+  need_inputs(operands, 0, 1);
   if (operands.attributes.stated.empty()) throw ShapeError("needs 'outputs', with the shape of the view");
   return {operands.attributes.stated, Work{}};
 }

@@ -22,7 +22,6 @@ namespace nb = nanobind;
 using OpCounts = std::map<std::string, double>;
 using WorkTuple = std::tuple<std::int64_t, std::int64_t, std::int64_t, OpCounts, OpCounts>;
 using PythonEstimator = std::tuple<std::string, std::string, nb::callable>;  // its kind and its name come first
-using Note = std::pair<bool, std::string>;                                   // true for a warning
 
 struct Stop {
   std::atomic<bool> is_set = false;
@@ -62,10 +61,10 @@ std::shared_ptr<const Registry> registry_of(const Words& new_kinds, const std::v
   throw InputError(error.what());
 }
 
-std::tuple<std::string, std::vector<Note>, bool> call(const Words& words, const std::optional<std::string>& input,
-                                                      const Words& new_kinds,
-                                                      const std::vector<PythonEstimator>& estimators,
-                                                      const nb::callable& progress, const Stop& stop) {
+// Gives what the command prints on standard output, and its notes and warnings.
+std::pair<std::string, Words> call(const Words& words, const std::optional<std::string>& input, const Words& new_kinds,
+                                   const std::vector<PythonEstimator>& estimators, const nb::callable& progress,
+                                   const Stop& stop) {
   const Monitor monitor{[&](std::size_t done, std::size_t total) {
                           const nb::gil_scoped_acquire gil;
                           progress(done, total);
@@ -75,11 +74,10 @@ std::tuple<std::string, std::vector<Note>, bool> call(const Words& words, const 
   arguments.caller = {input, registry_of(new_kinds, estimators, stop), &monitor};
   const nb::gil_scoped_release released;
   Answer answer = answer_to(arguments);
-  std::vector<Note> notes;
+  Words notes;
   notes.reserve(answer.notes.size());
-  for (const Diagnostic& note : answer.notes)
-    notes.emplace_back(note.severity != Severity::note, printable(note.cause));
-  return {std::move(answer.output), std::move(notes), answer.passes};
+  for (const Diagnostic& note : answer.notes) notes.push_back(printable(note.cause));
+  return {std::move(answer.output), std::move(notes)};
 }
 
 void raise_scenario_error(const std::exception_ptr& thrown, void* /*payload*/) {

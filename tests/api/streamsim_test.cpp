@@ -81,6 +81,7 @@ TEST(Api, AnEstimatorSeesItsOperator) {
   EXPECT_THAT(seen.inputs.at(1).shape, ElementsAre(500, 2000));
   EXPECT_THAT(seen.outputs.at(0).shape, ElementsAre(1000, 2000));
   EXPECT_EQ(seen.outputs.at(0).dtype, "bf16");
+  EXPECT_THAT(seen.sizes, ElementsAre(Pair("batch", 1), Pair("k", 500), Pair("m", 1000), Pair("n", 2000)));
   EXPECT_THAT(seen.work.mma_ops, ElementsAre(Pair("bf16", 2e9)));
 }
 
@@ -106,6 +107,54 @@ TEST(Api, ADeclinedOperatorIsTimedByItsOperands) {
       product().run(with_estimator("matmul", {.name = "shy", .seconds = [](const Operator&) { return std::nullopt; }}));
   EXPECT_DOUBLE_EQ(result.makespan_s, 7e-6);
   EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("declined by the estimator 'shy'")));
+}
+
+TEST(Api, StackedEstimatorsAreAskedLatestFirst) {
+  const auto for_rows = [](std::int64_t rows, const Answer& answer) {
+    return [=](const Operator& op) { return op.sizes.at("m") == rows ? answer : Decline{}; };
+  };
+  Options options;
+  options.estimators.stack("matmul", for_rows(7, 1.0));
+  const Result built_in = product().run(options);
+  EXPECT_DOUBLE_EQ(built_in.makespan_s, 2e-3);
+  EXPECT_THAT(built_in.warnings, ElementsAre());
+  options.estimators.add("matmul", taking(2));
+  EXPECT_DOUBLE_EQ(product().run(options).makespan_s, 2);
+  options.estimators.stack("matmul", for_rows(1000, 3.0));
+  options.estimators.stack("matmul", for_rows(8, 4.0));
+  EXPECT_DOUBLE_EQ(product().run(options).makespan_s, 3);
+  options.estimators.stack("matmul", for_rows(1000, Work{.read_bytes = 5'000'000}));
+  EXPECT_DOUBLE_EQ(product().run(options).makespan_s, 5e-6);
+  EXPECT_DOUBLE_EQ(product({"graph.ops.0.time=9 s"}).run(options).makespan_s, 9);
+  EXPECT_THAT([&] { options.estimators.stack("matmull", for_rows(1, 1.0)); }, refuses("did you mean 'matmul'"));
+}
+
+TEST(Api, ASweepHasTypedPointsAndUsesTheEstimators) {
+  Options options = with_estimator("matmul", {.scale = 2});
+  std::size_t done = 0;
+  options.on_progress = [&](std::size_t now, std::size_t /*total*/) { done = now; };
+  const Sweep sweep = product({"sweep={graph.inputs.x.shape: [[1000, 500], [1, 2], [3000, 500]]}"}).sweep(options);
+  ASSERT_EQ(sweep.points.size(), 3);
+  EXPECT_EQ(done, 3);
+  EXPECT_DOUBLE_EQ(sweep.points[0].result.value().makespan_s, 4e-3);
+  EXPECT_THAT(sweep.points[1].error, HasSubstr("cannot multiply"));
+  EXPECT_DOUBLE_EQ(sweep.points[2].result.value().makespan_s, 12e-3);
+  EXPECT_THAT(sweep.points[2].settings.at("graph.inputs.x.shape"), HasSubstr("3000"));
+  EXPECT_THAT([] { product().sweep(); }, refuses("nothing to sweep"));
+}
+
+TEST(Api, APlansWinnerRunsAsItWasPlanned) {
+  const Scenario scenario = Scenario::from_text(
+      "{cluster: {device: h100-sxm}, model: {extends: gpt2, layers: 1}, parallel: {tp: 1},"
+      " workload: {phase: decode, batch: 1, context: 64}, plan: {max_devices: 1}}");
+  const Plan plan = scenario.plan();
+  ASSERT_FALSE(plan.ranked.empty());
+  EXPECT_DOUBLE_EQ(Scenario::from_text(plan.winner).run().makespan_s, plan.ranked[0].result.value().makespan_s);
+}
+
+TEST(Api, ARunCanBeCancelled) {
+  EXPECT_THROW(product().run({.is_cancelled = [] { return true; }}), Cancelled);
+  EXPECT_DOUBLE_EQ(product().run({.is_cancelled = [] { return false; }}).makespan_s, 2e-3);
 }
 
 TEST(Api, CopiesOfEstimatorsAreApart) {

@@ -82,6 +82,7 @@ std::shared_ptr<const Frontend> GraphFrontend::read(const Fields& scenario, Setu
   Software software = stack ? read_software(*stack) : Software{};
   reduce_by(software.all_reduce, graph);
   for (BlockSpec& block : graph.blocks) reduce_by(software.all_reduce, block);
+  if (graph.every_kernel) software.pointwise_passes = 1;
   graph.fusion = software.fusion;
   scenario.read("fusion", graph.fusion, one_of<Fusion>(fusion_names));
   reader.finish(reader.devices().value_or(std::max(devices_needed(graph), reader.devices_for_stragglers())));

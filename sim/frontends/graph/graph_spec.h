@@ -62,6 +62,7 @@ struct CallSpec {
 // blocks and their calls.
 struct GraphSpec : BlockSpec {
   Fusion fusion = Fusion::none;
+  bool every_kernel = false;
   int repeats = 1;
   Feeds carry;  // from one repeat to the next
   std::vector<BlockSpec> blocks;

@@ -79,6 +79,13 @@ class WrittenBlock {
     return {static_cast<TensorId>(target.index), call, sources[0]};
   }
 
+  // The other blocks push its weights out of L2 between two runs.
+  void cool_weights() {
+    for (Operator& op : graph_.operators)
+      if (auto* matmul = std::get_if<Matmul>(&op.sizes); matmul != nullptr && op.inputs.size() > 1)
+        matmul->cold = graph_.buffer_of(op.inputs[1]).storage == Storage::weight;
+  }
+
   // Rewrites must leave in memory what another block reads.
   void keep(TensorId tensor) {
     if (tensor >= spec_.inputs.size() && std::ranges::count(graph_.outputs, tensor) == 0)
@@ -244,7 +251,7 @@ class CallBuilder {
   CallBuilder(const GraphSpec& spec, Workload& workload, Placer& placer) : spec_(spec), workload_(workload) {
     blocks_.reserve(spec.blocks.size() + 1);
     blocks_.emplace_back(spec, workload, placer);
-    for (const BlockSpec& block : spec.blocks) blocks_.emplace_back(block, workload, placer);
+    for (const BlockSpec& block : spec.blocks) blocks_.emplace_back(block, workload, placer).cool_weights();
     for (const InputSpec& input : spec.inputs) graph_inputs_.insert(input.name);
     for (const CallSpec& call : spec.calls) next_layer_ = std::max(next_layer_, call.layer.value_or(no_repeat) + 1);
   }

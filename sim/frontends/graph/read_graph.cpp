@@ -172,6 +172,8 @@ constexpr Key graph_keys[] = {
    "Operators. An output goes by its operator's name, and one of several by `NAME.0`, `NAME.1`", "Required without `calls`"},
   {"outputs", list(identifier), custom, "The graph's results", "What nothing reads"},
   {"repeat", map(repeat), custom, "Runs the operators several times", "Once"},
+  {"every_kernel", flag, into<&GraphSpec::every_kernel>,
+   "It lists each kernel that the framework launches, so the software's `pointwise_passes` does not apply"},
   {"blocks", named(map(block)), custom, "In place of `ops`: parts that are priced once, however often they are called"},
   {"calls", list(map(call)), custom, "Runs of the blocks, in order", "Required with `blocks`"}};
 constexpr Section graph{"graph", graph_keys};
@@ -232,6 +234,7 @@ GraphSpec read_graph(const Node& node, std::optional<int> devices, const Words& 
   const Fields fields(node, keys::graph);
   GraphReader reader{Vars(fields.find("vars")), devices, new_kinds};
   GraphSpec graph;
+  fields.fill(graph);
   reader.read_inputs(fields, graph);
   if (fields.find_any("blocks calls"))
     reader.read_calls(fields, graph);
