@@ -165,7 +165,8 @@ def test_a_plans_winner_runs_and_its_estimators_count():
 
 @pytest.mark.filterwarnings("ignore::streamsim.ScenarioWarning")
 def test_a_frontier_trades_speed_for_output():
-    frontier = streamsim.pareto(SERVING)
+    frontier = streamsim.pareto(SERVING, set={"model.layers": 28, "workload.requests.input_tokens": 2000,
+                                              "workload.requests.output_tokens": 64})
     frame = frontier.to_pandas().sort_values("tokens_per_s_per_user")
     assert len(frame) == len(frontier.points) > 1 and frame["tokens_per_s_per_device"].is_monotonic_decreasing
     assert streamsim.run(frontier.points[0].scenario).fits and "<html" in frontier.to_html()
