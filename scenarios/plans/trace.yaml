@@ -2,6 +2,7 @@
 name: Llama 3.1 70B for a chat service
 model: llama-3.1-70b
 precision: fp8
+software: vllm
 workload:
   phase: serve
   requests: {file: chat.csv, rate_scale: 4}

@@ -115,7 +115,7 @@ int run_cli(const std::vector<std::string>& arguments, std::ostream& out, std::o
   Answer answer;
   const std::optional<std::string> failure = world.finish(failure_of([&] {
     const Arguments parsed = parse_arguments(arguments);
-    if (parsed.command == "sweep" || parsed.command == "plan") world.join();
+    if (parsed.command == "sweep" || parsed.command == "plan" || parsed.command == "pareto") world.join();
     answer = answer_to(parsed);
   }));
   // A launcher ends the job at the first status that is not 0, so only the rank that prints gives one.

@@ -32,9 +32,16 @@ constexpr auto table = std::to_array<Command>({
     {"plan", "[SCENARIO]", "set model device json output html jobs", plan_scenario,
      "Which devices and layout meet my limits most cheaply?",
      "Searches what the scenario leaves open, under its 'plan' key, and confirms the leaders by full simulation. "
-     "--output writes the winner as a scenario. With a 'sweep', each point is planned.",
+     "It prints the commands that launch the winner, and --output writes it as a scenario. With a 'sweep', each point "
+     "is planned.",
      "streamsim plan scenarios/plans/serving.yaml --output winner.yaml\n"
      "streamsim plan scenarios/plans/training.yaml --set parallel.tp=8"},
+    {"pareto", "[SCENARIO]", "set model device json csv html jobs", pareto_scenario,
+     "How does a user's speed trade against each device's output?",
+     "Finds the deployments of a server that no other beats in both tokens/s for each user and tokens/s for each "
+     "device, pooled and disaggregated, on each kind of device. It takes the keys under 'plan', and chooses the load "
+     "itself. Every point is a scenario that runs.",
+     "streamsim pareto scenarios/plans/frontier.yaml --html frontier.html --csv frontier.csv"},
     {"calibrate", "FILE...", "device software output check op pool rows csv html json jobs", calibrate_device,
      "How well does a device or a stack match my measurements, and which fits them?",
      "Each FILE is a kernel table, as scripts/measure_kernels.py writes, or an unedited nccl-tests log. The output is "

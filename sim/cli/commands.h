@@ -40,6 +40,7 @@ Answer compare_scenario(const Arguments& arguments);
 Answer verify_scenario(const Arguments& arguments);
 Answer sweep_scenario(const Arguments& arguments);
 Answer plan_scenario(const Arguments& arguments);
+Answer pareto_scenario(const Arguments& arguments);
 Answer calibrate_device(const Arguments& arguments);
 Answer validate_runs(const Arguments& arguments);
 Answer list_presets(const Arguments& arguments);

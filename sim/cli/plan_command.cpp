@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/flag_values.h"
+#include "cli/progress.h"
 #include "report/html/study_pages.h"
 #include "report/studies/plan.h"
 
@@ -31,7 +32,8 @@ Answer report_plans(const auto& plans, Answer answer, const Arguments& arguments
 }  // namespace
 
 Answer plan_scenario(const Arguments& arguments) {
-  PlanOptions options{.jobs = jobs_of(arguments)};
+  ProgressBar bar;
+  PlanOptions options{.jobs = jobs_of(arguments), .monitor = bar.monitor(arguments.caller)};
   if (arguments.has("json")) options.describe = describe_option;
   const auto output = arguments.value("output");
   const Document document = document_of(arguments);

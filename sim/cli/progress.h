@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "cli/arguments.h"
@@ -10,7 +11,7 @@
 namespace streamsim {
 
 // "[#####     ] 50 of 100, 12 s left"
-std::string progress_line(std::size_t done, std::size_t total, double elapsed_s);
+std::string progress_line(std::size_t done, std::size_t total, std::optional<double> elapsed_s);
 
 // A bar on standard error, where that is a terminal. It is wiped at the end.
 class ProgressBar {
@@ -29,6 +30,8 @@ class ProgressBar {
   void draw(std::size_t done, std::size_t total);
 
   bool is_shown_ = false;
+  std::size_t total_ = 0;
+  bool total_grows_ = false;  // as a search goes on, and then the time left is not known
   Clock::time_point start_ = Clock::now();
   Clock::time_point drawn_ = start_;
 };

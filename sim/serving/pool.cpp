@@ -11,7 +11,7 @@
 namespace streamsim {
 
 ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index, OutputLog& output, StepTimeCache& steps,
-                         bool keeps_runs)
+                         bool keeps_runs, double slowdown)
     : router_(model_step(scenario).serving->router) {
   constexpr int most_replicas = 4096;
   const ServingSpec& serving = *model_step(scenario).serving;
@@ -32,7 +32,7 @@ ReplicaPool::ReplicaPool(const Scenario& scenario, std::size_t index, OutputLog&
   ranks_each_ = step.parallel.dp;
   ranks_as_written_ = spec.parallel.dp;
 
-  times_ = std::make_unique<StepTimes>(StepSimulator(one, step), steps);
+  times_ = std::make_unique<StepTimes>(StepSimulator(one, step), steps, slowdown);
   cache_ = size_cache(times_->simulator(), steps, spec, serving.memory_fraction);
   const int depth = step.workload.draft.depth;
   // A sequence may hold a few tokens more than it needs: its next, and drafts beyond its end or its window.

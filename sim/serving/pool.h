@@ -16,7 +16,8 @@ class ReplicaPool {
   // A dp rank, counted over the whole pool.
   using RankId = int;
 
-  ReplicaPool(const Scenario& scenario, std::size_t index, OutputLog& output, StepTimeCache& steps, bool keeps_runs);
+  ReplicaPool(const Scenario& scenario, std::size_t index, OutputLog& output, StepTimeCache& steps, bool keeps_runs,
+              double slowdown = 1);
 
   RankId route(const Prefix& prefix);
   int replica_of(RankId rank) const { return rank / ranks_each_; }
@@ -26,6 +27,7 @@ class ReplicaPool {
   Scheduler& rank(RankId id) { return replicas_[replica_of(id)].ranks()[id % ranks_each_]; }
 
   double step_error(bool with_prompts) const { return times_->error(with_prompts); }
+  const StepSimulator& simulator() const { return times_->simulator(); }
   const CacheSize& cache() const { return cache_; }
   std::int64_t longest_sequence() const { return longest_; }  // that a rank's cache holds
   // `length` is the mean of the sequences.

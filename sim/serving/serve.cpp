@@ -19,7 +19,7 @@ std::vector<ReplicaPool> make_pools(const Scenario& scenario, const ServingSpec&
   std::vector<ReplicaPool> pools;
   for (std::size_t index = 0; index < spec.pools.size(); ++index) {
     try {
-      pools.emplace_back(scenario, index, output, *options.caches.at(index), options.keeps_runs);
+      pools.emplace_back(scenario, index, output, *options.caches.at(index), options.keeps_runs, options.slowdown);
     } catch (const ScenarioError& error) {
       if (spec.pools.size() == 1 || !error.key().starts_with("parallel")) throw;
       throw ScenarioError(fmt::format("workload.pools.{}.{}", index == 0 ? "prefill" : "decode", error.key()),

@@ -13,6 +13,7 @@ class StepTimeCache;
 struct ServeOptions {
   bool keeps_runs = false;                 // each replica's steps, for a timeline
   std::array<StepTimeCache*, 2> caches{};  // of each pool, where a study keeps them
+  double slowdown = 1;                     // a factor on the time of every step, to try a margin
 };
 
 // Runs the requests of a serving scenario through its pools. Throws ScenarioError.

@@ -83,7 +83,7 @@ const StepTime& StepTimes::operator()(const StepShape& shape) {
     if (known == grid_.end())
       known = grid_.emplace(key_of(corner), cache_->time_of(simulator_, shape_at(corner, has_prompts))).first;
     for (std::size_t stage = 0; stage < latest_.stages.size(); ++stage)
-      latest_.stages[stage] += weight * known->second.stages[stage];
+      latest_.stages[stage] += slowdown_ * weight * known->second.stages[stage];
   };
   double left = 1;
   for (const auto& [fraction, axis] : moves) {

@@ -11,7 +11,8 @@ namespace streamsim {
 
 class StepTimes {
  public:
-  StepTimes(StepSimulator simulator, StepTimeCache& cache) : simulator_(std::move(simulator)), cache_(&cache) {}
+  StepTimes(StepSimulator simulator, StepTimeCache& cache, double slowdown = 1)
+      : simulator_(std::move(simulator)), cache_(&cache), slowdown_(slowdown) {}
 
   const StepTime& operator()(const StepShape& shape);  // which lasts until the next call
 
@@ -23,6 +24,7 @@ class StepTimes {
  private:
   StepSimulator simulator_;
   StepTimeCache* cache_;
+  double slowdown_;
   std::unordered_map<std::uint64_t, StepTime> grid_;
   StepTime latest_;
 };

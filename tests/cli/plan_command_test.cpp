@@ -15,7 +15,7 @@ TEST(PlanCommand, WritesAWinnerThatRuns) {
   const ScratchFolder folder;
   const Invocation plan = invoke({"plan", folder.write("q.yaml", question), "--output", folder.path("best.yaml")});
   EXPECT_EQ(plan.status, 0);
-  EXPECT_THAT(plan.out, HasSubstr("Best: 1 device"));
+  EXPECT_THAT(plan.out, HasSubstr("Best: 1 H100."));
   const Invocation run = invoke({"run", folder.path("best.yaml")});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.err, "");

@@ -89,7 +89,8 @@ TEST(StudyPages, EachStudyWritesItsPage) {
   };
   EXPECT_THAT(page_of({"sweep", shipped + "decode-sweep.yaml"}),
               AllOf(HasSubstr("highest throughput"), HasSubstr("sweep:")));
-  EXPECT_THAT(page_of({"plan", shipped + "plans/decode.yaml"}), AllOf(HasSubstr("Best: "), HasSubstr("Frontier")));
+  EXPECT_THAT(page_of({"plan", shipped + "plans/decode.yaml"}),
+              AllOf(HasSubstr("Best: "), HasSubstr("Misses this limit")));
   EXPECT_THAT(page_of({"plan", shipped + "plans/decode.yaml", "--set", "sweep.workload.context=[512, 1024]"}),
               HasSubstr("context 1024"));
   EXPECT_THAT(page_of({"run", shipped + "llama-8b-serving.yaml"}), HasSubstr("Latency against load"));

@@ -31,6 +31,8 @@ RUNS = [
     f"sweep {SMALL} scenarios/llama-decode.yaml --set 'sweep.parallel.tp=[1, 3]'",
     f"plan {SMALL} {PRICED} {SERVING} --set plan.max_devices=2",
     f"plan {SMALL} --set workload.phase=decode --set 'plan={{max_devices: 2, limits: {{step_time: 1 us}}}}'",
+    f"plan {SMALL} --set 'workload={{phase: decode, batch: 64, context: 4096}}' --set cluster.devices=2",
+    f"pareto {SMALL} {PRICED} {SERVING} --set plan.max_devices=2",
     "calibrate --device h100-sxm gemm.csv --output fitted.yaml",
     "validate runs.yaml",
 ]

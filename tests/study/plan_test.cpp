@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "frontends/model/spec/model_step.h"
+#include "report/html/study_pages.h"
 #include "report/studies/plan.h"
 #include "serving/serve.h"
 #include "study/answer.h"
@@ -101,13 +102,36 @@ TEST(Plan, ALimitSetsTheDevicesAndSlowerKernelsRaiseThem) {
   EXPECT_EQ(plan.binding, "step_time");
   EXPECT_EQ(plan.slower->winner.rejection, RejectReason::limit);
   EXPECT_NEAR(share(plan.slower->winner.performance->times[step_time], plan.ranked[0].performance->times[step_time]),
-              1.15, 0.01);
+              plan.slower->scale, 0.01);
+  const Result winner = std::get<Result>(rerun(plan, plan.ranked[0]));
+  EXPECT_DOUBLE_EQ(plan.slower->scale, winner.range.high / seconds(winner.makespan()));
   EXPECT_GT(plan.slower->best->performance->devices, 2);
   ASSERT_GT(plan.frontier.size(), 2);
   for (std::size_t i = 1; i < plan.frontier.size(); ++i) {
     EXPECT_GT(plan.frontier[i].performance->devices, plan.frontier[i - 1].performance->devices);
     EXPECT_LT(plan.frontier[i].performance->times[step_time], plan.frontier[i - 1].performance->times[step_time]);
   }
+}
+
+TEST(Plan, AnyCountOfDevicesIsTried) {
+  const Document nine = prefill({"workload.batch=9", "parallel.tp=1", "parallel.pp=1", "plan.max_devices=12"});
+  const Time on_nine = simulate(nine.with({"parallel.dp=9"}).scenario()).makespan();
+  EXPECT_EQ(make_plan(nine.with({limit_of(on_nine.scaled(1.01))})).ranked.at(0).performance->devices, 9);
+
+  const Document eleven = document_of(
+      "cluster: {device: h100-sxm}\nworkload: {phase: train, batch: 22, tokens: 2048, micro_batch: 1, recompute: "
+      "none}\n"
+      "parallel: {tp: 1, pp: 1, sharding: none}\nplan: {max_devices: 12}\n");
+  const Time on_eleven = simulate(eleven.with({"parallel.dp=11"}).scenario()).makespan();
+  EXPECT_EQ(make_plan(eleven.with({limit_of(on_eleven.scaled(1.01))})).ranked.at(0).performance->devices, 11);
+}
+
+TEST(Plan, OptionsOnPinnedDevicesAreSpreadByTheirMemory) {
+  const Page page = plan_page(make_plan(training({"parallel.pp=1", "workload.recompute=none"})));
+  std::set<double> places;
+  for (const Page::Series& series : page.sections.at(0).plots.at(0).series)
+    for (const Page::Point& point : series.points) places.insert(point.x);
+  EXPECT_GT(places.size(), 2);
 }
 
 TEST(Plan, PriceChoosesTheCheaperDevice) {
@@ -120,6 +144,8 @@ TEST(Plan, PriceChoosesTheCheaperDevice) {
   EXPECT_TRUE(plan.ranked[1].near_tie);
   EXPECT_FALSE(plan.ranked[2].near_tie);
   EXPECT_TRUE(plan.by_price);
+  ASSERT_EQ(plan.by_device.size(), 2);
+  EXPECT_EQ(cost_text(plan.by_device[1].hardware), "1 H100, $3.00 an hour");
 }
 
 TEST(Plan, WithNothingFeasibleItNamesTheClosest) {
@@ -166,6 +192,7 @@ TEST(Plan, RefusesWhatItCannotAnswer) {
   EXPECT_THAT(refusal_of(prefill({"plan.minimize=price"})), HasSubstr("h100-sxm has no price_per_hour"));
   EXPECT_THAT(refusal_of(prefill({"plan.limits.ttft_p99=1 s"})), HasSubstr("needs 'phase: serve'"));
   EXPECT_THAT(refusal_of(serving({"plan.minimize=step_time"})), HasSubstr("no one 'step_time'"));
+  EXPECT_THAT(refusal_of(prefill({"plan.spare_replicas=1"})), HasSubstr("needs 'phase: serve'"));
   EXPECT_THAT(refusal_of(prefill({"plan.max_device=4"})), HasSubstr("max_devices"));
   EXPECT_THAT(refusal_of(prefill({"parallel.tpp=4"})), HasSubstr("tpp"));
   EXPECT_THAT(refusal_of(prefill({"plan.vary={workload.bach: [1]}"})), HasSubstr("bach"));

@@ -11,6 +11,7 @@ namespace streamsim {
 Page sweep_page(const Sweep& sweep);
 Page plan_page(const Plan& plan);
 Page plan_page(const std::vector<PlanPoint>& points);
+void add_terms(Page& page);  // a section that spells out the short terms in the settings of a plan or a frontier
 Page calibration_page(const Device& device, const std::vector<ModelFit>& fits);
 
 }  // namespace streamsim

@@ -5,14 +5,6 @@
 namespace streamsim {
 namespace {
 
-void write_performance(JsonWriter& json, const Performance& performance, const PlanSpec& spec) {
-  json.key("devices").value(performance.devices);
-  if (performance.price_per_hour) json.key("price_per_hour").value(*performance.price_per_hour);
-  for (LimitedTime metric = 0; metric < limited_time_names.size(); ++metric)
-    if ((spec.phase == Phase::serve) != (metric == step_time))
-      json.key(std::string(limited_time_names.at(metric)) + "_s").value(performance.times.at(metric));
-}
-
 void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec) {
   json.object(one_line, [&] {
     write_settings(json.key("settings"), option.settings);
@@ -20,21 +12,29 @@ void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec) {
       json.key("cause").value(reject_reason_names.at(static_cast<std::size_t>(option.rejection)));
       json.key("reason").value(option.reason);
     }
-    if (option.performance) write_performance(json, *option.performance, spec);
+    write_figures(json, option, spec);
+    if (!option.launch.empty()) json.key("launch").value(option.launch);
   });
 }
 
 void write_whole(JsonWriter& json, const Option* option, const Plan& plan) {
   if (!option) return json.literal("null");
   json.object(lines, [&] {
-    write_performance(json, *option->performance, plan.spec);
+    write_figures(json, *option, plan.spec);
     write_settings(json.key("settings"), option->settings);
     if (option->rejection == RejectReason::none)
       json.key("near_tie").boolean(option->near_tie);
     else
       json.key("reason").value(option->reason);
     json.key("scenario").literal(plan.document.with_values(option->settings).to_json());
+    json.key("launch").value(option->launch, lines);
     json.key("result").literal(option->description);
+  });
+}
+
+void write_wholes(JsonWriter& json, const std::vector<Option>& options, const Plan& plan) {
+  json.array(lines, [&] {
+    for (const Option& option : options) write_whole(json, &option, plan);
   });
 }
 
@@ -43,11 +43,22 @@ void write_slower(JsonWriter& json, const Plan& plan) {
   const SlowerKernels& slower = *plan.slower;
   const bool holds = slower.winner.rejection == RejectReason::none;
   json.object(lines, [&] {
-    json.key("scale").value(kernel_slowdown);
+    json.key("scale").value(slower.scale);
     json.key("holds").boolean(holds);
     write_brief(json.key("winner"), slower.winner, plan.spec);
     if (holds || slower.best)
       write_brief(json.key("best"), holds ? slower.winner : *slower.best, plan.spec);
+    else
+      json.key("best").literal("null");
+  });
+}
+
+void write_saving(JsonWriter& json, const Saving& saving, const PlanSpec& spec) {
+  json.object(lines, [&] {
+    json.key("change").value(spelled(saving.change, saving_names));
+    write_settings(json.key("settings"), saving.settings);
+    if (saving.best)
+      write_brief(json.key("best"), *saving.best, spec);
     else
       json.key("best").literal("null");
   });
@@ -69,9 +80,12 @@ void write_plan(JsonWriter& json, const Plan& plan) {
     else
       json.key("binding").value(plan.binding);
     write_slower(json.key("slower_kernels"), plan);
-    json.key("ranked").array(lines, [&] {
-      for (const Option& option : plan.ranked) write_whole(json, &option, plan);
+    json.key("savings").array(lines, [&] {
+      for (const Saving& saving : plan.savings) write_saving(json, saving, plan.spec);
     });
+    json.key("warnings").value(plan.warnings, lines);
+    write_wholes(json.key("by_device"), plan.by_device, plan);
+    write_wholes(json.key("ranked"), plan.ranked, plan);
     json.key("frontier");
     write_briefs(plan.frontier);
     json.key("rejected");
@@ -85,6 +99,14 @@ void write_settings(JsonWriter& json, const Combination& settings) {
   Node map{.kind = Node::Kind::map};
   for (const Setting& setting : settings) map.put(setting.key, setting.value);
   json.literal(to_json(map));
+}
+
+void write_figures(JsonWriter& json, const Option& option, const PlanSpec& spec) {
+  if (!option.hardware.kinds.empty()) json.key("devices").value(option.hardware.devices());
+  if (const std::optional<double> price = option.hardware.price_per_hour()) json.key("price_per_hour").value(*price);
+  for (LimitedTime metric = 0; metric < limited_time_names.size(); ++metric)
+    if (option.performance && (spec.phase == Phase::serve) != (metric == step_time))
+      json.key(std::string(limited_time_names.at(metric)) + "_s").value(option.performance->times.at(metric));
 }
 
 std::string describe_option(const Scenario& scenario, const RunResult& result) {

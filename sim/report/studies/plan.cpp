@@ -4,50 +4,75 @@
 
 #include <algorithm>
 
-#include "config/syntax/emit.h"
 #include "report/text/layout.h"
 
 namespace streamsim {
 namespace {
 
-std::string cost_text(const Performance& performance) {
-  const std::string devices = counted(performance.devices, "device");
-  return performance.price_per_hour ? fmt::format("{} at {} an hour", devices, dollars(*performance.price_per_hour))
-                                    : devices;
-}
-
 std::string times_text(const Performance& performance, const PlanSpec& spec) {
   Words parts;
   for (const LimitedTime metric : shown_metrics(spec))
-    parts.push_back(fmt::format("{} {}", limited_time_names.at(metric), to_text(performance.times.at(metric))));
+    parts.push_back(fmt::format("{} {}", time_label(metric), to_text(performance.times.at(metric))));
   return join(parts);
 }
 
-std::string summary_of(const Option& option, const PlanSpec& spec) {
-  return fmt::format("{} ({}), with {}", cost_text(*option.performance), layout_text(option.settings),
-                     times_text(*option.performance, spec));
+std::string summary_of(const Option& option) {
+  return fmt::format("{} ({})", cost_text(option.hardware), layout_text(option.settings));
+}
+
+std::string outcome_text(const Plan& plan) {
+  const std::string times = times_text(*plan.ranked.front().performance, plan.spec);
+  const int spares = plan.spec.spare_replicas;
+  if (spares == 0) return fmt::format("It gives: {}.", times);
+  return fmt::format("With {} of each pool lost, it still gives: {}.", counted(spares, "replica"), times);
 }
 
 std::string binding_text(const Plan& plan) {
   if (plan.binding == "none") return "No limit binds.";
   if (plan.binding == "devices") return "The number of devices binds.";
-  if (plan.binding == "load") return "The load binds: cheaper options fall behind the arrivals.";
+  const std::string rival =
+      plan.rival ? fmt::format(" On {}: {}.", cost_text(plan.rival->hardware), spelt_out(plan.rival->reason)) : "";
+  if (plan.binding == "load") return "The load binds: cheaper options fall behind the arrivals." + rival;
+  if (plan.binding == "front_end")
+    return "The front end binds, and not the devices: each replica's API server takes one request at a time. With "
+           "more API servers, lower software.frontend_time." +
+           rival;
   const Performance& best = *plan.ranked.front().performance;
   for (const Limit& limit : plan.spec.limits)
     if (limited_time_names.at(limit.metric) == plan.binding)
-      return fmt::format("The limit on {} binds: cheaper options miss it. The best uses {} of it.", plan.binding,
-                         percent(share(best.times.at(limit.metric), limit.most)));
+      return fmt::format("The limit on {} binds, and the best uses {} of it.{}", time_label(limit.metric),
+                         percent(share(best.times.at(limit.metric), limit.most)), rival);
+  if (plan.spec.phase == Phase::serve)
+    return "Memory binds: fewer devices cannot hold the weights and the cache of the longest request." + rival;
   return fmt::format("Memory binds; the best uses {} of a device's {}.", to_text(best.memory), to_text(best.capacity));
 }
 
 std::string slower_text(const Plan& plan) {
   const SlowerKernels& slower = *plan.slower;
-  const std::string start = fmt::format("With kernels {:.0f}% slower", 100 * (kernel_slowdown - 1));
-  if (slower.winner.rejection == RejectReason::none)
-    return fmt::format("{} it still holds, with {}.", start, times_text(*slower.winner.performance, plan.spec));
-  return fmt::format(
-      "{} it fails: {}. {}.", start, slower.winner.reason,
-      slower.best ? "The best is then " + summary_of(*slower.best, plan.spec) : "Nothing is feasible then");
+  const std::string start =
+      fmt::format("Margin: the prediction's range allows for steps {:.0f}% slower.", 100 * (slower.scale - 1));
+  if (slower.winner.is_feasible())
+    return fmt::format("{} The best still holds then, with {}.", start,
+                       times_text(*slower.winner.performance, plan.spec));
+  return fmt::format("{} The best fails then: {}. {}.", start, spelt_out(slower.winner.reason),
+                     slower.best ? "The safe choice is " + summary_of(*slower.best) : "Nothing is feasible then");
+}
+
+std::string saving_text(const Saving& saving, const PlanSpec& spec) {
+  const std::string change =
+      saving.change == Saving::fp8_cache
+          ? "an fp8 cache"
+          : fmt::format("speculative decoding, if {} tokens are drafted and each is accepted {:.0f}% of the time",
+                        assumed_draft.depth, 100 * assumed_draft.acceptance);
+  if (!saving.best) return fmt::format("No saving was found with {}.", change);
+  Option option = *saving.best;
+  std::erase_if(option.settings, [&](const Setting& setting) {
+    return std::ranges::count(saving.settings, setting.key, &Setting::key) > 0;
+  });
+  if (spec.minimize == Objective::step_time)
+    return fmt::format("With {}, a step would take {} ({}).", change, to_text(option.performance->times[step_time]),
+                       layout_text(option.settings));
+  return fmt::format("With {}, it would take only {}.", change, summary_of(option));
 }
 
 }  // namespace
@@ -57,57 +82,47 @@ std::set<LimitedTime> shown_metrics(const PlanSpec& spec) {
   if (spec.phase != Phase::serve) return {step_time};
   std::set<LimitedTime> metrics;
   for (const Limit& limit : spec.limits) metrics.insert(limit.metric);
-  if (std::ranges::none_of(metrics, is_tpot)) metrics.insert(tpot_p99);
-  if (std::ranges::all_of(metrics, is_tpot)) metrics.insert(ttft_p99);
+  if (!spec.tpot_limit()) metrics.insert(tpot_p99);
+  if (!spec.ttft_limit()) metrics.insert(ttft_p99);
   return metrics;
 }
 
-// For places that give the count of devices already.
-std::string layout_text(Combination settings) {
-  std::erase_if(settings, [](const Setting& setting) { return setting.key == "cluster.devices"; });
-  return settings_text(settings);
+std::string limits_text(const PlanSpec& spec) {
+  Words limits;
+  for (const Limit& limit : spec.limits)
+    limits.push_back(fmt::format("{} within {}", time_label(limit.metric), to_text(limit.most)));
+  if (spec.spare_replicas > 0) limits.push_back(counted(spec.spare_replicas, "spare replica") + " in each pool");
+  limits.push_back(spec.devices && *spec.devices <= spec.max_devices
+                       ? counted(*spec.devices, "device")
+                       : "at most " + counted(spec.max_devices, "device"));
+  return join(limits);
 }
 
 std::string question_of(const PlanSpec& spec) {
   constexpr std::array aims{"the fewest devices", "the lowest price", "the shortest step"};
-  Words limits;
-  for (const Limit& limit : spec.limits)
-    limits.push_back(fmt::format("{} within {}", limited_time_names.at(limit.metric), to_text(limit.most)));
-  limits.push_back(spec.devices && *spec.devices <= spec.max_devices
-                       ? counted(*spec.devices, "device")
-                       : "at most " + counted(spec.max_devices, "device"));
-  return fmt::format("Plan for {}: {}.", aims.at(static_cast<std::size_t>(spec.minimize)), join(limits));
-}
-
-std::string settings_text(const Combination& settings) {
-  Words parts;
-  for (const auto& [key, value] : settings) {
-    Words steps = split(key, '.');
-    std::erase_if(steps, [&, last = steps.back()](const std::string& step) {
-      return step != last && (step == "cluster" || step == "workload" || step == "parallel" || step == "pools");
-    });
-    const Node* name = &value;
-    if (steps.back() == "device") {
-      steps.pop_back();
-      for (const std::string_view label : {"extends", "name"})
-        if (value.find(label)) name = value.find(label);
-    }
-    if (name->text != "true") steps.push_back(name->is_scalar() ? name->text : to_inline(*name));
-    parts.push_back(join(steps, " "));
-  }
-  return parts.empty() ? "as written" : join(parts);
+  return fmt::format("Plan for {}: {}.", aims.at(static_cast<std::size_t>(spec.minimize)), limits_text(spec));
 }
 
 std::string answer_of(const Plan& plan) {
-  return plan.ranked.empty() ? "Nothing is feasible."
-                             : fmt::format("Best: {}.", summary_of(plan.ranked.front(), plan.spec));
+  if (plan.ranked.empty()) return "Nothing is feasible.";
+  const Option& best = plan.ranked.front();
+  const bool is_timed = plan.spec.minimize == Objective::step_time;
+  return fmt::format("Best: {}{}.", cost_text(best.hardware),
+                     is_timed ? fmt::format(", {} a step", to_text(best.performance->times[step_time])) : "");
 }
 
 Words remarks_on(const Plan& plan) {
-  if (!plan.ranked.empty()) return {binding_text(plan), slower_text(plan)};
-  if (!plan.closest) return {};
-  return {fmt::format("The closest is {} ({}): {}.", cost_text(*plan.closest->performance),
-                      layout_text(plan.closest->settings), plan.closest->reason)};
+  if (plan.closest)
+    return {fmt::format("The closest is {}: {}.", summary_of(*plan.closest), spelt_out(plan.closest->reason))};
+  if (plan.ranked.empty()) return {};
+  const Scenario winner = plan.document.with_values(plan.ranked.front().settings).scenario();
+  return {deployment_text(winner) + " " + outcome_text(plan), binding_text(plan), slower_text(plan)};
+}
+
+Words savings_of(const Plan& plan) {
+  Words sentences;
+  for (const Saving& saving : plan.savings) sentences.push_back(saving_text(saving, plan.spec));
+  return sentences;
 }
 
 }  // namespace streamsim

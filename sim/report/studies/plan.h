@@ -5,6 +5,7 @@
 #include <string>
 
 #include "report/json/json_writer.h"
+#include "report/studies/plan_words.h"
 #include "study/plan/plan.h"
 
 namespace streamsim {
@@ -18,13 +19,15 @@ std::string json_report(const std::vector<PlanPoint>& points);
 std::string describe_option(const Scenario& scenario, const RunResult& result);
 
 void write_settings(JsonWriter& json, const Combination& settings);
+void write_figures(JsonWriter& json, const Option& option, const PlanSpec& spec);  // its devices, price and times
 
-// What the text and the page share.
+// What the text and the page share, of plans and of frontiers.
+std::string limits_text(const PlanSpec& spec);
 std::string question_of(const PlanSpec& spec);
 std::string answer_of(const Plan& plan);
 Words remarks_on(const Plan& plan);
+Words savings_of(const Plan& plan);
 std::set<LimitedTime> shown_metrics(const PlanSpec& spec);
-std::string settings_text(const Combination& settings);  // "h100-sxm, tp 4, replicas 2"
-std::string layout_text(Combination settings);
+std::string terms_text(std::string_view text);  // a section that spells out the short terms of this text
 
 }  // namespace streamsim

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "report/studies/plan.h"
@@ -9,73 +10,123 @@
 namespace streamsim {
 namespace {
 
+constexpr auto cause_texts = std::to_array<std::string_view>(
+    {"", "cannot run", "with too many devices", "short of memory", "overloaded", "over a limit", "outranked"});
+
+bool any_has_price(const std::vector<Option>& options) {
+  return std::ranges::any_of(options, [](const Option& each) { return each.hardware.price_per_hour().has_value(); });
+}
+
+std::string price_text(const Option& option) {
+  return option.hardware.price_per_hour() ? dollars(*option.hardware.price_per_hour()) : "-";
+}
+
 std::string table_of(const std::vector<Option>& options, const PlanSpec& spec,
                      const std::function<std::string(std::size_t)>& mark) {
   if (options.empty()) return "";
-  const bool has_price =
-      std::ranges::any_of(options, [](const Option& each) { return each.performance->price_per_hour.has_value(); });
+  const bool has_price = any_has_price(options);
   const std::set<LimitedTime> metrics = shown_metrics(spec);
   const bool serves = spec.phase == Phase::serve;
   Words head{"", "devices"};
   if (has_price) head.emplace_back("an hour");
   for (const LimitedTime metric : metrics) head.emplace_back(limited_time_names.at(metric));
-  head.emplace_back("tokens/s");
-  if (!serves) head.emplace_back("memory");
-  Table table("l" + std::string(head.size() - 1, 'r') + "w");
+  if (!serves) head.insert(head.end(), {"tokens/s", "memory"});
+  Table table("ll" + std::string(head.size() - 2, 'r') + "w");
   head.emplace_back("settings");
   table.add(head);
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Performance& performance = *options[i].performance;
-    Words row{mark(i), with_commas(performance.devices)};
-    if (has_price) row.push_back(performance.price_per_hour ? dollars(*performance.price_per_hour) : "-");
+    Words row{mark(i), hardware_text(options[i].hardware)};
+    if (has_price) row.push_back(price_text(options[i]));
     for (const LimitedTime metric : metrics) row.push_back(to_text(performance.times.at(metric)));
-    row.push_back(rounded(performance.tokens_per_s));
-    if (!serves) row.push_back(to_text(performance.memory));
+    if (!serves) row.insert(row.end(), {rounded(performance.tokens_per_s), to_text(performance.memory)});
     row.push_back(layout_text(options[i].settings));
     table.add(row);
   }
   return table.text();
 }
 
-// A few of each cause: those that were simulated, and of those the last tried, which are the nearest to the answer.
-std::string rejections_of(const Plan& plan) {
-  constexpr std::size_t shown = 3;
-  constexpr std::array titles{"",           "Cannot run",   "Too many devices", "Too little memory",
-                              "Overloaded", "Over a limit", "Outranked"};
-  std::string text;
-  for (std::size_t cause = titles.size(); cause-- > 1;) {
-    std::vector<const Option*> rejected;
-    for (const Option& option : plan.rejected)
-      if (option.rejection == static_cast<RejectReason>(cause)) rejected.push_back(&option);
-    if (rejected.empty()) continue;
-    if (static_cast<RejectReason>(cause) != RejectReason::outranked) std::ranges::reverse(rejected);
-    std::ranges::stable_partition(rejected, [](const Option* option) { return option->performance.has_value(); });
-    text += fmt::format("{}{}: {}\n", margin, titles.at(cause), counted(std::ssize(rejected), "option"));
-    for (const Option* option : std::span(rejected).first(std::min(shown, rejected.size())))
-      text += paragraph(fmt::format("{}: {}", settings_text(option->settings), option->reason), "    ");
+// Those that tell most: simulated ones before the others, and then the nearest in size to the best.
+std::vector<Option> losers_to_show(const Plan& plan) {
+  constexpr std::size_t most = 8;
+  const auto size_of = [&](const Hardware& hardware) {
+    return plan.by_price ? hardware.price_per_hour().value_or(0) : hardware.devices();
+  };
+  const Option* aim = plan.ranked.empty() ? (plan.closest ? &*plan.closest : nullptr) : plan.ranked.data();
+  const double best = aim ? size_of(aim->hardware) : HUGE_VAL;
+  std::vector<const Option*> losers;
+  for (const Option& option : plan.rejected) losers.push_back(&option);
+  std::ranges::stable_sort(losers, {}, [&](const Option* option) {
+    const double size = size_of(option->hardware);
+    return std::tuple(size > best, !option->performance, size > best ? size : -size);
+  });
+  losers.resize(std::min(most, losers.size()));
+  std::ranges::sort(losers);  // back into the order of price
+  std::vector<Option> shown;
+  for (const Option* option : losers) shown.push_back(*option);
+  return shown;
+}
+
+std::string losers_text(const Plan& plan) {
+  const std::vector<Option> losers = losers_to_show(plan);
+  if (losers.empty()) return "";
+  const bool has_price = any_has_price(losers);
+  Table table(has_price ? "lrw" : "lw");
+  std::map<RejectReason, int> causes;
+  for (const Option& option : losers) {
+    Words row{hardware_text(option.hardware)};
+    if (has_price) row.push_back(price_text(option));
+    row.push_back(fmt::format("{}: {}", layout_text(option.settings), option.reason));
+    table.add(row);
   }
-  return text;
+  if (losers.size() == plan.rejected.size()) return table.text();
+  for (const Option& option : plan.rejected) ++causes[option.rejection];
+  Words counts;
+  for (const auto& [cause, count] : causes) counts.push_back(fmt::format("{} {}", count, spelled(cause, cause_texts)));
+  return table.text() + paragraph(fmt::format("--json lists all {}: {}.", plan.rejected.size(), join(counts)));
+}
+
+std::string choices_text(const Plan& plan) {
+  const PlanSpec& spec = plan.spec;
+  const bool has_ties = std::ranges::any_of(plan.ranked, &Option::near_tie);
+  std::string text = section(has_ties ? "Ranked (~ is within 3% of the best, too near to call)" : "Ranked",
+                             table_of(plan.ranked, spec, [&](std::size_t i) {
+                               return fmt::format("{}{}", i + 1, plan.ranked[i].near_tie ? " ~" : "");
+                             }));
+  if (spec.device_types.size() > 1)
+    text += section("The best on each kind of device", table_of(plan.by_device, spec, [](std::size_t) { return ""; }));
+  if (plan.frontier.size() > 1)
+    text += section(
+        fmt::format("Frontier of {} against {}{}", plan.by_price ? "price" : "devices", time_label(plan.latency),
+                    spec.limits.empty() ? "" : "; x misses a limit"),
+        table_of(plan.frontier, spec, [&](std::size_t i) { return plan.frontier[i].is_feasible() ? "" : "x"; }));
+  return text + section("Why the others lost, cheapest first", losers_text(plan));
 }
 
 }  // namespace
 
+std::string terms_text(std::string_view text) {
+  Table table("lw");
+  const auto terms = terms_in(text);
+  for (const auto& [term, meaning] : terms) table.add({term, meaning});
+  return section("Terms", terms.empty() ? "" : table.text());
+}
+
 std::string text_report(const Plan& plan) {
-  const PlanSpec& spec = plan.spec;
-  std::string text = paragraph(question_of(spec), "");
+  std::string text = paragraph(question_of(plan.spec), "");
   text += "\n" + paragraph(answer_of(plan), "");
   for (const std::string& remark : remarks_on(plan)) text += paragraph(remark);
-  const bool has_ties = std::ranges::any_of(plan.ranked, &Option::near_tie);
-  text += section(has_ties ? "Ranked (~ is within 3% of the best, too near to call)" : "Ranked",
-                  table_of(plan.ranked, spec, [&](std::size_t i) {
-                    return fmt::format("{}{}", i + 1, plan.ranked[i].near_tie ? " ~" : "");
-                  }));
-  if (plan.frontier.size() > 1)
-    text += section(fmt::format("Frontier of {} against {}{}", plan.by_price ? "price" : "devices",
-                                limited_time_names.at(plan.latency), spec.limits.empty() ? "" : " (x misses a limit)"),
-                    table_of(plan.frontier, spec, [&](std::size_t i) {
-                      return plan.frontier[i].rejection == RejectReason::none ? "" : "x";
-                    }));
-  return text + section("Why the others lost (--json lists them all)", rejections_of(plan));
+  std::string savings;
+  for (const std::string& saving : savings_of(plan)) savings += paragraph(saving);
+  // A command line is never wrapped or cut, so that it can be pasted.
+  std::string launch;
+  if (!plan.ranked.empty()) {
+    for (const std::string& warning : plan.ranked.front().warnings) text += paragraph("Warning: " + warning);
+    for (const std::string& line : plan.ranked.front().launch) launch += fmt::format("{}{}\n", margin, printable(line));
+  }
+  const std::string choices = choices_text(plan);
+  return text + section("What would save more", savings) + section("To launch it", launch) + choices +
+         terms_text(choices);
 }
 
 std::string text_report(const std::vector<PlanPoint>& points) {

@@ -3,52 +3,72 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "config/syntax/emit.h"
 #include "config/syntax/source.h"
 #include "frontends/model/spec/model_step.h"
-#include "frontends/model/summary/model_summary.h"
 #include "graph/kinds.h"
-#include "study/answer.h"
+#include "serving/serve.h"
+#include "serving/step_time_cache.h"
+#include "study/launch/launch.h"
 
 namespace streamsim {
 
-// What is kept of a simulated option.
-struct Evaluation {
-  Performance performance;
-  std::string description;
-  Words warnings;
+struct Evaluator::Shared {
+  std::size_t done = 0;  // these two count the tasks of every map
+  std::size_t total = 0;
+  std::mutex mutex;
+  std::map<std::string, StepTimeCache> steps;
 };
-
-static auto fields_of(Evaluation& evaluation) {
-  auto& [performance, description, warnings] = evaluation;
-  return std::tie(performance, description, warnings);
-}
 
 namespace {
 
-Performance performance_of(const Scenario& scenario, const RunResult& result) {
-  const Resources& resources = resources_of(result);
-  Performance performance{.devices = scenario.cluster.devices,
-                          .price_per_hour = resources.price_per_hour,
-                          .memory = resources.memory.peak(),
-                          .capacity = resources.memory.capacity};
-  if (const auto* step = std::get_if<Result>(&result)) {
-    performance.times = {step->makespan()};
-    performance.tokens_per_s = model_summary(*step).throughput.value_or(Throughput{}).tokens_per_s;
-    return performance;
+constexpr double least_price = 1e-13;
+
+// A server's steps are slowed as it runs, so that those already simulated still serve.
+Scenario slowed(Scenario scenario, double slowdown) {
+  if (slowdown != 1 && !is_serving(scenario))
+    for (const KindInfo& kind : operator_kinds()) scenario.timing.operators[std::string(kind.name)].scale *= slowdown;
+  return scenario;
+}
+
+Hardware hardware_if_it_loads(const Document& document) {
+  try {
+    return hardware_of(document.scenario());
+  } catch (const InputError&) {
+    return {};
   }
-  const auto& served = std::get<ServingResult>(result);
-  performance.times = {Time{},           served.ttft.mean, served.ttft.p50, served.ttft.p90, served.ttft.p99,
-                       served.tpot.mean, served.tpot.p50,  served.tpot.p90, served.tpot.p99};
-  performance.tokens_per_s = served.output_tokens_per_s;
-  performance.overloaded = served.overloaded;
-  performance.completed = served.completed;
-  const std::optional<std::int64_t> positions = model_step(scenario).model.max_positions;
-  performance.turned_away = std::ranges::count_if(served.requests, [&](const RequestRecord& request) {
-    return request.rejected && (!positions || request.input_tokens + request.output_tokens <= *positions);
-  });
-  return performance;
+}
+
+Scenario without_spares(const Scenario& scenario, int spares) {
+  ModelStep step = model_step(scenario);
+  for (PoolSpec& pool : step.serving->pools) {
+    if (pool.replicas <= spares)
+      throw InputError(fmt::format("a pool of {} has none left when {} lost", counted(pool.replicas, "replica"),
+                                   spares == 1 ? "one is" : fmt::format("{} are", spares)));
+    pool.replicas -= spares;
+  }
+  return with_step(scenario, std::move(step));
+}
+
+std::string degrees_of(const ParallelSpec& p) {
+  std::string text;
+  for (const int degree : {p.tp, p.cp, p.dp, p.pp, p.ep, p.moe_tp, p.mlp_tp, p.lm_head_tp, p.redundant_experts,
+                           static_cast<int>(p.sequence_parallel), static_cast<int>(p.cp_exchange)})
+    text += fmt::format(" {}", degree);
+  for (const Dimension dimension : p.order) text += spelled(dimension, dimension_names);
+  for (const int layers : p.stage_layers) text += fmt::format(" {}", layers);
+  return text;
+}
+
+// Those that are not of the device or the layout, and could still change the time of a step.
+bool changes_steps(const Setting& setting) {
+  constexpr std::array others{"parallel", "workload.pools", "workload.replicas", "workload.max_batch",
+                              "workload.requests"};
+  return setting.key != "cluster.device" &&
+         std::ranges::none_of(others, [&](const char* start) { return setting.key.starts_with(start); });
 }
 
 }  // namespace
@@ -66,38 +86,32 @@ Combination joined(Combination first, const Combination& second) {
   return first;
 }
 
-LimitUse tightest(const Performance& performance, const PlanSpec& spec) {
-  // A server fills whatever memory is free with its cache.
-  LimitUse worst{"memory", share(performance.memory, performance.capacity)};
-  if (spec.phase == Phase::serve && worst.share <= 1) worst = {"load", 0};
-  for (const Limit& limit : spec.limits)
-    if (const double used = share(performance.times.at(limit.metric), limit.most); used > worst.share)
-      worst = {limited_time_names.at(limit.metric), used};
-  return worst;
+std::string section_of(PoolRole role) {
+  if (role == PoolRole::both) return "workload";
+  return role == PoolRole::prefill ? "workload.pools.prefill" : "workload.pools.decode";
 }
 
-Evaluator Evaluator::with_slowdown(double slowdown) const {
-  Evaluator slower(document_, spec_, {.jobs = options_.jobs, .monitor = options_.monitor});
-  slower.slowdown_ = slowdown;
-  slower.count_ = count_;
-  return slower;
+Evaluator::Evaluator(Document document, PlanSpec spec, PlanOptions options)
+    : document_(std::move(document)),
+      spec_(std::move(spec)),
+      options_(std::move(options)),
+      shared_(std::make_shared<Shared>()) {}
+
+Evaluator Evaluator::variant(PlanSpec spec, double slowdown) const {
+  Evaluator other(document_, std::move(spec), {.jobs = options_.jobs, .monitor = options_.monitor});
+  other.slowdown_ = slowdown;
+  other.shared_ = shared_;
+  return other;
 }
 
-Scenario Evaluator::scenario_of(const Document& document) const {
-  Scenario scenario = document.scenario();
-  if (slowdown_ != 1)
-    for (const KindInfo& kind : operator_kinds()) scenario.timing.operators[std::string(kind.name)].scale *= slowdown_;
-  return scenario;
-}
-
-std::optional<Scenario> Evaluator::load(const Combination& settings) {
+std::optional<Scenario> Evaluator::load(const Combination& settings, Hardware hardware) {
   try {
-    Scenario scenario = scenario_of(with(settings));
+    Scenario scenario = slowed(with(settings).scenario(), slowdown_);
     has_loaded_ = true;
     return scenario;
   } catch (const InputError& error) {
     if (!first_mistake_) first_mistake_ = std::current_exception();
-    reject(settings, RejectReason::impossible, error.diagnostic().cause);
+    reject(settings, std::move(hardware), RejectReason::impossible, error.diagnostic().cause);
     return std::nullopt;
   }
 }
@@ -115,79 +129,120 @@ double Evaluator::cost_of(const Device& device, int devices) const {
                         fmt::format("{0} has no price_per_hour; write it as {{extends: {0}, price_per_hour: 2.5}}, "
                                     "with the price that you pay",
                                     device.name));
-  return *device.price_per_hour * devices;
+  return std::max(*device.price_per_hour, least_price) * devices;
 }
 
 double Evaluator::objective_of(const Performance& performance) const {
   if (spec_.minimize == Objective::step_time) return seconds(performance.times[step_time]);
-  return spec_.minimize == Objective::price ? performance.price_per_hour.value_or(0) : performance.devices;
+  if (spec_.minimize == Objective::devices) return performance.devices;
+  return std::max(performance.price_per_hour.value_or(0), least_price * performance.devices);
+}
+
+const Option* Evaluator::leader() const {
+  const Option* leader = nullptr;
+  for (const Option& option : std::span(tried_).subspan(first_counted_))
+    if (option.is_feasible() && (!leader || objective_of(*option.performance) < objective_of(*leader->performance)))
+      leader = &option;
+  return leader;
 }
 
 std::optional<double> Evaluator::best() const {
-  std::optional<double> least;
-  for (const Option& option : tried_)
-    if (option.rejection == RejectReason::none && (!least || objective_of(*option.performance) < *least))
-      least = objective_of(*option.performance);
-  return least;
+  const Option* option = leader();
+  return option ? std::optional(objective_of(*option->performance)) : std::nullopt;
 }
 
-bool Evaluator::has_tried(const Combination& settings) const {
-  return std::ranges::any_of(tried_, [&](const Option& option) {
-    return std::ranges::equal(option.settings, settings, [](const Setting& a, const Setting& b) {
-      return a.key == b.key && to_json(a.value) == to_json(b.value);
-    });
-  });
+std::string Evaluator::layout_of(const Combination& settings, const Scenario& scenario, std::size_t pool) const {
+  const std::vector<PoolSpec>& pools = model_step(scenario).serving->pools;
+  const Document document = with(settings);
+  const Node* own = document.find(section_of(static_cast<PoolRole>(pools.size() - 1 + pool)) + ".device");
+  return to_json(own ? *own : *document.find("cluster.device")) + degrees_of(pools[pool].parallel);
 }
 
-void Evaluator::reject(Combination settings, RejectReason rejection, std::string reason) {
-  tried_.push_back({std::move(settings), rejection, std::move(reason)});
+StepTimeCache& Evaluator::steps_of(const Combination& settings, const Scenario& scenario, std::size_t pool) const {
+  std::string key =
+      fmt::format("{} {}", layout_of(settings, scenario, pool), static_cast<int>(scenario.timing.estimator));
+  // The cluster's device may bring timing rules, which apply to a pool on another device too.
+  for (const Setting& setting : settings)
+    if (changes_steps(setting) || (setting.key == "cluster.device" && !scenario.timing.operators.empty()))
+      key += fmt::format(" {}={}", setting.key, to_json(setting.value));
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->steps[key];
 }
 
-void Evaluator::judge(Option& option) const {
-  const Performance& performance = *option.performance;
-  const auto reject_for = [&](RejectReason rejection, const std::string& reason) {
-    if (option.rejection == RejectReason::none) option.rejection = rejection;
-    option.reason += (option.reason.empty() ? "" : "; ") + reason;
+ServingResult Evaluator::served(const Combination& settings, const Scenario& scenario) const {
+  ServeOptions options{.slowdown = slowdown_};
+  for (std::size_t pool = 0; pool < model_step(scenario).serving->pools.size(); ++pool)
+    options.caches.at(pool) = &steps_of(settings, scenario, pool);
+  return serve(scenario, options);
+}
+
+Evaluation Evaluator::evaluate(const Combination& settings) const {
+  const Scenario scenario = slowed(with(settings).scenario(), slowdown_);
+  Evaluation evaluation{.hardware = hardware_of(scenario)};
+  const auto keep = [&](const Scenario& simulated, const RunResult& result) {
+    evaluation.performance = performance_of(simulated, result);
+    evaluation.performance.devices = evaluation.hardware.devices();
+    evaluation.performance.price_per_hour = evaluation.hardware.price_per_hour();
+    evaluation.warnings = resources_of(result).warnings;
   };
-  if (performance.memory > performance.capacity)
-    reject_for(RejectReason::memory,
-               fmt::format("needs {} of a device's {}", to_text(performance.memory), to_text(performance.capacity)));
-  else if (performance.turned_away > 0)
-    reject_for(RejectReason::memory,
-               fmt::format("its cache is too small for {}", counted(performance.turned_away, "request")));
-  else if (performance.completed == 0)
-    reject_for(RejectReason::impossible, "every request is longer than the model's max_positions");
-  if (performance.overloaded) reject_for(RejectReason::load, "overloaded");
-  for (const Limit& limit : spec_.limits)
-    if (performance.times.at(limit.metric) > limit.most)
-      reject_for(RejectReason::limit, fmt::format("{} is {}, over {}", limited_time_names.at(limit.metric),
-                                                  to_text(performance.times.at(limit.metric)), to_text(limit.most)));
+  if (is_serving(scenario)) {
+    const Scenario reduced = without_spares(scenario, spec_.spare_replicas);
+    keep(reduced, served(settings, reduced));
+    for (std::size_t pool = 0; pool < model_step(scenario).serving->pools.size(); ++pool)
+      evaluation.layouts.push_back(layout_of(settings, scenario, pool));
+    return evaluation;
+  }
+  const RunResult result = answer(scenario, {.finds_largest_batch = options_.describe != nullptr});
+  keep(scenario, result);
+  if (options_.describe) evaluation.description = options_.describe(scenario, result);
+  return evaluation;
+}
+
+Option Evaluator::record(Combination settings, Expected<Evaluation> evaluation) {
+  if (evaluation.error) {
+    reject(std::move(settings), std::move(evaluation.value.hardware), RejectReason::impossible,
+           evaluation.error->cause);
+    return tried_.back();
+  }
+  auto& [performance, hardware, layouts, description, warnings] = evaluation.value;
+  tried_.push_back({.settings = std::move(settings),
+                    .hardware = std::move(hardware),
+                    .performance = performance,
+                    .layouts = std::move(layouts),
+                    .description = std::move(description),
+                    .warnings = std::move(warnings)});
+  judge(tried_.back(), spec_);
+  return tried_.back();
 }
 
 std::vector<Option> Evaluator::confirm(const std::vector<Combination>& candidates) {
-  auto evaluations = map<Evaluation>(candidates.size(), [&](std::size_t i) {
-    const Scenario scenario = scenario_of(with(candidates[i]));
-    const RunResult result = answer(scenario, {.finds_largest_batch = options_.describe != nullptr});
-    return Evaluation{performance_of(scenario, result), options_.describe ? options_.describe(scenario, result) : "",
-                      resources_of(result).warnings};
-  });
+  auto evaluations = map<Evaluation>(candidates.size(), [&](std::size_t i) { return evaluate(candidates[i]); });
   std::vector<Option> options;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    Option& option = options.emplace_back(Option{candidates[i]});
-    auto& [evaluation, error] = evaluations[i];
-    if (error) {
-      option.rejection = RejectReason::impossible;
-      option.reason = error->cause;
-    } else {
-      option.performance = evaluation.performance;
-      option.description = std::move(evaluation.description);
-      option.warnings = std::move(evaluation.warnings);
-      judge(option);
-    }
-    tried_.push_back(option);
+    if (evaluations[i].error) evaluations[i].value.hardware = hardware_if_it_loads(with(candidates[i]));
+    options.push_back(record(candidates[i], std::move(evaluations[i])));
   }
   return options;
 }
+
+void Evaluator::reject(Combination settings, Hardware hardware, RejectReason rejection, std::string reason) {
+  tried_.push_back({std::move(settings), rejection, std::move(reason), std::move(hardware)});
+}
+
+void Evaluator::complete(Option& option) const {
+  const Scenario scenario = with(option.settings).scenario();
+  option.launch = launch_lines(scenario);
+  if (options_.describe && is_serving(scenario))
+    option.description = options_.describe(scenario, served(option.settings, scenario));
+}
+
+void Evaluator::expect(std::size_t simulations) const {
+  shared_->total = std::max(shared_->total, shared_->done + simulations);
+  options_.monitor.update(shared_->done, shared_->total);
+}
+
+void Evaluator::count_one() const { options_.monitor.update(++shared_->done, shared_->total); }
+void Evaluator::finish() const { options_.monitor.update(shared_->total, shared_->total); }
 
 const std::vector<Option>& Evaluator::tried() const {
   if (first_mistake_ && !has_loaded_) std::rethrow_exception(first_mistake_);

@@ -83,6 +83,20 @@ Degrees tensor_degrees(const Scenario& outline) {
   return heads > 0 ? divisors(heads, std::min(node, 16)) : powers_of_two(8);
 }
 
+// Pipeline stages add latency to every token, so a server gets them only where the weights crowd its `tp` devices: from
+// the fewest that hold the weights, until there is room for a cache.
+Degrees stage_counts(const Scenario& outline, const ModelFacts& facts, int tp) {
+  constexpr double crowded = 0.6;
+  constexpr int most_tried = 3;
+  ModelStep step = model_step(outline);
+  step.parallel = {.tp = tp, .moe_tp = tp, .mlp_tp = tp};
+  const double filled = share(least_state(step, facts), outline.cluster.device.capacity);
+  Degrees counts{1};
+  for (int stages = 2; stages <= std::ssize(step.model.layers) && filled / (stages - 1) > crowded; ++stages)
+    if (filled < stages && std::ssize(counts) <= most_tried) counts.push_back(stages);
+  return counts;
+}
+
 }  // namespace
 
 Scenario outline_of(const Document& document) {
@@ -96,7 +110,7 @@ Scenario outline_of(const Document& document) {
   }
 }
 
-std::vector<Combination> step_layouts(const Document& document, const Scenario& outline, int devices) {
+std::vector<Combination> step_layouts(const Document& document, const Scenario& outline, int devices, bool only_even) {
   constexpr int shortest_piece = 2048;  // of a sequence under cp
   const auto& step = model_step(outline);
   const bool trains = is_training(outline);
@@ -112,6 +126,8 @@ std::vector<Combination> step_layouts(const Document& document, const Scenario& 
   drafts.branch("dp", &Draft::dp,
                 [&](const Draft& draft) { return Degrees{static_cast<int>(devices / draft.replica())}; });
   std::erase_if(drafts.all, [&](const Draft& draft) { return draft.replica() * draft.dp != devices; });
+  if (trains && only_even)
+    std::erase_if(drafts.all, [&](const Draft& draft) { return step.workload.batch % draft.dp != 0; });
   if (!trains && !step.model.has(FeedForward::experts) && !document.find("parallel.dp") &&
       !document.find("cluster.devices"))
     std::erase_if(drafts.all, [&](const Draft& draft) { return draft.dp > step.workload.batch; });
@@ -129,8 +145,9 @@ std::vector<Combination> step_layouts(const Document& document, const Scenario& 
   return drafts.settings();
 }
 
-std::vector<int> device_counts(const Document& document, const PlanSpec& spec) {
-  if (const Node* devices = document.find("cluster.devices")) return {static_cast<int>(as_device_count(*devices))};
+DeviceCounts device_counts(const Document& document, const PlanSpec& spec) {
+  if (const Node* devices = document.find("cluster.devices"))
+    return {.round = {static_cast<int>(as_device_count(*devices))}};
   std::int64_t unit = 1;
   for (const std::string key : {"tp", "cp", "pp", "dp"})
     if (const Node* degree = document.find("parallel." + key))
@@ -139,35 +156,35 @@ std::vector<int> device_counts(const Document& document, const PlanSpec& spec) {
   for (const int odd : {1, 3, 5, 7})
     for (std::int64_t count = unit * odd; count <= spec.max_devices; count *= 2) counts.insert(static_cast<int>(count));
   if (spec.minimize == Objective::step_time) counts.insert(spec.max_devices);
-  return {counts.begin(), counts.end()};
+  DeviceCounts found{.round = {counts.begin(), counts.end()}};
+  for (std::int64_t count = unit; count <= spec.max_devices; count += unit)
+    if (!counts.contains(static_cast<int>(count))) found.between.push_back(static_cast<int>(count));
+  return found;
 }
 
 std::vector<Combination> replica_layouts(const Document& document, const Scenario& outline,
                                          const std::string& section) {
   const auto& step = model_step(outline);
-  Degrees widths = tensor_degrees(outline);
-  ModelStep widest = step;
-  widest.parallel = {.tp = widths.back(), .moe_tp = widths.back(), .mlp_tp = widths.back()};
-  const double filled = share(least_state(widest, facts_of(step.model)), outline.cluster.device.capacity);
-
+  const Degrees widths = tensor_degrees(outline);
+  const ModelFacts facts = facts_of(step.model);
   Drafts drafts(document, section);
   drafts.branch("tp", &Draft::tp, [&](const Draft&) { return widths; });
-  // Pipeline stages add latency to every token, so they are tried only where the weights crowd a node.
   drafts.branch("pp", &Draft::pp, [&](const Draft& draft) {
-    const bool is_crowded = filled > 0.6 && (draft.tp == widths.back() || document.find(section + ".tp") != nullptr);
-    return is_crowded ? powers_of_two(std::min<std::int64_t>(std::ssize(step.model.layers), checked_round(4 * filled)))
-                      : Degrees{1};
+    // Experts have a better way than stages to spread over more devices, until they outgrow a node.
+    const bool is_widest = draft.tp == widths.back() || document.find(section + ".tp") != nullptr;
+    return is_widest || !step.model.has(FeedForward::experts) ? stage_counts(outline, facts, draft.tp) : Degrees{1};
   });
   if (step.model.has(FeedForward::experts))
     drafts.branch("ep", &Draft::ep, [&](const Draft& draft) {
       if (draft.tp > 1) return Degrees{1, draft.tp};
       Degrees groups{1};  // each rank attends to its own requests, and they share out the experts
-      for (const int ranks : {4, 8, 16, 32})
+      for (const int ranks : {2, 4, 8, 16, 32, 64})
         if (step.model.expert_count() % ranks == 0) groups.push_back(ranks);
       return groups;
     });
   // Pinned devices are shared out among as many replicas as they hold.
-  if (const Node* pinned = document.find("cluster.devices"); pinned != nullptr && !document.find("workload.replicas")) {
+  if (const Node* pinned = document.find("cluster.devices");
+      pinned != nullptr && section == "parallel" && !document.find("workload.replicas")) {
     drafts.branch("dp", &Draft::dp, [](const Draft&) { return Degrees{1}; });
     const auto size = [](const Draft& draft) { return std::max<std::int64_t>(draft.replica() * draft.dp, draft.ep); };
     const std::int64_t devices = as_device_count(*pinned);

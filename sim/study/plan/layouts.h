@@ -11,11 +11,17 @@ namespace streamsim {
 // The model and the device that the settings name, whatever their layout. Throws InputError.
 Scenario outline_of(const Document& document);
 
-// For one step on exactly this many devices. `dp` is what the others leave.
-std::vector<Combination> step_layouts(const Document& document, const Scenario& outline, int devices);
+// For one step on exactly this many devices. `dp` is what the others leave. With `only_even`, it must divide a training
+// step's batch; the other layouts are of use only to tell the user why they cannot run.
+std::vector<Combination> step_layouts(const Document& document, const Scenario& outline, int devices,
+                                      bool only_even = false);
 
 // The counts that a step may be spread over, in rising order.
-std::vector<int> device_counts(const Document& document, const PlanSpec& spec);
+struct DeviceCounts {
+  std::vector<int> round;  // 1, 3, 5 or 7 times a power of two, times the pinned degrees
+  std::vector<int> between;
+};
+DeviceCounts device_counts(const Document& document, const PlanSpec& spec);
 
 // For one replica of a server, as keys under `section`.
 std::vector<Combination> replica_layouts(const Document& document, const Scenario& outline, const std::string& section);

@@ -3,21 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "study/plan/evaluator.h"
+#include "config/syntax/emit.h"
+#include "study/plan/what_if.h"
 
 namespace streamsim {
 namespace {
 
 constexpr std::size_t most_ranked = 10;
 constexpr double near_tie = 1.03;  // well inside the error of the kernels' times
-
-void search(Evaluator& evaluator) {
-  if (evaluator.spec().phase == Phase::serve)
-    search_serving(evaluator);
-  else
-    search_steps(evaluator);
-}
 
 // Ties go to the cheaper, and then to the one with more room under its limits or, with none, the faster.
 void sort_best_first(std::vector<Option>& options, const Evaluator& evaluator, LimitedTime latency) {
@@ -30,11 +25,25 @@ void sort_best_first(std::vector<Option>& options, const Evaluator& evaluator, L
   });
 }
 
-std::vector<Option> feasible_among(const std::vector<Option>& tried) {
-  std::vector<Option> feasible;
-  std::ranges::copy_if(tried, std::back_inserter(feasible),
-                       [](const Option& each) { return each.rejection == RejectReason::none; });
-  return feasible;
+// Cheapest first, and those whose devices are not known last.
+void sort_by_price(std::vector<Option>& options) {
+  std::ranges::stable_sort(options, {}, [](const Option& option) {
+    const Hardware& hardware = option.hardware;
+    return std::tuple(hardware.kinds.empty(), hardware.price_per_hour().value_or(HUGE_VAL), hardware.devices());
+  });
+}
+
+// `feasible` has the best first.
+std::vector<Option> best_of_each_device(const std::vector<Option>& feasible) {
+  std::vector<Option> best;
+  std::set<std::string> seen;
+  for (const Option& option : feasible) {
+    const auto type = std::ranges::find(option.settings, "cluster.device", &Setting::key);
+    if (option.hardware.kinds.size() == 1 &&
+        seen.insert(type == option.settings.end() ? "" : to_json(type->value)).second)
+      best.push_back(option);
+  }
+  return best;
 }
 
 // An option that misses a limit never keeps a feasible one off the frontier.
@@ -50,8 +59,7 @@ void draw_frontier(Plan& plan, std::vector<Option> options) {
   });
   for (Option& option : options) {
     const auto beats_it = [&](const Option& cheaper) {
-      return latency(cheaper) <= latency(option) &&
-             (cheaper.rejection == RejectReason::none || option.rejection != RejectReason::none);
+      return latency(cheaper) <= latency(option) && (cheaper.is_feasible() || !option.is_feasible());
     };
     if (std::ranges::none_of(plan.frontier, beats_it)) plan.frontier.push_back(std::move(option));
   }
@@ -64,81 +72,89 @@ auto distance_of(const Option& option, const PlanSpec& spec) {
                     -performance.tokens_per_s);
 }
 
-const Option* closest_of(const std::vector<Option>& options, const PlanSpec& spec, const auto& counts) {
-  const Option* closest = nullptr;
-  for (const Option& option : options)
-    if (option.performance && option.rejection != RejectReason::none && counts(*option.performance) &&
-        (!closest || distance_of(option, spec) < distance_of(*closest, spec)))
-      closest = &option;
-  return closest;
+// The simulated options that failed and would have cost less than this, nearest first.
+std::vector<const Option*> rivals_of(double objective, const Evaluator& evaluator) {
+  std::vector<const Option*> rivals;
+  for (const Option& option : evaluator.tried())
+    if (option.performance && !option.is_feasible() && evaluator.objective_of(*option.performance) < objective)
+      rivals.push_back(&option);
+  std::ranges::stable_sort(rivals, {}, [&](const Option* option) { return distance_of(*option, evaluator.spec()); });
+  return rivals;
 }
 
-// What stops the nearest option that would have won or, with none such, what the winner has least of.
-std::string binding_of(const std::vector<Option>& tried, const Performance& best, const Evaluator& evaluator) {
-  const PlanSpec& spec = evaluator.spec();
-  const Option* rival = closest_of(tried, spec, [&](const Performance& performance) {
-    return evaluator.objective_of(performance) < evaluator.objective_of(best);
-  });
-  if (rival && rival->rejection == RejectReason::load) return "load";
-  if (rival && rival->rejection == RejectReason::memory) return "memory";
-  if (rival && rival->rejection == RejectReason::limit) return std::string(tightest(*rival->performance, spec).name);
+// What stops the nearest option that would have won or, with none such, those that were ruled out unsimulated.
+std::string binding_of(const Plan& plan, const std::vector<Option>& tried) {
+  const PlanSpec& spec = plan.spec;
+  const Performance& best = *plan.ranked.front().performance;
+  const RejectReason cause = plan.rival ? plan.rival->rejection : RejectReason::none;
+  if (cause == RejectReason::memory) return "memory";
+  if (plan.rival && plan.rival->performance->load.front_end_is_full()) return "front_end";
+  if (cause == RejectReason::load) return "load";
+  if (cause == RejectReason::limit) return std::string(tightest(*plan.rival->performance, spec).name);
   if (spec.minimize == Objective::step_time && (spec.devices || best.devices == spec.max_devices)) return "devices";
   if (spec.minimize == Objective::step_time || spec.devices || best.devices == 1) return "none";
-  const bool is_timed = std::ranges::count(tried, RejectReason::limit, &Option::rejection) > 0;
-  if (spec.phase != Phase::serve) return is_timed ? "step_time" : "memory";
-  if (is_timed) return std::string(tightest(best, spec).name);
-  return std::ranges::count(tried, RejectReason::memory, &Option::rejection) > 0 ? "memory" : "load";
+  const auto stops_fewer = [&](RejectReason rejection) {
+    return std::ranges::any_of(tried, [&](const Option& option) {
+      return option.rejection == rejection && option.hardware.devices() < best.devices;
+    });
+  };
+  if (stops_fewer(RejectReason::limit)) return std::string(limited_time_names.at(spec.limits.back().metric));
+  if (stops_fewer(RejectReason::memory)) return "memory";
+  return spec.phase == Phase::serve && best.load.front_end_is_full() ? "front_end" : "none";
 }
 
-SlowerKernels with_slower_kernels(const Plan& plan, const Evaluator& evaluator) {
-  SlowerKernels slower{evaluator.with_slowdown(kernel_slowdown).confirm({plan.ranked.front().settings}).front()};
-  if (slower.winner.rejection == RejectReason::none) return slower;
-  Evaluator again = evaluator.with_slowdown(kernel_slowdown);
-  search(again);
-  std::vector<Option> feasible = feasible_among(again.tried());
-  sort_best_first(feasible, evaluator, plan.latency);
-  if (!feasible.empty()) slower.best = feasible.front();
-  return slower;
-}
-
-LimitedTime latency_of(const PlanSpec& spec) {
+LimitedTime latency_of(const PlanSpec& spec, std::string_view binding) {
+  for (const Limit& limit : spec.limits)
+    if (limited_time_names.at(limit.metric) == binding) return limit.metric;
   if (!spec.limits.empty()) return spec.limits.back().metric;
   return spec.phase == Phase::serve ? tpot_p99 : step_time;
 }
 
-Plan planned(const Document& document, const PlanOptions& options) {
-  Plan plan{.spec = read_plan(document), .document = document.without("plan").without("sweep")};
-  plan.latency = latency_of(plan.spec);
-  for (const std::string& key : plan.spec.pinned)
-    plan.warnings.push_back(fmt::format("the scenario writes {}, so the plan does not vary it", key));
-  if (plan.document.find("workload.goals"))
-    plan.warnings.emplace_back("workload.goals only count goodput; a plan's limits go in plan.limits");
-  Evaluator evaluator(plan.document, plan.spec, options);
-  search(evaluator);
-  const std::vector<Option>& tried = evaluator.tried();
-  draw_frontier(plan, tried);
-  plan.ranked = feasible_among(tried);
-  sort_best_first(plan.ranked, evaluator, plan.latency);
+void rank_options(Plan& plan, const Evaluator& evaluator) {
+  std::ranges::partition_copy(evaluator.tried(), std::back_inserter(plan.ranked), std::back_inserter(plan.rejected),
+                              &Option::is_feasible);
+  sort_best_first(plan.ranked, evaluator, latency_of(plan.spec, ""));
+  for (std::size_t place = 1; place < plan.ranked.size(); ++place)
+    plan.ranked[place].near_tie =
+        evaluator.objective_of(*plan.ranked[place].performance) <= near_tie * *evaluator.best();
+  plan.by_device = best_of_each_device(plan.ranked);
   for (std::size_t place = most_ranked; place < plan.ranked.size(); ++place) {
     Option& behind = plan.rejected.emplace_back(plan.ranked[place]);
     behind.rejection = RejectReason::outranked;
     behind.reason = fmt::format("feasible, in place {}", place + 1);
   }
   plan.ranked.resize(std::min(plan.ranked.size(), most_ranked));
-  std::ranges::copy_if(tried, std::back_inserter(plan.rejected),
-                       [](const Option& option) { return option.rejection != RejectReason::none; });
+  sort_by_price(plan.rejected);
+  for (Option& option : plan.ranked) evaluator.complete(option);
+  for (Option& option : plan.by_device) evaluator.complete(option);
+}
 
-  if (plan.ranked.empty()) {
-    if (const Option* closest = closest_of(tried, plan.spec, [](const Performance&) { return true; }))
-      plan.closest = *closest;
-    return plan;
+Plan planned(const Document& document, const PlanOptions& options) {
+  Plan plan{.spec = read_plan(document), .document = document.without("plan").without("sweep")};
+  plan.warnings = warnings_on(plan.spec, document);
+  Evaluator evaluator(plan.document, plan.spec, options);
+  if (plan.spec.phase == Phase::serve)
+    search_serving(evaluator);
+  else
+    search_steps(evaluator);
+  rank_options(plan, evaluator);
+
+  const std::vector<const Option*> rivals = rivals_of(evaluator.best().value_or(HUGE_VAL), evaluator);
+  if (!plan.ranked.empty()) {
+    const Option& winner = plan.ranked.front();
+    std::ranges::copy(winner.warnings, std::back_inserter(plan.warnings));
+    if (!rivals.empty()) plan.rival = *rivals.front();
+    plan.binding = binding_of(plan, evaluator.tried());
+    plan.slower = with_slower_kernels(winner, evaluator);
+    plan.savings = savings_on(winner, rivals, evaluator);
+  } else if (!rivals.empty()) {
+    evaluator.complete(plan.closest.emplace(*rivals.front()));
   }
-  std::ranges::copy(plan.ranked.front().warnings, std::back_inserter(plan.warnings));
-  const Performance best = *plan.ranked.front().performance;
-  for (Option& option : std::span(plan.ranked).subspan(1))
-    option.near_tie = evaluator.objective_of(*option.performance) <= near_tie * evaluator.objective_of(best);
-  plan.binding = binding_of(tried, best, evaluator);
-  plan.slower = with_slower_kernels(plan, evaluator);
+  const bool has_missed = plan.closest.has_value();
+  plan.latency =
+      latency_of(plan.spec, has_missed ? tightest(*plan.closest->performance, plan.spec).name : plan.binding);
+  draw_frontier(plan, evaluator.tried());
+  evaluator.finish();
   return plan;
 }
 

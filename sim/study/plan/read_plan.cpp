@@ -58,7 +58,17 @@ void read_choices(const Fields& fields, const Document& document, PlanSpec& spec
     refuse(fields.node(), fmt::format("'vary' and 'device_types' pass the limit of {} combinations", most));
 }
 
+std::optional<Time> tightest_of(const std::vector<Limit>& limits, bool of_later_tokens) {
+  std::optional<Time> least;
+  for (const Limit& limit : limits)
+    if (is_tpot(limit.metric) == of_later_tokens) least = std::min(limit.most, least.value_or(limit.most));
+  return least;
+}
+
 }  // namespace
+
+std::optional<Time> PlanSpec::ttft_limit() const { return tightest_of(limits, false); }
+std::optional<Time> PlanSpec::tpot_limit() const { return tightest_of(limits, true); }
 
 // clang-format off
 namespace keys {
@@ -70,6 +80,8 @@ constexpr Key plan_keys[] = {
   {"limits", map(plan_limits), custom, "The longest times allowed"},
   {"minimize", choice(objective_names), into<&PlanSpec::minimize>, "What ranks the options. Serving has no `step_time`",
    "`step_time` for a step on a pinned `cluster.devices`; else `devices`"},
+  {"spare_replicas", count, into<&PlanSpec::spare_replicas, Count{0, 1024}>,
+   "In serving, the limits must hold with this many replicas of each pool lost"},
   {"vary", axes, custom,
    "Values to try, such as `precision: [bf16, fp8]`. Their combinations are [limited](limits.md)"}};
 constexpr Section plan{"plan", plan_keys};
@@ -97,9 +109,20 @@ PlanSpec read_plan(const Document& document) {
   fields.fill(spec);
   if (serves && spec.minimize == Objective::step_time)
     refuse(fields.need("minimize"), "serving has no one 'step_time'; minimize devices or price");
+  if (!serves && spec.spare_replicas > 0)
+    refuse(fields.need("spare_replicas"), "'spare_replicas' needs 'phase: serve'");
   if (const Node* limits = fields.find("limits")) spec.limits = read_limits(*limits, serves);
   read_choices(fields, document, spec);
   return spec;
+}
+
+Words warnings_on(const PlanSpec& spec, const Document& document) {
+  Words warnings;
+  for (const std::string& key : spec.pinned)
+    warnings.push_back(fmt::format("the scenario writes {}, so the plan does not vary it", key));
+  if (document.find("workload.goals"))
+    warnings.emplace_back("workload.goals only count goodput; a plan's limits go in plan.limits");
+  return warnings;
 }
 
 }  // namespace streamsim

@@ -1,191 +1,226 @@
-// Finds the cheapest feasible size of each deployment, by bisection under a growing budget.
-#include <algorithm>
-#include <bit>
+// Finds the cheapest feasible deployment of a server, by branch and bound. The deployment that is expected to cost
+// least grows until it is feasible, and is then bisected. Each other one gets all the replicas that the best cost buys,
+// so that one failure rules it out, or says which of its pools must have more of them.
+#include <fmt/core.h>
 
-#include "study/plan/deployments.h"
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "study/plan/trial.h"
 
 namespace streamsim {
 namespace {
 
-// What is known of a deployment's sizes. More replicas are taken never to do worse.
-struct SizeBracket {
-  const Deployment* deployment;
-  int failed;  // the highest
-  std::optional<int> passed;
-  bool is_simulated = false;
-
-  int top() const { return static_cast<int>(deployment->sizes.size()) - 1; }
-  int highest_within(double cost) const {
-    return static_cast<int>(std::ranges::upper_bound(deployment->sizes, cost, {}, &DeploymentSize::cost) -
-                            deployment->sizes.begin()) -
-           1;
-  }
-};
+constexpr double just_below = 1 - 1e-9;
 
 struct Probe {
-  SizeBracket* bracket;
-  int size;
+  Deployment* deployment;
+  ReplicaCounts counts;
 };
 
 class ServingSearch {
  public:
-  explicit ServingSearch(Evaluator& evaluator)
-      : evaluator_(evaluator), spec_(evaluator.spec()), deployments_(deployments_of(evaluator)) {
-    for (const Deployment& deployment : deployments_) brackets_.push_back({&deployment, deployment.first - 1});
+  ServingSearch(Evaluator& evaluator, std::vector<Deployment> deployments)
+      : evaluator_(evaluator), spec_(evaluator.spec()), deployments_(std::move(deployments)) {}
+
+  // With `finds_ties`, a few other deployments of the best cost are found too.
+  void run(double to_beat, bool finds_ties) {
+    to_beat_ = to_beat;
+    finds_ties_ = finds_ties;
+    for (std::vector<Probe> probes = next_probes(); !probes.empty(); probes = next_probes()) simulate(probes);
   }
 
-  void run() {
-    grow_until_feasible();
-    while (const std::optional<double> best = evaluator_.best())
-      if (!try_within(*best)) break;
+  // Shows what more money would buy or, with nothing feasible, how near the plan can come.
+  void show_alternatives() {
     if (evaluator_.best())
-      widen_frontier();
-    else
+      widen_frontier(*evaluator_.best());
+    else if (std::ranges::all_of(deployments_, [](const Deployment& each) { return each.simulated.empty(); }))
       find_closest();
-    explain();
+  }
+
+  // There are too many pairs to list, unless they are all that there is.
+  void explain() {
+    for (const Deployment& deployment : deployments_)
+      if (deployment.simulated.empty() && deployment.pools.size() == deployments_.front().pools.size())
+        explain(deployment);
   }
 
  private:
-  void grow_until_feasible() {
-    constexpr double growth = 1.3;
-    for (double budget = 0; !evaluator_.best(); try_within(budget)) {
-      std::optional<double> cheapest;
-      for (const SizeBracket& bracket : brackets_)
-        if (bracket.failed < bracket.top())
-          cheapest = std::min(cheapest.value_or(HUGE_VAL), bracket.deployment->sizes[bracket.failed + 1].cost);
-      if (!cheapest) return;
-      budget = std::max(budget, *cheapest) * growth;
+  // What a deployment may cost and still be of interest.
+  struct Budget {
+    double pooled;
+    double split;
+
+    double of(const Deployment& deployment) const {
+      return std::min(deployment.pools.size() == 1 ? pooled : split, deployment.passed.value_or(HUGE_VAL) * just_below);
     }
+  };
+
+  // One pool is simpler to run, so the user should see it whenever it costs no more.
+  Budget budget() const {
+    constexpr int most_tied = 2;
+    const std::optional<double> best = evaluator_.best();
+    const double to_win = best.value_or(to_beat_) * just_below;
+    if (!best || !finds_ties_) return {to_win, to_win};
+    const auto tied = std::ranges::count_if(
+        deployments_, [&](const Deployment& each) { return each.passed && *each.passed * just_below <= *best; });
+    return {*best, tied < most_tied ? *best : to_win};
   }
 
-  // A deployment with a feasible size is bisected. Any other gets all that the budget buys, so that one failure rules
-  // it out.
-  bool try_within(double budget) {
+  ReplicaCounts next_counts(const Deployment& deployment, double budget) const {
+    const ReplicaCounts least = deployment.least(!deployment.passed);
+    if (deployment.passed) budget = std::min(budget, (deployment.cost(least) + *deployment.passed) / 2);
+    if (std::isinf(budget)) budget = deployment.cost(deployment.expected());
+    return deployment.grown(least, budget, spec_.max_devices);
+  }
+
+  // Those that can lower the best cost go first, as that makes the other probes smaller. Probes that share a pool wait
+  // for each other's lesson.
+  std::vector<Probe> next_probes() {
+    const std::size_t at_once = evaluator_.best() ? 4 : 1;
+    const Budget allowed = budget();
+    std::vector<std::pair<double, Deployment*>> open;
+    for (Deployment& deployment : deployments_)
+      if (deployment.allows(deployment.least(!deployment.passed), allowed.of(deployment), spec_.max_devices))
+        open.emplace_back(deployment.passed ? -1 : deployment.cost(deployment.expected()), &deployment);
+    std::ranges::stable_sort(open, {}, [](const auto& each) { return each.first; });
     std::vector<Probe> probes;
-    for (SizeBracket& bracket : brackets_) {
-      const int most = bracket.highest_within(budget);
-      const int size = bracket.passed && *bracket.passed <= most ? (bracket.failed + *bracket.passed) / 2 : most;
-      if (size > bracket.failed && size != bracket.passed) probes.push_back({&bracket, size});
+    std::set<const PoolChoice*> busy;
+    for (const auto& [order, deployment] : open) {
+      if (probes.size() == at_once || (open.front().first < 0 && order >= 0)) break;
+      if (std::ranges::any_of(deployment->pools, [&](const PoolChoice* pool) { return busy.contains(pool); })) continue;
+      busy.insert(deployment->pools.begin(), deployment->pools.end());
+      probes.push_back({deployment, next_counts(*deployment, allowed.of(*deployment))});
     }
-    probe(probes);
-    return !probes.empty();
+    return probes;
   }
 
-  void probe(const std::vector<Probe>& probes) {
-    std::vector<Combination> candidates;
-    for (const auto& [bracket, size] : probes)
-      candidates.push_back(bracket->deployment->settings(bracket->deployment->sizes[size]));
-    const std::vector<Option> first = evaluator_.confirm(candidates);
-    std::vector<bool> holds;
-    std::vector<std::size_t> owners;
-    candidates.clear();
-    for (const Option& option : first) {
-      for (const Combination& limits : other_batch_limits(*probes[holds.size()].bracket->deployment, option)) {
-        candidates.push_back(joined(option.settings, limits));
-        owners.push_back(holds.size());
-      }
-      holds.push_back(option.rejection == RejectReason::none);
-    }
-    const std::vector<Option> second = evaluator_.confirm(candidates);
-    for (std::size_t i = 0; i < second.size(); ++i)
-      if (second[i].rejection == RejectReason::none) holds[owners[i]] = true;
-
+  void simulate(const std::vector<Probe>& probes) {
+    const auto trials = evaluator_.map<SizeTrial>(
+        probes.size(), [&](std::size_t i) { return run_trial(evaluator_, *probes[i].deployment, probes[i].counts); });
     for (std::size_t i = 0; i < probes.size(); ++i) {
-      const auto& [bracket, size] = probes[i];
-      bracket->is_simulated = true;
-      if (holds[i])
-        bracket->passed = std::min(size, bracket->passed.value_or(size));
-      else
-        bracket->failed = std::max(bracket->failed, first[i].rejection == RejectReason::memory ? bracket->top() : size);
+      const auto& [deployment, counts] = probes[i];
+      const auto& [trial, error] = trials[i];
+      deployment->simulated.insert(counts);
+      if (error) {
+        evaluator_.reject(deployment->settings(counts), deployment->hardware(counts), RejectReason::impossible,
+                          error->cause);
+        deployment->failed[0] = deployment->pools[0]->most;
+        continue;
+      }
+      const Combination settings = joined(deployment->settings(counts), settings_of(*deployment, trial.limits));
+      const bool holds = evaluator_.record(settings, {trial.evaluation}).is_feasible();
+      if (holds) deployment->passed = std::min(deployment->cost(counts), deployment->passed.value_or(HUGE_VAL));
+      learn(probes[i], holds ? std::array<Shortage, 2>{} : shortages_of(*deployment, trial, spec_));
     }
   }
 
-  // Batch limits trade the first token against the later ones, so they can help only where one of those has room.
-  std::vector<Combination> other_batch_limits(const Deployment& deployment, const Option& option) const {
-    constexpr double within_reach = 1.5;
-    if (option.rejection != RejectReason::limit) return {};
-    double ttft = 0;
-    double tpot = 0;
-    for (const Limit& limit : spec_.limits) {
-      double& used = is_tpot(limit.metric) ? tpot : ttft;
-      used = std::max(used, share(option.performance->times.at(limit.metric), limit.most));
+  static void learn(const Probe& probe, const std::array<Shortage, 2>& shortages) {
+    constexpr double least_growth = 1.15;
+    for (std::size_t i = 0; i < probe.deployment->pools.size(); ++i) {
+      PoolChoice& pool = *probe.deployment->pools[i];
+      const int count = probe.counts.at(i);
+      const auto& [is_short, beside_any, factor] = shortages.at(i);
+      if (!is_short) {
+        pool.expected = std::min<double>(pool.expected, count);
+        continue;
+      }
+      const double enough = std::min<double>(count * std::max(least_growth, factor), pool.most + 1);
+      pool.expected = std::max(pool.expected, enough);
+      int& too_few = beside_any ? pool.failed : probe.deployment->failed.at(i);
+      too_few = std::max(too_few, std::isinf(factor) ? pool.most : count);
     }
-    const Document document = evaluator_.with(option.settings);
-    const auto limit = [&](std::size_t pool, const std::string& name, std::int64_t value) -> Combination {
-      const std::string key = section_of(deployment.role(pool)) + "." + name;
-      if (document.find(key) || document.find("workload." + name)) return {};
-      return {setting_of(key, std::max<std::int64_t>(1, value))};
-    };
-    const std::int64_t tokens = deployment.pools.front().pool.max_batch_tokens;
-    const std::size_t last = deployment.pools.size() - 1;
-    std::vector<Combination> others;
-    if (tpot <= 1 && ttft < within_reach) others = {limit(0, "max_batch_tokens", 2 * tokens)};
-    if (ttft <= 1) {
-      const Combination chunks = last == 0 ? limit(0, "max_batch_tokens", tokens / 8) : Combination{};
-      const ReplicaConfig& decoder = deployment.pools.back();
-      const double sequences = decoder.sequences_within(tpot_limit(spec_)) / decoder.pool.parallel.dp;
-      const auto batch = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(sequences)));
-      others = {chunks};
-      if (ttft * within_reach <= 1 && decoder.traffic.rate == 0)
-        for (const int part : {1, 4}) others.push_back(joined(chunks, limit(last, "max_batch", batch / part)));
-    }
-    std::erase_if(others, [](const Combination& limits) { return limits.empty(); });
-    return others;
   }
 
-  // For the frontier: tries two of the feasible deployments at the largest size within 1.5 times the best cost.
-  void widen_frontier() {
-    constexpr std::size_t most = 2;
-    std::vector<Combination> candidates;
-    for (const SizeBracket& bracket : brackets_) {
-      const int size = bracket.highest_within(1.5 * *evaluator_.best());
-      if (bracket.passed && size > *bracket.passed && !is_tried(bracket, size) && candidates.size() < most)
-        candidates.push_back(bracket.deployment->settings(bracket.deployment->sizes[size]));
+  void widen_frontier(double best) {
+    for (Deployment& deployment : deployments_) {
+      if (!deployment.passed || *deployment.passed * just_below > best) continue;
+      const ReplicaCounts counts = deployment.grown(deployment.least(false), 1.5 * best, spec_.max_devices);
+      if (deployment.allows(counts, HUGE_VAL, spec_.max_devices) && deployment.cost(counts) * just_below > best &&
+          !deployment.simulated.contains(counts))
+        simulate({{&deployment, counts}});
+      return;
     }
-    evaluator_.confirm(candidates);
   }
 
-  bool is_tried(const SizeBracket& bracket, int size) const {
-    return evaluator_.has_tried(bracket.deployment->settings(bracket.deployment->sizes[size]));
-  }
-
-  // The bounds may have ruled out everything, and a bound does not say how near an option comes.
+  // The bounds have ruled out everything, and a bound does not say how near an option comes.
   void find_closest() {
-    constexpr std::size_t most = 4;
-    if (std::ranges::any_of(brackets_, &SizeBracket::is_simulated)) return;
+    constexpr std::size_t most = 3;
     std::vector<Probe> probes;
-    for (SizeBracket& bracket : brackets_)
-      if (bracket.top() >= 0) probes.push_back({&bracket, bracket.top()});
-    std::ranges::stable_sort(probes, {}, [](const Probe& each) {
-      const Deployment& deployment = *each.bracket->deployment;
-      return deployment.bound_rejection == RejectReason::limit
-                 ? 1e9 * deployment.pools.back().speed.step_s
-                 : deployment.pools[0].prefill_s() / deployment.sizes.back().replicas[0];
+    for (Deployment& deployment : deployments_) {
+      const ReplicaCounts fewest = deployment.least(false);
+      if (deployment.allows(fewest, HUGE_VAL, spec_.max_devices))
+        probes.push_back({&deployment, deployment.grown(fewest, HUGE_VAL, spec_.max_devices)});
+    }
+    std::ranges::stable_sort(probes, {}, [](const Probe& probe) {
+      const PoolChoice& first = *probe.deployment->pools.front();
+      const PoolChoice& last = *probe.deployment->pools.back();
+      return std::pair(last.bound_rejection == RejectReason::limit ? last.config.speed.lone_token_s : 0,
+                       std::max(first.expected / probe.counts[0],
+                                last.expected / probe.counts.at(probe.deployment->pools.size() - 1)));
     });
     probes.resize(std::min(most, probes.size()));
-    probe(probes);
+    simulate(probes);
   }
 
-  void explain() {
-    for (const SizeBracket& bracket : brackets_) {
-      const Deployment& deployment = *bracket.deployment;
-      if (bracket.is_simulated) continue;
-      if (deployment.first > bracket.top())
-        evaluator_.reject(deployment.settings(), deployment.bound_rejection, deployment.bound);
-      else
-        evaluator_.reject(deployment.settings(deployment.sizes[deployment.first]), RejectReason::outranked,
-                          (deployment.bound.empty() ? "" : deployment.bound + ", so ") + "it costs more than the best");
-    }
+  void explain(const Deployment& deployment) {
+    const auto reject = [&](const ReplicaCounts& counts, RejectReason rejection, const std::string& reason) {
+      evaluator_.reject(deployment.settings(counts), deployment.hardware(counts), rejection, reason);
+    };
+    const ReplicaCounts fewest{deployment.pools.front()->fewest, deployment.pools.back()->fewest};
+    if (!deployment.allows(fewest, HUGE_VAL, spec_.max_devices))
+      return reject(fewest, RejectReason::devices,
+                    fmt::format("needs {}, over {}", counted(deployment.hardware(fewest).devices(), "device"),
+                                spec_.max_devices));
+    const PoolChoice& bounded =
+        *deployment.pools[deployment.pools.back()->bound_reason.empty() ? 0 : deployment.pools.size() - 1];
+    const ReplicaCounts least = deployment.least(true);
+    if (deployment.allows(least, HUGE_VAL, spec_.max_devices))
+      reject(least, RejectReason::outranked,
+             (bounded.bound_reason.empty() ? "" : bounded.bound_reason + ", so ") + "it costs no less than the best");
+    else if (!bounded.bound_reason.empty())
+      reject(bounded.bound_rejection == RejectReason::limit ? fewest
+                                                            : deployment.grown(fewest, HUGE_VAL, spec_.max_devices),
+             bounded.bound_rejection, bounded.bound_reason);
   }
 
   Evaluator& evaluator_;
   const PlanSpec& spec_;
   std::vector<Deployment> deployments_;
-  std::vector<SizeBracket> brackets_;
+  double to_beat_ = HUGE_VAL;
+  bool finds_ties_ = false;
 };
+
+std::vector<PoolChoice> pool_choices(Evaluator& evaluator, const Words& layouts) {
+  std::vector<PoolChoice> choices;
+  for (ReplicaConfig& config : replica_configs(evaluator, layouts))
+    choices.emplace_back(std::move(config), evaluator.spec());
+  return choices;
+}
 
 }  // namespace
 
-void search_serving(Evaluator& evaluator) { ServingSearch(evaluator).run(); }
+void search_serving(Evaluator& evaluator) {
+  std::vector<PoolChoice> choices = pool_choices(evaluator, {});
+  for (std::size_t kind = 0; kind < evaluator.kinds(); ++kind) {
+    evaluator.count_best_from(evaluator.tried_count());
+    ServingSearch search(evaluator, deployments_on(kind, choices, evaluator));
+    search.run(HUGE_VAL, true);
+    search.show_alternatives();
+    search.explain();
+  }
+  evaluator.count_best_from(0);
+  // Two kinds of device are more trouble than one, so they must cost less.
+  ServingSearch(evaluator, mixed_deployments(choices, evaluator)).run(HUGE_VAL, false);
+}
+
+void search_best_serving(Evaluator& evaluator, double to_beat, const Words& layouts) {
+  std::vector<PoolChoice> choices = pool_choices(evaluator, layouts);
+  std::vector<Deployment> deployments = mixed_deployments(choices, evaluator);
+  for (std::size_t kind = 0; kind < evaluator.kinds(); ++kind)
+    std::ranges::move(deployments_on(kind, choices, evaluator), std::back_inserter(deployments));
+  ServingSearch(evaluator, std::move(deployments)).run(to_beat, false);
+}
 
 }  // namespace streamsim

@@ -180,20 +180,21 @@ void TrainingSearch::explain(const std::vector<Entry>& entries, std::optional<Ti
     if (is_simulated) continue;
     const char* about = best.is_refined ? "about" : "at least about";
     const std::string time = fmt::format("a step would take {} {}", about, to_text(best.estimate.time));
+    const Hardware hardware = hardware_of(best.layout->scenario);
     if (!best.error.empty())
-      evaluator_.reject(best.layout->settings, RejectReason::impossible, best.error);
+      evaluator_.reject(best.layout->settings, hardware, RejectReason::impossible, best.error);
     else if (!best.likely_fits())
-      evaluator_.reject(best.settings(), RejectReason::memory,
+      evaluator_.reject(best.settings(), hardware, RejectReason::memory,
                         fmt::format("would need {} {} of a device's {}", about, to_text(best.estimate.memory),
                                     to_text(best.capacity())));
     else if (!best.may_hold(limit))
-      evaluator_.reject(best.settings(), RejectReason::limit, time + ", over " + to_text(*limit));
+      evaluator_.reject(best.settings(), hardware, RejectReason::limit, time + ", over " + to_text(*limit));
     else
-      evaluator_.reject(best.settings(), RejectReason::outranked, time + ", behind the leaders");
+      evaluator_.reject(best.settings(), hardware, RejectReason::outranked, time + ", behind the leaders");
   }
 }
 
-void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t leaders) {
+void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t leaders, bool shows_nearest) {
   std::vector<Entry> entries;
   for (const LoadedLayout& layout : layouts) {
     for (const TrainingVariant& variant : training_variants_of(evaluator_.with(layout.settings), layout.step())) {
@@ -219,10 +220,8 @@ void TrainingSearch::run(const std::vector<LoadedLayout>& layouts, std::size_t l
   confirm(open, afforded, limit);
   if (!has_rival && afforded == leaders) challenge(open);
 
-  // On the largest clusters the most promising is simulated anyway, so that the plan can say how near it comes.
   const auto is_simulated = [&] { return std::ranges::any_of(entries, &Entry::is_confirmed); };
-  const bool is_large = spec.devices || 2 * layouts.front().scenario.cluster.devices > spec.max_devices;
-  if (!evaluator_.best() && is_large && !open.empty() && !is_simulated()) {
+  if (!evaluator_.best() && shows_nearest && !open.empty() && !is_simulated()) {
     refine(open, 1, {});
     confirm(open, 1, {});
     Entry& nearest = **std::ranges::min_element(open, {}, Entry::sort_key_of);

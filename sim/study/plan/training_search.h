@@ -24,7 +24,8 @@ class TrainingSearch {
  public:
   explicit TrainingSearch(Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  void run(const std::vector<LoadedLayout>& layouts, std::size_t leaders);
+  // With `shows_nearest`, the most promising is simulated even if it is sure to fail, while nothing is feasible.
+  void run(const std::vector<LoadedLayout>& layouts, std::size_t leaders, bool shows_nearest);
 
  private:
   struct Entry;
