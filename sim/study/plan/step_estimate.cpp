@@ -54,10 +54,10 @@ std::vector<PartCost> chunk_costs(const ModelStep& step, const Profile& profile)
   for (int chunk = 0; chunk < chunks; ++chunk)
     for (int layer = bounds[chunk]; layer < bounds[chunk + 1]; ++layer)
       costs[chunk].add(profile[step.model.layers[layer]]);
-  // The two ends have equal tables, but the arithmetic and the logits are the loss's.
+  // The two ends have equal tables to gather and reduce, but the arithmetic and the logits are the loss's.
   const PartCost& ends = profile.back();
-  costs.front().add({0, 0, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
-  costs.back().add({ends.micro_batch_s, ends.stall_s, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes,
+  costs.front().add({0, ends.stall_s / 2, ends.step_s / 2, ends.state_bytes / 2, 0, ends.own_gradient_bytes / 2});
+  costs.back().add({ends.micro_batch_s, ends.stall_s / 2, ends.step_s / 2, ends.state_bytes / 2, ends.activation_bytes,
                     ends.own_gradient_bytes / 2});
   return costs;
 }
