@@ -12,4 +12,4 @@ interconnect:
   - {devices: 8, bandwidth: 900 GB/s, latency: 1 us}  # NVLink
   - {bandwidth: 400 Gb/s, latency: 5 us}
 multicast: true
-sustained: {bf16: 0.65, fp8: 0.84}  # not on the data sheet: fitted to published training runs
+sustained: {bf16: 0.65, fp8: 0.96}  # not on the data sheet: fitted to published training runs

@@ -11,5 +11,5 @@ interconnect:
   - {devices: 8, bandwidth: 900 GB/s, latency: 1 us}  # NVLink
   - {bandwidth: 800 Gb/s, latency: 5 us}
 multicast: true
-sustained: {bf16: 0.65, fp8: 0.84}  # assumed to be the B200's
+sustained: {bf16: 0.65, fp8: 0.96}  # assumed to be the B200's
 like: b200-sxm

@@ -11,5 +11,5 @@ interconnect:
   - {devices: 72, bandwidth: 900 GB/s, latency: 1 us}  # NVLink, across the rack
   - {bandwidth: 400 Gb/s, latency: 5 us}
 multicast: true
-sustained: {bf16: 0.65, fp8: 0.84}  # not on the data sheet: fitted to published training runs
+sustained: {bf16: 0.82, fp8: 0.82}  # not on the data sheet: fitted to published training runs
 like: b200-sxm

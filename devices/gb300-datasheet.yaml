@@ -11,5 +11,5 @@ interconnect:
   - {devices: 72, bandwidth: 900 GB/s, latency: 1 us}  # NVLink, across the rack
   - {bandwidth: 800 Gb/s, latency: 5 us}
 multicast: true
-sustained: {bf16: 0.65, fp8: 0.84}  # assumed to be the B200's
+sustained: {bf16: 0.82, fp8: 0.82}  # assumed to be the GB200's
 like: gb200

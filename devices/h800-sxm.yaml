@@ -14,5 +14,5 @@ interconnect:
   - {devices: 8, bandwidth: 200 GB/s, latency: 1 us}  # NVLink
   - {bandwidth: 400 Gb/s, latency: 5 us}
 multicast: true
-sustained: {bf16: 0.85, fp8: 0.97}
+sustained: {bf16: 0.85, fp8: 0.83}
 like: h100-sxm
