@@ -1,4 +1,4 @@
-# The three speeds are fitted to published training runs; see docs/accuracy.md.
+# The speeds and the times of the host are fitted to published training runs; see docs/accuracy.md.
 name: megatron
 description: Megatron-LM with Transformer Engine's kernels
 launcher: megatron

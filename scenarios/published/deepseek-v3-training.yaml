@@ -1,6 +1,6 @@
 # The layout of DeepSeek-V3's pre-training, from its report (arXiv 2412.19437).
 # Published: 180,000 H800 hours for a trillion tokens, which is 19.9 s for this step of 62.9 million tokens.
-# The prediction does not fit, as that run kept less than any key can say: see docs/training.md.
+# The predicted step is about a sixth shorter. It does not fit, as that run kept less than any key can say: see docs/training.md.
 name: DeepSeek-V3 pre-training on 2,048 H800s (published, 19.9 s a step)
 cluster: {device: h800-sxm, devices: 2048}
 model: deepseek-v3

@@ -33,7 +33,7 @@ constexpr auto all_flags = std::to_array<Flag>({
     {"pool", "", "Fit each stack's factors over all the presets that the rows name, in place of --device."},
     {"rows", "NAME", "Of tables with several devices, whose rows to take; by default the device's own."},
     {"csv", "FILE", "Also write a table."},
-    {"no-fold", "", "Simulate every rank and micro-batch, even those that repeat. Same result, slower."},
+    {"no-fold", "", "Simulate every rank and micro-batch, even those that repeat. Slower."},
     {"jobs", "N", "Threads; one for each core by default. The result does not depend on it."},
     {"help", "", "Print help; also -h."},
     {"version", "", "Print the version."},

@@ -50,7 +50,7 @@ class PeriodFinder {
     constexpr int longest_period = 128;
     int seen = 1;
     std::size_t weighed = 0;
-    for (const std::vector<Time>& marks : landmarks()) {
+    for (const std::vector<Time>& marks : landmarks(0)) {
       for (auto last = std::ssize(marks) - 1; 2 * last >= std::ssize(marks) && weighed < most_stretches_weighed;
            --last) {
         for (auto first = last - 1; first >= 0 && last - first <= longest_period; --first) {
@@ -67,7 +67,7 @@ class PeriodFinder {
         }
       }
     }
-    if (const std::optional<Period> latest = settled_pace()) return *latest;
+    if (const std::optional<Period> latest = seen == 1 ? settled_pace() : std::nullopt) return *latest;
     throw NoSteadyState(seen);
   }
 
@@ -89,13 +89,13 @@ class PeriodFinder {
     return timeline_.spans[job_.folding->instance(task, job_.participant_index(task, rank))];
   }
 
-  // When each micro-batch starts forward through the first rank's last layer, and through its first block.
-  std::vector<std::vector<Time>> landmarks() const {
+  // When each micro-batch starts forward through a rank's last layer, and through its first block.
+  std::vector<std::vector<Time>> landmarks(int rank) const {
     std::map<int, std::map<int, Time>> starts;  // by layer and micro-batch
-    for (const TaskId task : job_.folding->tasks_of(job_.folding->ranks().front().part))
+    for (const TaskId task : job_.folding->tasks_of(job_.folding->ranks()[rank].part))
       if (const Call& call = graph_.call(task);
           call.pass == Pass::forward && graph_.op(task).about().role == Role::compute)
-        starts[call.repeat].try_emplace(call.part, span_of(task, 0).start);
+        starts[call.repeat].try_emplace(call.part, span_of(task, rank).start);
     std::vector<std::vector<Time>> marks;
     if (starts.empty()) return marks;
     for (const auto* of_layer : {&starts.rbegin()->second, &starts.begin()->second}) {
@@ -106,7 +106,7 @@ class PeriodFinder {
   }
 
   // Contention can keep a timeline wandering for ever. Where the whole step would take seconds to simulate, the latest
-  // stretch stands for the rest, once it is as long as the one before and no host is falling behind.
+  // stretch stands for the rest, once it is as long as the one before, and no rank or host is falling behind.
   std::optional<Period> settled_pace() const {
     constexpr double fewest_tasks = 400'000;
     constexpr double tolerance = 0.01;
@@ -114,7 +114,7 @@ class PeriodFinder {
     if (static_cast<double>(graph_.size()) / built * (built + left_out) < fewest_tasks) return {};
     int count = std::max(round, built / 4 / round * round);
     while (left_out % count != 0) count -= round;
-    const std::vector<Time> marks = landmarks().front();
+    const std::vector<Time> marks = landmarks(0).front();
     const int apart = count / directions;
     if (std::ssize(marks) <= 2 * apart) return {};
     const Time start = marks.end()[-1 - apart];
@@ -126,8 +126,13 @@ class PeriodFinder {
     for (const Count& each : *counts) sum = {sum.inside + each.inside, sum.all + each.all};
     if (std::abs(static_cast<double>(sum.inside * built) / static_cast<double>(sum.all * count) - 1) > tolerance)
       return {};
-    for (int rank = 0; rank < std::ssize(last_host_wait_); ++rank)
-      if (host_time_in(period, rank) > period.length.scaled(1 + tolerance)) return {};
+    const Time longest = period.length.scaled(1 + tolerance);
+    for (int rank = 0; rank < std::ssize(last_host_wait_); ++rank) {
+      const std::vector<std::vector<Time>> own = landmarks(rank);
+      if (own.empty() || host_time_in(period, rank) > longest) return {};
+      const auto next = std::ranges::upper_bound(own.front(), marks.back());
+      if (next - own.front().begin() <= apart || next[-1] - next[-1 - apart] > longest) return {};
+    }
     return period;
   }
 

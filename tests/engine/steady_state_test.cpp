@@ -93,6 +93,16 @@ TEST_P(SteadyState, AgreesWithRunningEveryMicroBatch) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, SteadyState, ::testing::Range(0, 32));
 
+// The two replicas have no common period, and the faster one's pace must not be taken for the step's.
+TEST(LongStep, KeepsThePaceOfAStraggler) {
+  const Result result =
+      simulate(qwen_scenario({"model={extends: llama-3.2-1b, layers: 4}", "parallel={dp: 2}",
+                              "cluster={device: h100-sxm, stragglers: [{rank: 1, slowdown: 1.15}]}",
+                              "workload={phase: train, batch: 8192, tokens: 4096}", "schedule.policy=serial"}));
+  EXPECT_LE(result.lower_bound, result.makespan());
+  EXPECT_EQ(left_out_by(result), 0);
+}
+
 TEST(LongStep, BuildsNoMoreForMoreMicroBatches) {
   for (const char* layout :
        {"{tp: 2}", "{pp: 2}", "{pp: 2, vpp: 2}", "{pp: 2, pipeline: zero_bubble}", "{pp: 2, pipeline: dualpipe}"}) {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
-#include <algorithm>
 #include "frontends/model/parallel/layout.h"
 #include "frontends/model/parallel/shards.h"
 
@@ -42,10 +42,12 @@ Words caveats_of(const ModelStep& step) {
     caveats.emplace_back(
         "In decode every cp rank runs the feed-forward blocks on all its replica's tokens, and sends the experts its "
         "own copies.");
-  if (parallel.pipeline >= Pipeline::zero_bubble && (parallel.sequence_parallel || work.recompute == Recompute::full))
+  if (parallel.pipeline >= Pipeline::zero_bubble && (parallel.sequence_parallel || work.recompute != Recompute::none))
     caveats.emplace_back(
         "Weight gradients that this pipeline holds back keep their operands whole, so sequence parallelism and "
         "recomputation save less memory here than under 1f1b, or in a stack that makes the operands again.");
+  if (work.phase == Phase::train && model.has(FeedForward::experts) && parallel.tp > 1 && !parallel.sequence_parallel)
+    caveats.emplace_back("Megatron-LM refuses to train experts with tp and no sequence_parallel.");
   if ((model.has(Mixer::latent) || model.has(Mixer::compressed)) &&
       (!step.software.fused_attention || (parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all)))
     caveats.emplace_back(

@@ -161,5 +161,24 @@ TEST(RecomputeByPart, AModeStandsAlone) {
   EXPECT_EQ(refusal_of({"workload.recompute=[]"}), "");
 }
 
+TEST(ExpertTraining, RecomputationWaitsForItsGradient) {
+  const auto placed = placed_on(train_experts({"parallel={pp: 2}", "cluster.devices=2", "workload.recompute=full"}), 0);
+  EXPECT_GE(placed.at("m0.layer1.again.attention").start_us, placed.at("m0.back0.recv").end_us);
+}
+
+TEST(ExpertTraining, RecomputingFusedAttentionFreesNothing) {
+  EXPECT_GE(train_experts({"workload.recompute=[attention]"}).memory.activations.real(),
+            0.99 * train_experts().memory.activations.real());
+}
+
+TEST(ExpertTraining, GroupsStayInTheirRacksInAnyOrder) {
+  const auto step_s = [](const std::string& order) {
+    return seconds(train_experts({"cluster={device: gb200}", "workload.batch=32", "software.cuda_graphs=all",
+                                  "parallel={ep: 8, pp: 4, dp: 32, order: " + order + "}"})
+                       .breakdown.comm);
+  };
+  EXPECT_LT(step_s("[tp, cp, pp, dp]"), 3 * step_s("[tp, cp, dp, pp]"));
+}
+
 }  // namespace
 }  // namespace streamsim::testing

@@ -26,8 +26,10 @@ TrainingFacts training_facts(const ModelStep& step, const Result& result, double
     stage = fullest({stage, memory});
   }
   if (step.parallel.pp > 1) {
-    for (int rank = 0; rank < std::ssize(result.memories); ++rank)
-      facts.idle.push_back(breakdown_on(result.outcome.job, result.outcome.timeline, rank).idle);
+    for (int rank = 0; rank < std::ssize(result.memories); ++rank) {
+      const Breakdown breakdown = breakdown_on(result.outcome.job, result.outcome.timeline, rank);
+      facts.idle.push_back(breakdown.idle - breakdown.host_bound);  // which no pipeline schedule would fill
+    }
     facts.bubble = std::ranges::min(facts.idle);
   }
   if (step.workload.token_budget) facts.days = *step.workload.token_budget / tokens_per_s / seconds_per_day;

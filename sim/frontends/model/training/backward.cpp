@@ -120,6 +120,13 @@ class Differentiator {
                      .first;
     Operator again = like(*producer, "_again", with_saved({}, producer->inputs));
     again.launch_order = std::max(again.launch_order, LaunchOrder::waits);
+    // The projection after attention keeps its input, whatever is recomputed.
+    if (const Family family = producer->about().family;
+        family == Family::attention || family == Family::latent_attention) {
+      const TensorId output = producer->outputs.front();
+      again.inputs.push_back(
+          result_.saved.emplace_back(graph().declare("saved", forward_.type(output), Storage::input), output).first);
+    }
     std::vector<TensorType> types;
     for (const TensorId output : producer->outputs) types.push_back(forward_.type(output));
     const Tensors outputs = emit(again, producer->sizes, types);

@@ -45,7 +45,7 @@ void ReplicaSync::with_weights(const MicroBatch& micro_batch, const std::vector<
     const std::size_t first = calls.size();
     run(unit);
     for (std::size_t call = first; gathers && call < calls.size(); ++call)
-      if (calls[call].pass != Pass::update) calls[call].needs = gathered[unit];
+      if (calls[call].pass != Pass::update) std::ranges::copy(gathered[unit], std::back_inserter(calls[call].needs));
   }
 }
 

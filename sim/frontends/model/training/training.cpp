@@ -50,8 +50,11 @@ Device as_filled(Device device, const ParallelSpec& parallel) {
   constexpr int most_in_a_host = 8;
   const int rack = device.tiers.size() > 1 ? device.tiers.front().devices : 0;
   const int group = std::lcm(parallel.tp * parallel.cp, parallel.ep * parallel.moe_tp);
-  if (rack <= most_in_a_host || group > rack) return device;
-  for (Tier& tier : device.tiers) tier.devices = tier.devices / rack * (rack - rack % group);
+  // An order may put other stages' ranks between a group's.
+  const int spread = group < parallel.stage_ranks() ? parallel.rank_at(group) : parallel.devices();
+  const int span = parallel.rank_at(group - 1) == group - 1 ? group : spread;
+  if (rack <= most_in_a_host || span > rack) return device;
+  for (Tier& tier : device.tiers) tier.devices = tier.devices / rack * (rack - rack % span);
   return device;
 }
 
@@ -166,13 +169,16 @@ class Trainer {
     return feed_forward_blocks(*layer, step_);
   }
 
+  // It is the backward pass that asks for this, so it cannot start before the gradient has come.
   void run_again(MicroBatch micro_batch, const Unit& unit, UnitRun& run, std::size_t first, std::size_t end) {
+    const Need gradient{*micro_batch.last_call, blocks()[calls()[*micro_batch.last_call].block].outputs.front()};
     micro_batch.last_call = first == 0 ? run.input : run.calls[first - 1];
     for (std::size_t index = first; index < end; ++index) {
       LayerBlock layer_block = unit[index];
       layer_block.prefix += "again.";
       run.calls[index] = assembler_.call(micro_batch, layer_block);
       calls().back().pass = Pass::recompute;
+      if (index == first) calls().back().needs.push_back(gradient);
     }
   }
 
