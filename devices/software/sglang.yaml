@@ -16,7 +16,7 @@ max_batch: 2048
 max_batch_tokens: 16384
 preempts: true
 frontend_time: 2.9 ms
-request_time: 15 ms
+request_time: 18 ms
 schedules_ahead: true
 scheduler_time: 2 ms
 pads_batches: true

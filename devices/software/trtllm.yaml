@@ -19,7 +19,7 @@ max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: false
 frontend_time: 4.1 ms
-request_time: 6.8 ms
+request_time: 11 ms
 schedules_ahead: true
 scheduler_time: 2 ms
 pads_batches: true

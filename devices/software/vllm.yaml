@@ -19,7 +19,7 @@ max_batch_tokens: 8192
 memory_fraction: 0.9
 preempts: true
 frontend_time: 6 ms
-request_time: 9 ms
+request_time: 15 ms
 schedules_ahead: true
 scheduler_time: 2 ms
 pads_batches: true

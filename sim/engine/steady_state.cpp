@@ -109,9 +109,11 @@ class PeriodFinder {
   // stretch stands for the rest, once it is as long as the one before, and no rank or host is falling behind.
   std::optional<Period> settled_pace() const {
     constexpr double fewest_tasks = 400'000;
+    constexpr double fewest_built = 50'000;  // below which a longer try costs little
     constexpr double tolerance = 0.01;
     const auto [built, left_out, round, directions] = micro_batches_;
-    if (static_cast<double>(graph_.size()) / built * (built + left_out) < fewest_tasks) return {};
+    const auto tasks = static_cast<double>(graph_.size());
+    if (tasks < fewest_built || tasks / built * (built + left_out) < fewest_tasks) return {};
     int count = std::max(round, built / 4 / round * round);
     while (left_out % count != 0) count -= round;
     const std::vector<Time> marks = landmarks(0).front();

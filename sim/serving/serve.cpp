@@ -50,12 +50,14 @@ void add_prices(const ServingSpec& spec, ServingResult& serving) {
 // A run has steps of many sizes, in which part of the kernels' errors cancels. A first token also waits in a queue,
 // which depends on how the clients start. Behind a prefill pool that queue is most of its time, and measured ones are
 // longer.
-void add_ranges(const std::vector<ReplicaPool>& pools, ServingResult& serving) {
+void add_ranges(const Software& software, const std::vector<ReplicaPool>& pools, ServingResult& serving) {
   constexpr double uncancelled = 0.6;
   constexpr double batching_error = 0.07;
   constexpr double queueing_error = 0.4;
   constexpr double longest_behind_a_pool = 10;
-  const double decode = std::hypot(uncancelled * pools.back().step_error(false), batching_error);
+  // What a fitted profile is unsure of is the same in every step, so none of it cancels.
+  const double of_the_profile = std::sqrt(1 - uncancelled * uncancelled) * software.run_error.value_or(0);
+  const double decode = std::hypot(uncancelled * pools.back().step_error(false), batching_error, of_the_profile);
   serving.makespan_range = Range::around(seconds(serving.makespan), decode);
   serving.tpot_range = Range::around(seconds(serving.tpot.mean), decode);
   serving.ttft_range =
@@ -136,7 +138,7 @@ ServingResult serve(const Scenario& scenario, const ServeOptions& given) {
   serving.memory = shown.memory;
   serving.set_aside = shown.set_aside;
   serving.model = facts_of(step.model, step.precision);
-  add_ranges(pools, serving);
+  add_ranges(step.software, pools, serving);
   add_prices(spec, serving);
   for (const ReplicaPool& pool : pools)
     for (const std::string& warning : pool.cache().warnings)

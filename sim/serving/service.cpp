@@ -101,7 +101,7 @@ class Service {
       Time& free = front_ends_free_[accepted_++ % front_ends_free_.size()];
       record.waited = std::max(free, record.arrival) - record.arrival;
       free = record.arrival + record.waited + front_end_.each;
-      events_.push({free + front_end_.latency, Event::arrival, index});
+      events_.push({record.arrival + record.waited + front_end_.latency, Event::arrival, index});
       return;
     }
   }

@@ -9,7 +9,8 @@
 
 namespace streamsim {
 
-// What a request meets before a scheduler: an API server that takes one at a time, and then a plain delay.
+// What a request meets before a scheduler: an API server that is busy with one at a time, and a delay from its turn
+// there.
 struct FrontEnd {
   Time each;
   Time latency;

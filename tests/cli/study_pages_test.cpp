@@ -49,8 +49,11 @@ TEST(StudyPages, ASweepOverNamesHasBars) {
 
 TEST(StudyPages, LoadCountsTheRequestsInFlight) {
   const auto request = [](double arrival, double end) {
-    return RequestRecord{
-        from_seconds(arrival), from_seconds(arrival), from_seconds(arrival + 1), from_seconds(end), {}, 8, 2};
+    return RequestRecord{.arrival = from_seconds(arrival),
+                         .first_token = from_seconds(arrival + 1),
+                         .last_token = from_seconds(end),
+                         .input_tokens = 8,
+                         .output_tokens = 2};
   };
   const ServingResult result{.completed = 3, .pools = {{}}, .requests = {request(0, 3), request(1, 9), request(4, 6)}};
   const Scenario scenario = Document({shipped + "llama-8b-serving.yaml"}).scenario();

@@ -61,8 +61,8 @@ TEST(StackRules, ARequestMissesTheStepThatIsAlreadyPlanned) {
 
 TEST(StackRules, EachRanksFrontEndTakesOneRequestAtATime) {
   const std::string requests = "{count: 4, input_tokens: 8, output_tokens: 1}";
-  EXPECT_EQ(in_ms(served(requests, {"software.frontend_time=5 ms"}).makespan), 4 * 5 + 2);
-  EXPECT_EQ(in_ms(served(requests, {"software.frontend_time=5 ms", "workload.replicas=2"}).makespan), 2 * 5 + 2);
+  EXPECT_EQ(in_ms(served(requests, {"software.frontend_time=5 ms"}).makespan), 3 * 5 + 2);
+  EXPECT_EQ(in_ms(served(requests, {"software.frontend_time=5 ms", "workload.replicas=2"}).makespan), 5 + 2);
   EXPECT_TRUE(served("{count: 500, rate: 300/s, input_tokens: 8, output_tokens: 1}", {"software.frontend_time=5 ms"})
                   .overloaded);
 }

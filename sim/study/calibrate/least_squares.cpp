@@ -11,7 +11,6 @@ namespace {
 struct Functor {
   const Residuals& residuals;
   std::size_t count;
-  std::vector<std::vector<double>> jacobian;  // by column
 
   int values() const { return static_cast<int>(count); }
 
@@ -20,25 +19,19 @@ struct Functor {
     return 0;
   }
 
-  // Eigen asks for the rows in order, and numbers them from 2.
-  int df(const Eigen::VectorXd& x, Eigen::VectorXd& row, Eigen::Index number) {
-    if (number == 2) differentiate({x.begin(), x.end()});
-    for (Eigen::Index column = 0; column < x.size(); ++column) row[column] = jacobian[column][number - 2];
-    return 0;
-  }
-
   // A wide step, which sees past the small stairs that whole tiles and waves make.
-  void differentiate(const std::vector<double>& x) {
+  int df(const Eigen::VectorXd& x, Eigen::MatrixXd& jacobian) const {
     constexpr double step = 2e-3;
-    std::vector<double> here(count);
-    residuals(x, here);
-    jacobian.assign(x.size(), here);
-    for (std::size_t column = 0; column < x.size(); ++column) {
-      std::vector<double> moved = x;
+    Eigen::VectorXd here(values());
+    Eigen::VectorXd there(values());
+    (*this)(x, here);
+    for (Eigen::Index column = 0; column < x.size(); ++column) {
+      Eigen::VectorXd moved = x;
       moved[column] += step;
-      residuals(moved, jacobian[column]);
-      for (std::size_t row = 0; row < count; ++row) jacobian[column][row] = (jacobian[column][row] - here[row]) / step;
+      (*this)(moved, there);
+      jacobian.col(column) = (there - here) / step;
     }
+    return 0;
   }
 };
 
@@ -53,7 +46,8 @@ std::vector<double> least_squares(const Residuals& residuals, std::size_t count,
   Eigen::VectorXd x = Eigen::Map<Eigen::VectorXd>(start.data(), std::ssize(start));
   solver.useExternalScaling = true;
   solver.diag = Eigen::VectorXd::Ones(x.size());
-  solver.minimizeOptimumStorage(x);  // which, unlike minimize(), compiles none of Eigen's blocked matrix products
+  // minimizeOptimumStorage() compiles faster, but overlooks the slope of an unknown that is independent of the others.
+  solver.minimize(x);
   return {x.begin(), x.end()};
 }
 

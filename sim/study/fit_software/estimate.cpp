@@ -88,13 +88,10 @@ Point LinearModel::best_point() const {
   constexpr int passes = 10;
   constexpr double last_digit = 0.005;  // of a value as it is written
   std::vector<double> weights(observations.size());
-  // Eigen's solver overlooks the slope of an unknown that is independent of those before it. So a spare one comes
-  // first, which follows the sum of the others at no cost.
   const auto residuals = [&](std::span<const double> unknowns, std::span<double> out) {
-    const Point x(unknowns.begin() + 1, unknowns.end());
+    const Point x(unknowns.begin(), unknowns.end());
     for (std::size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * error(observations[i], x);
     std::ranges::copy(x, out.begin() + std::ssize(weights));
-    out.back() = unknowns.front() - std::reduce(x.begin(), x.end());
   };
   Point x = at;
   for (int pass = 0; pass < passes; ++pass) {
@@ -102,9 +99,7 @@ Point LinearModel::best_point() const {
     std::ranges::transform(observations, weights.begin(), [&](const Observation& seen) {
       return std::sqrt(pass == 0 ? seen.weight / square(now.of(seen)) : precision(seen, x, now));
     });
-    x.insert(x.begin(), std::reduce(x.begin(), x.end()));
     x = least_squares(residuals, weights.size() + x.size(), x);
-    x.erase(x.begin());
     for (std::size_t k = 0; k < x.size(); ++k) x[k] = std::clamp(x[k], constants[k].lowest(), constants[k].highest());
   }
   for (std::size_t k = 0; k < x.size(); ++k)

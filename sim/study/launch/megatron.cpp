@@ -41,8 +41,11 @@ void add_megatron_layout(const ModelStep& step, Command& command, Script& script
   add_pipeline(step, command, script);
   command.set_above_one("--context-parallel-size", parallel.cp);
   command.add_if(parallel.cp > 1 && parallel.cp_exchange == CpExchange::all_to_all, "--cp-comm-type a2a");
+  // Megatron takes that order only where the experts have the same replicas as attention.
+  const bool has_same_replicas = parallel.pp == 1 || !step.model.has(FeedForward::experts) ||
+                                 parallel.ep * parallel.moe_tp == parallel.tp * parallel.cp;
   const bool has_stages_inside =
-      parallel.order == RankOrder{Dimension::tp, Dimension::cp, Dimension::pp, Dimension::dp};
+      has_same_replicas && parallel.order == RankOrder{Dimension::tp, Dimension::cp, Dimension::pp, Dimension::dp};
   command.add_if(has_stages_inside, "--use-tp-pp-dp-mapping");
   script.lacks(!has_stages_inside && parallel.order != usual_order, "the order of ranks");
 }

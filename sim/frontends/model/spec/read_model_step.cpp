@@ -177,7 +177,7 @@ namespace keys {
 constexpr Key model_scenario_keys[] = {
   {"model", either(preset, model), custom,
    "A [transformer](scenarios.md#model). The path may be of a Hugging Face `config.json`",
-   "Required without `graph`, `dataflow` or `replay`"},
+   "Required without `graph`, `dataflow`, `replay` or `chakra`"},
   {"workload", map(workload), custom,
    "The [step](scenarios.md#workload) that the model takes, or the requests that it serves", "Required with `model`"},
   {"parallel", map(parallel), custom,

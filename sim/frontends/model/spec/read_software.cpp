@@ -90,7 +90,7 @@ constexpr Key software_keys[] = {
    "The host's cost for each layer of an inference step that is not one CUDA graph, besides its launches"},
   {"frontend_time", time, into<&Software::frontend_time>,
    "In serving, the API server's work on each request. Each `dp` rank has one, which takes a request at a time"},
-  {"request_time", time, into<&Software::request_time>, "In serving, the rest of the way from the client to the scheduler"},
+  {"request_time", time, into<&Software::request_time>, "In serving, from the client to the scheduler, with no queue"},
   {"routing_time", time, into<&Software::routing_time>,
    "In training, the host's cost for each pass through [a layer of experts](training.md#experts), besides its launches"},
   {"readback_time", time, into<&Software::readback_time>,
