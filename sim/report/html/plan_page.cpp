@@ -63,8 +63,8 @@ Page::Plot plot_of(const Plan& plan, LimitedTime metric) {
   Page::Plot plot{with_capital(time_label(metric)) + (binds ? ": the limit that binds" : ""),
                   across.axis,
                   {with_capital(time_label(metric)), Page::Unit::seconds, true},
-                  {series_of("Best", best, false), series_of("Meets every limit", others, false),
-                   series_of("Misses this limit", others, true)}};
+                  {series_of("Best", best, false), series_of("Misses this limit", others, true),
+                   series_of("Meets every limit", others, false)}};
   std::erase_if(plot.series, [](const Page::Series& series) { return series.points.empty(); });
   if (is_limited && !places.empty())
     plot.series.push_back({"Limit of " + to_text(limit->most),

@@ -211,11 +211,10 @@ Page pareto_page(const Frontier& frontier) {
       if (steady.price_per_million_tokens)
         price.series.back().points.push_back({steady.tokens_per_s_per_user, *steady.price_per_million_tokens, label});
     }
-    page.sections.push_back(
-        {.heading = curve_label(curve),
-         .table = curve_table(frontier, curve,
-                              {"On the frontier", "Tokens/s for each user", "Tokens/s for each device",
-                               "Price of a million tokens", "Time to first token (p50)", "Devices", "Settings"})});
+    page.sections.push_back({.heading = curve_label(curve),
+                             .table = curve_table(frontier, curve,
+                                                  {"Frontier", "Tokens/s a user", "Tokens/s a device",
+                                                   "A million tokens", "First token (p50)", "Devices", "Settings"})});
   }
   Page::Section& first = page.sections.front();
   first.paragraph = fmt::format(
