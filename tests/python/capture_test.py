@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -229,6 +230,128 @@ def test_a_hugging_face_llama_agrees_with_our_own(tmp_path):
     assert run(graph)["totals.flops"] == pytest.approx(own["totals.flops"], rel=0.02)
     assert run(graph)["memory.weights_bytes"] == pytest.approx(own["memory.weights_bytes"], rel=1e-4)
     assert len(graph["blocks"]) == 3
+
+
+def moved(graph, kind):
+    return [(op["read_bytes"], op["write_bytes"]) for op in run(graph)["ops"] if op["op"] == kind]
+
+
+@pytest.mark.parametrize("device", ["meta", "cpu"])
+def test_the_modules_of_a_closure_are_weights_and_are_left_as_they_were(device):
+    model, x = nn.Sequential(Mlp(), nn.BatchNorm1d(256)).bfloat16().to(device), meta(16, 256)
+    graph, direct = capture(lambda x: model(x), (x,), True), run(capture(model, (x,), True))
+    assert run(graph)["memory"] == direct["memory"] and run(graph).makespan_s == direct.makespan_s
+    assert all(each.grad is None and each.device.type == device for each in model.parameters())
+    assert device == "meta" or model[1].num_batches_tracked == 0
+    assert capture(lambda x: model(x), (x,), True) == graph
+
+
+def test_the_parameters_of_a_closure_are_weights():
+    weight = nn.Parameter(meta(256, 256))
+    weight.grad = before = meta(256, 256)
+    graph = capture(lambda x: x @ weight, (meta(1, 256),), True)
+    assert run(graph)["memory.weights_bytes"] == 2 * 256**2 and "add" not in kinds(graph) and weight.grad is before
+    real = nn.Parameter(torch.zeros(256, 256).bfloat16())
+    assert run(capture(lambda x: x @ real.T, (meta(1, 256),)))["memory.weights_bytes"] == 2 * 256**2
+    with pytest.raises(CaptureError, match="Pass it as an argument"):
+        capture(lambda x: x @ real, (meta(1, 256),), True)
+
+
+def test_backward_starts_from_each_result_that_the_loss_does_not_come_from():
+    args = meta(4, 8), meta(8, 16, requires_grad=True), meta(8, 2, requires_grad=True)
+    assert products(capture(lambda x, w, router: (x @ w, (x @ router).sum()), args, True)) == 2 * 2 * 4 * 8 * (16 + 2)
+    with_logits = capture(lambda x, w, _: (logits := x @ w, logits.sum()), args, True)
+    assert kinds(with_logits) == kinds(capture(lambda x, w, _: (x @ w).sum(), args, True))
+
+
+def test_work_on_real_tensors_in_an_object_is_priced_or_named():
+    batch = SimpleNamespace(x=torch.ones(8, 4), ids=torch.arange(256))
+    assert products(capture(lambda batch: (batch.x @ batch.x.T).softmax(-1) @ batch.x, (batch,))) == 2 * 2 * 8 * 8 * 4
+    assert kinds(capture(lambda batch: batch.x.new_zeros(4) + batch.x.mul_(2), (batch,))).total() == 3
+    assert batch.x.sum() == 32
+    assert kinds(capture(lambda x: x * (torch.tensor([1.0, 2.0]) * 2).sum().item(), (meta(4),))).total() == 1
+    with pytest.warns(streamsim.ScenarioWarning, match="on the CPU"):
+        capture(lambda x: x * (batch.ids > batch.ids[:, None]), (meta(256, 256),))
+
+
+@pytest.mark.parametrize("layers", [1, 3])
+def test_weights_that_nothing_reads_take_memory(layers):
+    model = nn.Sequential(*(Mlp() for _ in range(layers)))
+    for layer in model:
+        layer.spare = nn.Linear(256, 256)
+    graph = capture(model.bfloat16(), (meta(4, 256),))
+    assert run(graph)["memory.weights_bytes"] == sum(each.nbytes for each in model.parameters())
+
+
+@pytest.mark.parametrize("batch, heads", [(4, 1), (1, 8), (1, 1)])
+def test_expanded_keys_and_values_are_read_once(batch, heads):
+    q, k = meta(4, 8, 1, 64), meta(batch, heads, 512, 64)
+    graph = capture(lambda q, k: F.scaled_dot_product_attention(q, *[k.expand(4, 8, -1, -1)] * 2), (q, k))
+    assert moved(graph, "attention") == [(q.nbytes + 2 * k.nbytes, q.nbytes)]
+    assert products(graph) == 4 * 4 * 8 * 512 * 64
+
+
+@pytest.mark.parametrize("a, b", [(meta(16, 2, 64), meta(1, 64, 32)), (meta(1, 2, 64), meta(16, 64, 32))])
+def test_an_expanded_operand_of_a_product_is_read_once(a, b):
+    graph = capture(lambda a, b: torch.bmm(a.expand(16, -1, -1), b.expand(16, -1, -1)).relu(), (a, b))
+    assert moved(graph, "matmul") == [(a.nbytes + b.nbytes, 2 * 16 * 2 * 32)]
+    assert products(graph) == 2 * 16 * 2 * 64 * 32
+    assert 0 < run(graph, fusion="reorder").makespan_s <= run(graph).makespan_s
+
+
+@pytest.mark.parametrize("function, args, cause", [
+    (torch.mm, (meta(4, 4, dtype=torch.float32), meta(4, 4)), "mixes"),
+    (F.linear, (meta(4, 4), meta(4, 4), meta(4, dtype=torch.float32)), "mixes"),
+    (F.conv1d, (meta(1, 4, 4, dtype=torch.float16), meta(4, 4, 1)), "mixes"),
+    (F.scaled_dot_product_attention, (meta(1, 2, 4, 8, dtype=torch.float32), *[meta(1, 2, 4, 8)] * 2), "mixes"),
+    (F.scaled_dot_product_attention, (meta(1, 8, 4, 8), meta(1, 2, 4, 8), meta(1, 2, 4, 8)), "enable_gqa"),
+    (F.scaled_dot_product_attention, (meta(1, 2, 4, 8), meta(1, 2, 4, 16), meta(1, 2, 4, 8)), "head sizes"),
+    (F.scaled_dot_product_attention, (meta(1, 2, 4, 8), meta(1, 2, 4, 8), meta(1, 2, 5, 8)), "lengths"),
+    (F.scaled_dot_product_attention, (*[meta(1, 2, 4, 8)] * 3, meta(4, 5)), "mask")])
+def test_what_pytorch_rejects_is_refused(function, args, cause):
+    with pytest.raises(CaptureError, match=cause):
+        capture(function, args)
+
+
+def test_attention_moves_its_bias_and_its_gradients():
+    q, k, v = (meta(2, 4, length, 64, requires_grad=True) for length in (256, 1024, 1024))
+    bias = meta(1, 4, 256, 1024, requires_grad=True)
+    graph = capture(F.scaled_dot_product_attention, (q, k, v, bias), backward=True)
+    assert moved(graph, "custom")[:2] == [(bias.nbytes, 0), (bias.nbytes, 2 * bias.nbytes)] and kinds(graph)["sum"] == 1
+    least = 4 * q.nbytes + 2 * (k.nbytes + v.nbytes)  # q, k, v and the result, and the gradient of each
+    assert least <= sum(moved(graph, "attention")[1]) <= 1.25 * least
+
+
+def test_a_loop_over_experts_needs_real_routes():
+    def experts(x, weights, routes):
+        y = torch.zeros_like(x)
+        for number, weight in enumerate(weights):
+            rows = torch.where(routes == number)[0]
+            y.index_add_(0, rows, x[rows] @ weight)
+        return y
+
+    with pytest.raises(CaptureError, match="loop over experts"):
+        capture(experts, (meta(8, 16), meta(4, 16, 16), meta(8, dtype=torch.int64)))
+    with pytest.warns(streamsim.ScenarioWarning, match="nonzero"):
+        assert products(capture(experts, (meta(8, 16), meta(4, 16, 16), torch.arange(8) % 4))) == 2 * 8 * 16 * 16
+    with pytest.warns(streamsim.ScenarioWarning, match="many times too high"):
+        capture(experts, (meta(8, 16), meta(1, 16, 16), meta(8, dtype=torch.int64)))
+
+
+@pytest.mark.parametrize("index, value, elements", [
+    (meta(10, dtype=torch.int64), 0, 10 * 8 * 4), ((slice(None), meta(2, dtype=torch.int64)), meta(4), 100 * 2 * 4),
+    ((meta(5, 1, dtype=torch.int64), meta(3, dtype=torch.int64)), 0, 5 * 3 * 4),
+    (meta(100, dtype=torch.bool), meta(7, 8, 4), 7 * 8 * 4), (meta(100, dtype=torch.bool), meta(4), 100 * 8 * 4)])
+def test_an_assignment_writes_all_that_its_indices_pick(index, value, elements):
+    assert moved(capture(lambda x: x.__setitem__(index, value), (meta(100, 8, 4),)), "custom")[-1][1] == 2 * elements
+
+
+def test_tf32_and_uneven_splits_are_named(eight_ranks):
+    with pytest.warns(streamsim.ScenarioWarning, match="TF32"):
+        capture(nn.Conv2d(4, 4, 1), (meta(1, 4, 8, 8, dtype=torch.float32),))
+    splits = [9] + [1] * 7
+    with pytest.warns(streamsim.ScenarioWarning, match="split sizes"):
+        capture(lambda x: collectives.all_to_all_single(x, splits, splits, dist.group.WORLD) + 1, (meta(16, 4),))
 
 
 @pytest.mark.parametrize("page", ["python.md", "pytorch.md"])

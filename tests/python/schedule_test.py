@@ -183,3 +183,53 @@ def test_a_module_under_dtensor_hides_a_collective(eight_ranks):
         torch.testing.assert_close(scheduled(x, scale=scale), module(x, scale=scale))
     with pytest.raises(RuntimeError, match="no_grad"):
         scheduled(x, scale=scale)
+    with torch.no_grad(), pytest.raises(RuntimeError, match=r"scheduled for .*\[2048, 1024\]"):
+        scheduled(x.view(2, 1024, 1024), scale=scale)
+
+
+@pytest.mark.parametrize("relay", [torch.Tensor.t_, lambda y: y.transpose_(0, 1), lambda y: y.unsqueeze_(0)])
+def test_a_view_in_place_stays_behind_earlier_readers(relay):
+    def step(x, w):
+        y = x + 1
+        before, beside = y @ w, (x @ w).relu()
+        relay(y)
+        return before, y @ w, beside
+
+    args = torch.randn(64, 64), torch.randn(64, 64)
+    scheduled = schedule(step, args, H100 | {"schedule": {"policy": "asap"}})
+    assert calls(scheduled, streams.wait)
+    torch.testing.assert_close(scheduled(*args), step(*args))
+
+
+@pytest.mark.parametrize("policy", ["search", "asap"])
+def test_a_collectives_input_is_overwritten_only_after_its_wait(eight_ranks, policy):
+    def step(x, y):
+        h = x + 1
+        whole = collectives.wait_tensor(
+            torch.ops._c10d_functional.all_gather_into_tensor(h, 8, dist.group.WORLD.group_name))
+        return whole, h.mul_(2), y @ y
+
+    args = [torch.empty(2048, 2048, device="meta") for _ in "xy"]
+    module = schedule(step, args, H100, set={"schedule.policy": policy})
+    nodes = list(module.graph.nodes)
+    waited, write = (next(node for node in nodes if node.name == name) for name in ("wait_tensor", "mul_"))
+    assert nodes.index(waited) < nodes.index(write)
+    event = (write.meta["stream"], waited.next)
+    assert write.meta["stream"] == waited.meta["stream"] or event in [
+        node.args[1:] for node in nodes[:nodes.index(write)] if node.target is streams.wait]
+
+
+def test_the_search_takes_no_rewrite_of_its_own(eight_ranks):
+    def step(x, y):
+        return collectives.all_reduce(x + 1, "sum", dist.group.WORLD) * 2, y @ y
+
+    assert calls(schedule(step, [torch.empty(2048, 2048, device="meta") for _ in "xy"], H100), streams.wait)
+
+
+def test_autocast_may_not_cache_its_casts():
+    module, x, scale = Branches(), torch.randn(4, 1024), torch.tensor(2.0)
+    scheduled = schedule(module, (x,), H100, kwargs={"scale": scale}, set={"schedule.policy": "asap"})
+    with torch.autocast("cpu"), pytest.raises(RuntimeError, match="cache_enabled=False"):
+        scheduled(x, scale=scale)
+    with torch.autocast("cpu", cache_enabled=False):
+        torch.testing.assert_close(scheduled(x, scale=scale), module(x, scale=scale))

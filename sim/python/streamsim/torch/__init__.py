@@ -1,6 +1,6 @@
 """PyTorch modules in, and stream assignments out. docs/pytorch.md is its manual."""
 from .capturing import capture
-from .recorder import CaptureError
 from .scheduling import schedule
+from .trace import CaptureError
 
 __all__ = ["CaptureError", "capture", "schedule"]

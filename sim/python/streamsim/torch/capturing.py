@@ -1,5 +1,4 @@
 """A module as a scenario's `graph`."""
-import contextlib
 import copy
 import inspect
 import warnings
@@ -8,14 +7,17 @@ from typing import Any
 
 import torch
 import torch.export.passes
-from torch.nn.utils.stateless import _reparametrize_module
 from torch.utils import _pytree as pytree
 
 from ..errors import ScenarioWarning
+from .backward import leaves_under, roots_of
+from .borrowing import Loan
+from .bounds import refuse_loops_over_experts
+from .fused import fused_kernels
 from .lowering import Json, Lowering
-from .recorder import META, CaptureError, Recorder, fused_kernels, tensors_in
+from .recorder import META, Recorder, tensors_in
 from .scopes import Scopes
-from .trace import Ref, Trace
+from .trace import CaptureError, Ref, Trace
 
 
 class _Function(torch.nn.Module):
@@ -47,40 +49,6 @@ def _stand_ins(recorder: Recorder, module: torch.nn.Module, args: tuple[Any, ...
             {name: named(name, value) for name, value in kwargs.items()})
 
 
-@contextlib.contextmanager
-def _without_gradients(tensors: list[torch.Tensor]) -> Iterator[None]:
-    """Those that they have come back afterwards."""
-    gradients = [tensor.grad for tensor in tensors]
-    for tensor in tensors:
-        tensor.grad = None
-    try:
-        yield
-    finally:
-        for tensor, gradient in zip(tensors, gradients):
-            tensor.grad = gradient
-
-
-@contextlib.contextmanager
-def _restoring(module: torch.nn.Module) -> Iterator[None]:
-    """What a forward pass caches in its module would otherwise stay there, on the meta device."""
-    states = [(state, dict(state)) for each in module.modules() for state in (vars(each), each._buffers)]
-    try:
-        yield
-    finally:
-        for state, before in states:
-            state.clear()
-            state.update(before)
-
-
-def _run_backward(result: Any) -> None:
-    """From the loss if there is one. A copy of each result stands for the gradient that would come back for it."""
-    roots = [leaf for leaf in pytree.tree_leaves(result) if isinstance(leaf, torch.Tensor) and leaf.requires_grad]
-    if not roots:
-        raise CaptureError("backward=True needs a result that depends on a weight or an input with requires_grad")
-    roots = [root for root in roots if root.dim() == 0] or roots
-    torch.autograd.backward(roots, [root.detach().clone() for root in roots])
-
-
 def _held_by(result: Any, seen: set[int]) -> Iterator[torch.Tensor]:
     """Also in the attributes of objects, such as a cache of keys and values."""
     for leaf in pytree.tree_leaves(result):
@@ -108,21 +76,23 @@ def capture(module: Any, args: Sequence[Any] = (), backward: bool = False, *,
     module = as_module(module)
     scopes = Scopes()
     recorder = Recorder(scopes.current)
-    with torch.inference_mode(False), torch.set_grad_enabled(backward):
-        named = [*module.named_parameters(), *module.named_buffers()]
-        weights = {name: recorder.leaf(name, tensor, is_weight=True) for name, tensor in named}
-        real = {name: weights[name] for name, tensor in named if not tensor.is_meta}
+    with torch.inference_mode(False), torch.set_grad_enabled(backward), Loan(recorder) as loan:
+        loan.take_module(module)
+        loan.take_modules_as_they_run()
         args, kwargs = _stand_ins(recorder, module, as_arguments(args), kwargs or {})
-        leaves = [one for one in pytree.tree_leaves((weights, args, kwargs)) if torch.is_tensor(one) and one.is_leaf]
-        with (_restoring(module), _reparametrize_module(module, real, tie_weights=True), _without_gradients(leaves),
-              scopes.following(module), fused_kernels(), recorder):
+        loan.take_gradients(filter(torch.is_tensor, pytree.tree_leaves((args, kwargs))))
+        with scopes.following(module), fused_kernels(), recorder:
             result = module(*args, **kwargs)
             if backward:
+                roots = roots_of(result)
+                # A reentrant checkpoint hides its parameters from autograd until it runs again.
+                loan.take_gradients([*leaves_under(roots), *recorder.parameters.values()])
                 scopes.start_backward()
-                _run_backward(result)
-            kept = (result, [leaf.grad for leaf in leaves])
-        results = [recorder.ref(tensor) for tensor in _held_by(kept, set())]
+                # A copy of each root stands for the gradient that would come back for it.
+                torch.autograd.backward(roots, [root.detach().clone() for root in roots])
+        results = [recorder.ref(tensor) for tensor in _held_by((result, loan.gradients()), set())]
 
+    refuse_loops_over_experts(recorder.trace)
     has_layers = any(call.scope.index for call in recorder.trace.calls)
     graph, lowering = lowered(recorder.trace, results, has_layers)
     if has_layers and len(graph["blocks"]) == len(graph["calls"]):  # none repeats, and blocks would only limit rewrites

@@ -5,14 +5,23 @@ import torch
 from torch.fx import GraphModule
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.graph import _PyTreeCodeGen, _PyTreeInfo
+from torch.fx.node import has_side_effect
 from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
 from .capturing import as_module
-from .recorder import CaptureError
+from .trace import CaptureError
 
 
-def _refuse_gradients(*_: object) -> None:
+def _types_of(tensors: Any) -> str:
+    return ", ".join(f"{tensor.dtype} {list(tensor.shape)}" for tensor in tensors)
+
+
+@has_side_effect
+def guard(expected: str, *tensors: torch.Tensor) -> None:
+    """The trace has its sizes written in, and unlike torch.export, make_fx does not check them."""
+    if _types_of(tensors) != expected:
+        raise RuntimeError(f"the module was scheduled for {expected}, not for {_types_of(tensors)}")
     if torch.is_grad_enabled():
         raise RuntimeError("a module scheduled under DTensor has no backward pass; call it under torch.no_grad()")
 
@@ -36,8 +45,9 @@ def _of_shards(module: torch.nn.Module, args: tuple[Any, ...], kwargs: dict[str,
         traced = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*leaves)
     names = [f"arg{place}" for place in range(len(args))] + list(kwargs)
     traced.graph.set_codegen(_PyTreeCodeGen(_PyTreeInfo(names, in_spec, out_specs[0])))
+    with traced.graph.inserting_before(next(node for node in traced.graph.nodes if node.op != "placeholder")):
+        traced.graph.call_function(guard, (_types_of(leaves), *traced.graph.find_nodes(op="placeholder")))
     traced.recompile()
-    traced.register_forward_pre_hook(_refuse_gradients)
     return traced
 
 

@@ -67,7 +67,7 @@ class Value:
 
 class Lowering:
     def __init__(self, trace: Trace, by_layer: bool) -> None:
-        self.doubts: dict[str, None] = {}
+        self.doubts = dict(trace.doubts)
         self.names: list[str] = []  # of the operator of each call, in its block
         self._trace = trace
         self._by_layer = by_layer
@@ -81,6 +81,11 @@ class Lowering:
     def _declare_leaves(self) -> dict[int, Leaf]:
         """Declares the graph's inputs, and returns the weights that belong to a layer."""
         owned, made, names = {}, set(), Names()
+
+        def declare(leaf: Leaf) -> None:
+            value = self._values[leaf.ref.storage] = Value(None, names.unique(leaf.name), leaf.ref, leaf.is_weight)
+            self._inputs[value.name] = _declared(leaf)
+
         for call, kernel in zip(self._trace.calls, self._kernels):
             for ref in kernel.inputs:
                 if ref.storage in made:
@@ -90,9 +95,11 @@ class Lowering:
                 if self._by_layer and leaf.is_weight and leaf.name.startswith(call.scope.layer + "."):
                     owned[ref.storage] = leaf
                 else:
-                    value = self._values[ref.storage] = Value(None, names.unique(leaf.name), leaf.ref, leaf.is_weight)
-                    self._inputs[value.name] = _declared(leaf)
+                    declare(leaf)
             made |= {ref.storage for ref in call.outputs}
+        for storage, leaf in self._trace.leaves.items():  # a weight that no kernel reads still takes its memory
+            if leaf.is_weight and storage not in made and leaf.ref.elements and self._trace.storages[storage].nbytes():
+                declare(self._leaf_behind(leaf.ref))
         return owned
 
     def _leaf_behind(self, ref: Ref) -> Leaf:
@@ -149,6 +156,10 @@ class Lowering:
     def _add(self, block: Block, call: Call, kernel: Kernel) -> None:
         inputs = [self._read(block, ref, None if place else kernel) for place, ref in enumerate(kernel.inputs)]
         name = block.names.unique(".".join(filter(None, (block.local(call.scope.module), call.name.strip("_")))))
+        if kernel.traffic:
+            inputs.append(block.names.unique(f"{name}_bias"))
+            block.ops.append({"name": inputs[-1], "op": "custom", "inputs": inputs[:-1], **kernel.traffic,
+                              "outputs": [{"shape": [1], "dtype": "bool"}]})
         op: Json = {"name": name, "op": kernel.kind, **({"inputs": inputs} if inputs else {}), **kernel.keys}
         outputs = call.outputs
         storages = [ref.storage for ref in kernel.inputs]

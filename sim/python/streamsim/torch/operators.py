@@ -6,8 +6,7 @@ from typing import Any
 
 import torch
 
-from .recorder import CaptureError
-from .trace import Call, Ref, refs_in
+from .trace import Call, CaptureError, Ref, refs_in
 
 
 @dataclass
@@ -17,6 +16,7 @@ class Kernel:
     keys: dict[str, Any] = field(default_factory=dict)
     doubt: str = ""  # why its time may be far off
     accepts: Callable[[Ref], bool] = lambda other: False  # another view of all of its first input, in place of that
+    traffic: dict[str, str] = field(default_factory=dict)  # bytes that its kind leaves out, for an operator before it
 
 
 FORMATS = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16", torch.bool: "bool"}
@@ -51,10 +51,19 @@ def _by_work(call: Call, kind: str = "custom", read: int | None = None, **ops: A
     return Kernel(kind, call.inputs, {"read_bytes": f"{read} B", "write_bytes": f"{_bytes(call.outputs)} B", **ops})
 
 
-def _product_format(call: Call, operand: Ref) -> str:
+def _product_format(call: Call, operand: Ref, *others: Ref) -> str:
+    # The meta device takes mixed dtypes. Under autocast a GPU does too, and the backward pass inherits them.
+    other = next((each for each in others if format_of(each.dtype) != format_of(operand.dtype)), None)
+    if other and not (call.under_autocast or call.scope.backward):
+        raise CaptureError(f"{call.op} in {call.scope.module or 'the module'} mixes {operand.dtype} and {other.dtype}, "
+                           "which PyTorch rejects on a GPU; cast the module and its inputs to one dtype")
     if operand.dtype.itemsize > 1 and operand.dtype not in FORMATS:
         raise CaptureError(f"{call.op} multiplies in {operand.dtype}, for which no device has a speed")
     return format_of(operand.dtype)
+
+
+def _repeats(ref: Ref, axis: int) -> bool:
+    return ref.shape[axis] > 1 and ref.strides[axis] == 0
 
 
 @rule("mm bmm addmm baddbmm _addmm_activation _scaled_mm _scaled_mm_v2 _int_mm")
@@ -62,16 +71,25 @@ def _matmul(call: Call) -> Kernel:
     tensors = refs_in(call.arguments)
     has_bias = "add" in call.name
     a, b = tensors[has_bias:has_bias + 2]
-    _product_format(call, a)
+    _product_format(call, a, b, *(tensors[:1] if "out_dtype" not in call.arguments else []))
     if not a.elements:
         return _fill(call)
     bias = tensors[:1] if has_bias else refs_in(call.arguments.get("bias"))
+    # An operand that is expanded over the batch is read once, as in one larger product.
+    if len(b.shape) == 3 and _repeats(b, 0):
+        b = replace(b, shape=b.shape[1:], strides=b.strides[1:])
+    elif len(a.shape) == 3 and _repeats(a, 0) and not bias:
+        columns = b.shape[0] * b.shape[2]
+        return Kernel("matmul", [replace(a, shape=a.shape[1:], strides=a.strides[1:]),
+                                 replace(b, shape=(b.shape[1], columns), strides=(columns, 1))])
     inputs = [a, b, *(each for each in bias if each.shape[-1:] == b.shape[-1:])]
     return Kernel("matmul", inputs, accepts=lambda other: len(a.shape) == 2 and other.shape[-1:] == a.shape[-1:])
 
 
 @rule("mv addmv dot")
 def _product_with_a_vector(call: Call) -> Kernel:
+    if len({ref.dtype for ref in call.inputs}) > 1:
+        _product_format(call, *call.inputs)
     return _by_work(call, vector_ops=2 * max(ref.elements for ref in call.inputs))
 
 
@@ -82,7 +100,7 @@ def _grouped_products(call: Call) -> Kernel:
     rows = a.shape[1] if len(a.shape) > len(b.shape) else math.prod(a.shape[:-1])
     unread = b.bytes * max(0, b.shape[0] - rows) // b.shape[0] if len(b.shape) > len(a.shape) else 0
     return _by_work(call, "custom", _bytes(call.inputs) - unread,
-                    mma_ops=2 * rows * a.shape[-1] * b.shape[-1], dtype=_product_format(call, a))
+                    mma_ops=2 * rows * a.shape[-1] * b.shape[-1], dtype=_product_format(call, a, b))
 
 
 @rule("convolution convolution_backward")
@@ -93,8 +111,12 @@ def _convolution(call: Call) -> Kernel:
     products = sum(given["output_mask"][:2]) if "output_mask" in given else 1
     ops = 2 * products * (given["input"] if given["transposed"] else result).elements * math.prod(weight.shape[1:])
     is_depthwise = given["groups"] > 1 and weight.shape[1] == 1  # which cannot use the tensor cores
-    keys: dict[str, Any] = {"vector_ops" if is_depthwise else "mma_ops": ops, "dtype": _product_format(call, weight)}
+    dtype = _product_format(call, weight, given["input"])
+    keys: dict[str, Any] = {"vector_ops" if is_depthwise else "mma_ops": ops, "dtype": dtype}
     return _by_work(call, "convolution", **keys)
+
+
+LARGE_BIAS = 2**20  # bytes; fewer take less time than the launch of the operator that would stand for them
 
 
 @rule("_scaled_dot_product_cudnn_attention _scaled_dot_product_cudnn_attention_backward "
@@ -103,21 +125,30 @@ def _convolution(call: Call) -> Kernel:
       "_scaled_dot_product_flash_attention_for_cpu _scaled_dot_product_flash_attention_for_cpu_backward")
 def _attention(call: Call) -> Kernel:
     q, k, v = (call.arguments[name] for name in ("query", "key", "value"))
-    _product_format(call, q)
+    _product_format(call, q, k, v)
     # PyTorch's causal mask starts at the first key, so no query sees those beyond its own number.
     causal = bool(call.arguments.get("is_causal")) and q.shape[2] <= k.shape[2]
     keys = q.shape[2] if causal else k.shape[2]
     width = (q.shape[3] + v.shape[3]) // 2  # the same work, where values are narrower than keys
 
-    def by_token(ref: Ref, length: int) -> Ref:
-        strides = tuple(ref.strides[axis] for axis in (0, 2, 1, 3))
-        return replace(ref, shape=(ref.shape[0], length, ref.shape[1], width), strides=strides)
+    # Keys and values that are expanded are read once, as if the heads and sequences that share them were a group.
+    shares_batch, shares_heads = (_repeats(k, axis) and _repeats(v, axis) for axis in (0, 1))
+    batch = 1 if shares_batch else q.shape[0]
+    heads, kv_heads = q.shape[0] * q.shape[1] // batch, 1 if shares_heads else k.shape[1]
 
-    rest = [ref for ref in call.inputs if ref not in (q, k, v)]
-    # The backward kernel computes the scores again, and then four products for the forward kernel's two.
-    passes = {"passes": 2.5} if call.name.endswith("backward") else {}
-    return Kernel("attention", [by_token(q, q.shape[2]), by_token(k, keys), by_token(v, keys), *rest],
-                  {"causal": causal, **passes})
+    def by_token(ref: Ref, length: int, heads: int) -> Ref:
+        strides = tuple(ref.strides[axis] for axis in (0, 2, 1, 3))
+        return replace(ref, shape=(batch, length, heads, width), strides=strides)
+
+    inputs = [by_token(q, q.shape[2], heads), by_token(k, keys, kv_heads), by_token(v, keys, kv_heads),
+              *(ref for ref in call.inputs if ref not in (q, k, v))]
+    # The backward kernel computes the scores again, and then four products for the forward kernel's two. As many
+    # passes over the operands cover the bytes of their gradients.
+    is_backward = call.name.endswith("backward")
+    read = _bytes(refs_in([call.arguments.get("attn_bias"), call.arguments.get("attn_mask")]))
+    written = _bytes(call.outputs[3:]) if is_backward else 0
+    traffic = {"read_bytes": f"{read} B", "write_bytes": f"{written} B"} if read + written >= LARGE_BIAS else {}
+    return Kernel("attention", inputs, {"causal": causal} | ({"passes": 2.5} if is_backward else {}), traffic=traffic)
 
 
 @rule("native_layer_norm _fused_rms_norm _softmax _log_softmax _safe_softmax")
@@ -148,13 +179,35 @@ def _gather(call: Call) -> Kernel:
     return _by_work(call, read=min(source.bytes, picked) + _bytes(indices))
 
 
+def _elements_put(call: Call) -> int:
+    """Values broadcast to what the indices pick. A mask is taken to be full, as it is by masked_fill."""
+    target, values = call.arguments["self"], call.arguments["values"]
+    sizes, whole, shapes, has_mask = list(target.shape), [], [], False
+    for index in call.arguments["indices"]:
+        if index is None:
+            whole.append(sizes.pop(0))
+        elif index.dtype in (torch.bool, torch.uint8):
+            sizes, has_mask = sizes[len(index.shape):], True
+            shapes.append((index.elements,))
+        else:
+            sizes.pop(0)
+            shapes.append(index.shape)
+    if not has_mask:
+        return math.prod([*whole, *torch.broadcast_shapes(*shapes), *sizes])
+    if len(values.shape) > len(sizes) and values.shape[-len(sizes) - 1] > 1:  # a value for each that the mask picks
+        return math.prod([*whole, values.shape[-len(sizes) - 1], *sizes])
+    return math.prod([*whole, max(map(math.prod, shapes)), *sizes])
+
+
 @rule("index_copy index_put _index_put_impl index_add scatter scatter_add scatter_reduce masked_scatter")
 def _scatter(call: Call) -> Kernel:
     """In place it touches only the elements that it is given. Otherwise it copies the rest too."""
     if not call.written:
         return _by_work(call)
     target, *given = call.inputs
-    touched = min(target.bytes, max((ref.elements for ref in given), default=0) * target.dtype.itemsize)
+    most = max((ref.elements for ref in given), default=0)
+    elements = _elements_put(call) if "index_put" in call.name else most
+    touched = min(target.bytes, elements * target.dtype.itemsize)
     accumulates = "add" in call.name or "reduce" in call.name or call.arguments.get("accumulate")
     key = "update_bytes" if accumulates else "write_bytes"
     return Kernel("custom", call.inputs, {"read_bytes": f"{_bytes(given)} B", key: f"{touched} B"})
@@ -251,7 +304,10 @@ def _collective(call: Call) -> Kernel:
     parts = group["size"] if kind == "reduce_scatter" else 1
     inputs = [ref if ref.shape and ref.shape[0] % parts == 0 or parts == 1
               else replace(ref, shape=(ref.elements * parts,), strides=(1,)) for ref in call.inputs]
-    return Kernel(kind, inputs, keys, accepts=lambda other: bool(other.shape) and other.shape[0] % parts == 0)
+    splits = {size for side in ("input", "output") for size in call.arguments.get(f"{side}_split_sizes") or []}
+    doubt = "its split sizes differ, but it is priced as if each rank got an equal share of its input"
+    return Kernel(kind, inputs, keys, doubt if len(splits) > 1 else "",
+                  accepts=lambda other: bool(other.shape) and other.shape[0] % parts == 0)
 
 
 def _is_pointwise(call: Call) -> bool:
@@ -260,20 +316,33 @@ def _is_pointwise(call: Call) -> bool:
     return torch.Tag.pointwise in getattr(plain, call.op._overloadname, call.op).tags
 
 
+def is_product(call: Call) -> bool:
+    return RULES.get(call.name.removesuffix("_")) in (_matmul, _attention, _convolution)
+
+
+def _doubt_of_precision(call: Call, kernel: Kernel) -> str:
+    if all(ref.dtype != torch.float32 for ref in kernel.inputs[:2]):
+        return ""
+    if call.under_autocast:
+        return "autocast does nothing on the meta device, so it is priced in fp32; cast the module instead"
+    backend = torch.backends.cudnn.conv if "mma_ops" in kernel.keys else torch.backends.cuda.matmul
+    if ("mma_ops" in kernel.keys or kernel.kind == "matmul") and backend.fp32_precision == "tf32":
+        return "it is priced in fp32, but PyTorch runs it in TF32 where a GPU has that, which is several times as fast"
+    return ""
+
+
 def kernel_of(call: Call) -> Kernel:
     if call.is_bound:
-        return Kernel("opaque", call.inputs, doubt="the shape of its result depends on data, and is taken to be the "
-                                                   "largest; it is priced by the bytes of its operands")
+        return Kernel("opaque", call.inputs, doubt=(
+            "the shape of its result depends on data, and is taken to be the largest, so the time and memory of all "
+            "that works on it may be many times too high; it is itself priced by the bytes of its operands"))
     is_pytorchs = call.op.namespace in ("aten", "c10d", "_c10d_functional", "_dtensor")
     found = RULES.get(call.name.removesuffix("_")) if is_pytorchs else None
     if found in (None, _reduction) and _is_pointwise(call):  # max is one of two tensors too
         found = _pointwise
     if found:
         kernel = found(call)
-        is_product = found in (_matmul, _attention, _convolution)
-        if call.under_autocast and is_product and call.inputs[0].dtype == torch.float32:
-            kernel.doubt = "autocast does nothing on the meta device, so it is priced in fp32; cast the module instead"
-        return kernel
+        return replace(kernel, doubt=_doubt_of_precision(call, kernel)) if is_product(call) else kernel
     if "c10d" in call.op.namespace:
         raise CaptureError(f"{call.op} is not one of the collectives that can be captured: {', '.join(COLLECTIVES)}")
     return Kernel("opaque", call.inputs, doubt="it is unknown, so it is priced by the bytes of its operands")

@@ -4,8 +4,7 @@ It sits below autograd and below tensor subclasses, so it sees the backward pass
 collectives. The code takes the branches that it takes in eager mode. Under a tracer many models take others:
 transformers then builds a dense mask in place of causal attention, which doubles that work.
 """
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,75 +14,14 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode, is_traceable_wrapper_subclass, transform_subclass
 
-from .trace import Call, Leaf, Ref, Scope, Trace, refs_in
+from .fused import FUSED, SHAPE_RULES
+from .trace import Call, CaptureError, Leaf, Ref, Scope, Trace, refs_in
 
 aten = torch.ops.aten
 collectives = torch.ops._c10d_functional
 META = torch.device("meta")
-
-
-class CaptureError(RuntimeError):
-    """The module does something that cannot be priced."""
-
-
-def _attention(query: Any, key: Any, value: Any, attn_mask: Any = None, dropout_p: float = 0.0, is_causal: bool = False,
-               *, scale: float | None = None, enable_gqa: bool = False) -> Any:
-    lead = query.shape[:-2]
-    if query.dim() != 4:
-        query, key, value = (each.reshape(1, -1, *each.shape[-2:]) for each in (query, key, value))
-    if key.shape[0] != query.shape[0]:
-        key, value = (each.expand(query.shape[0], -1, -1, -1) for each in (key, value))
-    result = aten._scaled_dot_product_cudnn_attention(query, key, value, attn_mask, True, dropout_p, is_causal)[0]
-    return result.reshape(*lead, *result.shape[-2:])
-
-
-def _dropout(tensor: Any, share: float, train: bool) -> Any:
-    return aten.native_dropout(tensor, share, train)[0] if train and share > 0 else tensor
-
-
-class _RmsNorm(torch.autograd.Function):
-    @staticmethod
-    def forward(saved: Any, tensor: Any, shape: list[int], weight: Any, eps: float | None) -> Any:
-        with torch._C._AutoDispatchBelowAutograd():
-            result, scales = aten._fused_rms_norm(tensor, shape, weight, eps)
-        saved.save_for_backward(tensor, scales, weight)
-        saved.shape = shape
-        return result
-
-    @staticmethod
-    def backward(saved: Any, gradient: Any) -> Any:
-        tensor, scales, weight = saved.saved_tensors
-        wanted = [saved.needs_input_grad[0], saved.needs_input_grad[2]]
-        of_tensor, of_weight = aten._fused_rms_norm_backward(gradient, tensor, saved.shape, scales, weight, wanted)
-        return of_tensor, None, of_weight, None
-
-
-def _rms_norm(tensor: Any, shape: list[int], weight: Any = None, eps: float | None = None) -> Any:
-    return _RmsNorm.apply(tensor, shape, weight, eps)
-
-
-def _rms_norm_results(tensor: Any, shape: list[int], *_: Any) -> Any:
-    rows = [*tensor.shape[:-len(shape)], *[1] * len(shape)]
-    return tensor.new_empty(tensor.shape), tensor.new_empty(rows, dtype=torch.float32)
-
-
-def _rms_norm_gradients(_: Any, tensor: Any, shape: list[int], scales: Any, weight: Any, mask: list[bool]) -> Any:
-    return tensor.new_empty(tensor.shape) if mask[0] else None, weight.new_empty(weight.shape) if mask[1] else None
-
-
-# On the meta device PyTorch spells these out, where a GPU has one kernel for each.
-FUSED = {aten.scaled_dot_product_attention.default: _attention, aten.dropout.default: _dropout,
-         aten.rms_norm.default: _rms_norm}
-SHAPE_RULES = {aten._fused_rms_norm.default: _rms_norm_results,
-               aten._fused_rms_norm_backward.default: _rms_norm_gradients}
-
-
-@contextlib.contextmanager
-def fused_kernels() -> Iterator[None]:
-    with torch.library._scoped_library("aten", "IMPL") as library:
-        for op, kernel in FUSED.items():
-            library.impl(op, kernel, "AutogradMeta")
-        yield
+INDICES = (torch.int32, torch.int64)
+LARGE = 2**16  # elements, from which work on the host is more than bookkeeping
 
 
 def tensors_in(tree: Any) -> list[torch.Tensor]:
@@ -130,6 +68,8 @@ class Recorder(TorchDispatchMode):
         self.trace = Trace()
         self._scope = scope
         self._stand_ins: dict[int, torch.UntypedStorage] = {}  # by the real storage
+        self._is_hosts: dict[int, bool] = {}  # likewise, where the run has shown it
+        self.parameters: dict[int, torch.Tensor] = {}  # all that a call has read, by their id
 
     def ref(self, tensor: torch.Tensor) -> Ref:
         storage = tensor.untyped_storage()
@@ -158,10 +98,19 @@ class Recorder(TorchDispatchMode):
         kwargs = kwargs or {}
         if FakeTensor in types or torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.FAKE):
             return op(*args, **kwargs)  # DTensor works out a global shape
+        self._meet_parameters((args, kwargs))
         if any(kind is not torch.Tensor for kind in types):
             return NotImplemented  # the subclass calls again, with plain tensors
-        if kwargs.get("device") != META and not any(tensor.is_meta for tensor in tensors_in((args, kwargs))):
-            return op(*args, **kwargs)  # the host's own work
+        tensors = tensors_in((args, kwargs))
+        if kwargs.get("device") != META and not any(tensor.is_meta for tensor in tensors):
+            if op.is_view and op is not aten.lift_fresh.default:
+                return op(*args, **kwargs)
+            if op is aten.lift_fresh.default or all(map(self._is_on_the_host, tensors)):
+                return self._made_by_the_host(op, op(*args, **kwargs))
+            if kwargs.get("device") == tensors[0].device:
+                kwargs = kwargs | {"device": META}
+        if op._schema.is_mutable and tensors and not tensors[0].is_meta:  # from now on only its stand-in is right
+            self._is_hosts[tensors[0].untyped_storage()._cdata] = False
         if op in (collectives.wait_tensor.default, collectives._wrap_tensor_autograd.default):
             return aten.alias(args[0])
         if op not in SHAPE_RULES and _is_composite(op):  # only inference mode lets these come so far
@@ -172,6 +121,28 @@ class Recorder(TorchDispatchMode):
         if torch.Tag.data_dependent_output in op.tags or leaves_the_device:
             return self._on_the_host(op, args, kwargs)
         return self._record(op, args, kwargs)
+
+    def _meet_parameters(self, tree: Any) -> None:
+        """One that a function takes from its closure is a weight too."""
+        for each in pytree.tree_leaves(tree):
+            if isinstance(each, torch.nn.Parameter) and id(each) not in self.parameters:
+                self.parameters[id(each)] = each
+                for shard in map(self.on_meta, tensors_in(each)):
+                    if shard.untyped_storage()._cdata not in self.trace.storages:
+                        self.leaf("weight", shard, is_weight=True)
+
+    def _is_on_the_host(self, real: torch.Tensor) -> bool:
+        """One that was there before stands for a GPU's, but for scalars and indices, such as the ranks of a mesh."""
+        is_bookkeeping = real.dim() == 0 and real.untyped_storage().nbytes() <= 8 or real.dtype in INDICES
+        return self._is_hosts.get(real.untyped_storage()._cdata, is_bookkeeping)
+
+    def _made_by_the_host(self, op: Any, result: Any) -> Any:
+        for tensor in tensors_in(result):
+            self._is_hosts[tensor.untyped_storage()._cdata] = True
+            if tensor.numel() >= LARGE:
+                self.trace.doubts[f"{op}: it makes a large tensor on the CPU, which is not priced. If a GPU does that, "
+                                  "pass the tensors as arguments, and make new ones on their device."] = None
+        return result
 
     def _with_values(self, tree: Any, is_wanted: Callable[[Any], bool] = lambda tensor: True) -> Any:
         """None where a value is unknown."""
@@ -189,7 +160,7 @@ class Recorder(TorchDispatchMode):
             raise CaptureError(
                 f"{self._scope().module or 'the module'} reads the value of a tensor ({op}) that depends on a tensor "
                 "on the meta device. Give the inputs and the weights that it depends on as real tensors")
-        return op(*real, **kwargs)
+        return self._made_by_the_host(op, op(*real, **kwargs))
 
     def _data_dependent_result(self, op: Any, args: Any, kwargs: Any) -> tuple[Any, bool]:
         """Also says whether its shape is only a bound."""
@@ -215,7 +186,9 @@ class Recorder(TorchDispatchMode):
                     is_bound, _is_under_autocast())
         known = {ref.storage for ref in refs_in(arguments)}
         writes = any(ref in written or ref.storage not in known for ref in call.outputs)
-        if writes and torch.Tag.inplace_view not in op.tags or op.namespace == "c10d" and call.inputs:
+        if torch.Tag.inplace_view in op.tags:
+            self.trace.relaid += [ref.storage for ref in written]
+        elif writes or op.namespace == "c10d" and call.inputs:
             self.trace.calls.append(call)
         return result
 

@@ -6,8 +6,9 @@ longest kernel, and the events are worked out again from what the nodes themselv
 import heapq
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,10 +18,12 @@ from torch.utils import _pytree as pytree
 from ..commands import Scenario, Settings, run
 from ..errors import ScenarioError, ScenarioWarning
 from ..estimators import Estimators
+from ..results import Result
 from . import streams
 from .capturing import as_arguments, lowered
 from .exporting import graph_module
-from .recorder import META, Recorder, fused_kernels, tensors_in
+from .fused import fused_kernels
+from .recorder import META, Recorder, tensors_in
 from .streams import MAIN
 from .trace import refs_in
 
@@ -47,9 +50,10 @@ class _Dependencies(Interpreter):
         super().__init__(module, garbage_collect_values=False)
         self.steps: dict[Node, Step] = {}
         self._recorder = recorder
-        self._makers: dict[int, Step] = {}  # these three are by storage
+        self._makers: dict[int, Step] = {}  # these four are by storage
         self._writers: dict[int, Step] = {}
         self._readers: dict[int, list[Step]] = defaultdict(list)
+        self._sent: dict[int, set[int]] = {}  # for a collective's result, what it reads until it is waited for
         self._last: dict[str, Step] = {}
 
     def fetch_args_kwargs_from_env(self, node: Node) -> Any:
@@ -63,17 +67,19 @@ class _Dependencies(Interpreter):
             return pytree.tree_map_only(
                 torch.Tensor, lambda tensor: self._recorder.leaf(node.name, tensor, node.op == "get_attr"),
                 super().run_node(node))
-        calls = self._recorder.trace.calls
-        first = len(calls)
+        calls, relaid = self._recorder.trace.calls, self._recorder.trace.relaid
+        first, first_relaid = len(calls), len(relaid)
         with self._recorder:
             result = super().run_node(node)
         inputs = {each: self._storages(self.env[each]) for each in node.all_input_nodes}
         read = {storage for storages in inputs.values() for storage in storages}
-        written = {ref.storage for call in calls[first:] for ref in call.written}
+        written = {ref.storage for call in calls[first:] for ref in call.written} | set(relaid[first_relaid:])
         written |= {ref.storage for call in calls[first:] if call.arguments.get("training")  # a schema that omits these
                     for ref in refs_in([call.arguments.get("running_mean"), call.arguments.get("running_var")])}
+        self._sent |= {ref.storage: {each.storage for each in call.inputs}
+                       for call in calls[first:] if "c10d" in call.op.namespace for ref in call.outputs}
         if node.target is torch.ops._c10d_functional.wait_tensor.default:
-            written = read
+            written, read = read, read.union(*(self._sent.get(storage, ()) for storage in read))
         needs = [self.steps[each] for each in inputs if each in self.steps]
         needs += [self._writers[storage] for storage in read if storage in self._writers]
         needs += [reader for storage in written for reader in self._readers.pop(storage, [])]
@@ -182,6 +188,19 @@ def _assign(steps: list[Step], names: list[str], found: Mapping[str, Any]) -> No
             step.stream = MAIN
 
 
+def _search(simulate: Callable[..., Result], settings: Settings) -> Result:
+    """The search may give collectives other SMs, which a module cannot do. Then it runs again, bound to no rewrites."""
+    def is_rewritten(result: Result) -> bool:
+        return any("rewrites" in step for step in result.to_dict()["program"])
+
+    found = simulate(set=settings)
+    if not is_rewritten(found):
+        return found
+    if is_rewritten(simulate(set={**settings, "schedule.policy": "serial"})):  # so the scenario itself asks for them
+        raise ScenarioError("schedule() only puts kernels on streams, so it takes no rewrites", key="schedule.rewrites")
+    return simulate(set={**settings, "schedule.rewrites": {}})
+
+
 def schedule(module: Any, args: Sequence[Any], scenario: Scenario, *, kwargs: Mapping[str, Any] | None = None,
              set: Settings | None = None, estimators: Estimators | None = None) -> GraphModule:
     """The module through torch.export, with its streams, records and waits. It shares the module's weights.
@@ -201,13 +220,10 @@ def schedule(module: Any, args: Sequence[Any], scenario: Scenario, *, kwargs: Ma
 
     # The module's kernels stay as they are, so the search may neither fuse nor cut them.
     fixed = {"graph": graph, "fusion": "none", "schedule.overlap": [], "schedule.pack_collectives": False}
-    found = run(scenario, set={**(set or {}), **fixed}, estimators=estimators, ops=True)
-    data = found.to_dict()
-    if any("rewrites" in step for step in data["program"]):
-        raise ScenarioError("schedule() only puts kernels on streams, so it takes no rewrites", key="schedule.rewrites")
+    found = _search(partial(run, scenario, estimators=estimators, ops=True), {**(set or {}), **fixed})
     exported.meta["streamsim"] = found
     *steps, output = dependencies.steps.values()
-    _assign(steps, lowering.names, data)
+    _assign(steps, lowering.names, found.to_dict())
     if len({step.stream for step in steps if step.kernels}) > 1:
         _Writer(exported, _launch_order(steps), output)
         exported.graph.lint()

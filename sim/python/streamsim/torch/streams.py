@@ -41,6 +41,9 @@ def fork(names: list[str], *tensors: Any) -> Streams:
     """Each side stream starts after what the caller has launched, on the device that the tensors are on."""
     devices = (tensor.device for tensor in tensors_in(tensors) if tensor.device.type not in ("cpu", "meta"))
     streams = Streams(next(devices, torch.device("cpu")), names)
+    if torch.is_autocast_enabled(streams.device.type) and torch.is_autocast_cache_enabled():
+        raise RuntimeError("autocast's cache would share a weight's cast between streams with no event; call a "
+                           "scheduled module under torch.autocast(..., cache_enabled=False)")
     for name in names:
         streams.named[name].wait_stream(streams.named[MAIN])
     return streams

@@ -7,6 +7,10 @@ import torch
 from torch.utils import _pytree as pytree
 
 
+class CaptureError(RuntimeError):
+    """The module does something that cannot be priced."""
+
+
 @dataclass(frozen=True)
 class Ref:
     """A tensor as it was when a call saw it. Views of one tensor have one `storage`."""
@@ -88,6 +92,8 @@ class Trace:
     leaves: dict[int, Leaf] = field(default_factory=dict)  # by storage
     storages: dict[int, torch.UntypedStorage] = field(default_factory=dict)  # kept, so that no number is used twice
     values: dict[int, torch.UntypedStorage] = field(default_factory=dict)  # of the leaves that were not on meta
+    relaid: list[int] = field(default_factory=list)  # the storage of each tensor whose shape was changed in place
+    doubts: dict[str, None] = field(default_factory=dict)  # about work that is in no call
 
     def value_of(self, wanted: Ref) -> torch.Tensor | None:
         """Runs the calls behind a tensor on the CPU. None where it depends on a tensor that has no values."""
