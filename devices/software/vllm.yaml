@@ -12,7 +12,7 @@ cuda_graphs: piecewise
 kernel_launch_time: 20 us
 host_time: 0.45 ms
 sequence_time: 7.5 us
-collective_speed: 0.72
+collective_speed: 0.78
 pointwise_passes: 1
 max_batch: 1024
 max_batch_tokens: 8192
