@@ -67,7 +67,8 @@ class PeriodFinder {
         }
       }
     }
-    if (const std::optional<Period> latest = seen == 1 ? settled_pace() : std::nullopt) return *latest;
+    for (const std::vector<Time>& marks : landmarks(0))
+      if (const std::optional<Period> latest = seen == 1 ? settled_pace(marks) : std::nullopt) return *latest;
     throw NoSteadyState(seen);
   }
 
@@ -107,7 +108,7 @@ class PeriodFinder {
 
   // Contention can keep a timeline wandering for ever. Where the whole step would take seconds to simulate, the latest
   // stretch stands for the rest, once it is as long as the one before, and no rank or host is falling behind.
-  std::optional<Period> settled_pace() const {
+  std::optional<Period> settled_pace(const std::vector<Time>& marks) const {
     constexpr double fewest_tasks = 400'000;
     constexpr double fewest_built = 50'000;  // below which a longer try costs little
     constexpr double tolerance = 0.01;
@@ -116,7 +117,6 @@ class PeriodFinder {
     if (tasks < fewest_built || tasks / built * (built + left_out) < fewest_tasks) return {};
     int count = std::max(round, built / 4 / round * round);
     while (left_out % count != 0) count -= round;
-    const std::vector<Time> marks = landmarks(0).front();
     const int apart = count / directions;
     if (std::ssize(marks) <= 2 * apart) return {};
     const Time start = marks.end()[-1 - apart];

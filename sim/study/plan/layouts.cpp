@@ -4,6 +4,8 @@
 #include <numeric>
 #include <set>
 
+#include "config/syntax/parse.h"
+#include "config/syntax/source.h"
 #include "config/values.h"
 #include "core/text.h"
 #include "frontends/model/parallel/shards.h"
@@ -196,6 +198,8 @@ std::vector<Combination> replica_layouts(const Document& document, const Scenari
 
 ModelStep TrainingVariant::applied_to(ModelStep step) const {
   step.workload.micro_batch = micro_batch;
+  if (recompute == Recompute::parts && step.workload.recomputed_parts.empty())
+    step.workload.recomputed_parts = {LayerPart::norms, LayerPart::activations};
   step.workload.recompute = recompute;
   step.parallel.sharding = sharding;
   step.parallel.pipeline = pipeline;
@@ -213,7 +217,9 @@ Combination TrainingVariant::settings(const ModelStep& written) const {
   if (micro_batch != written.workload.micro_batch.value_or(1))
     changed.push_back(setting_of("workload.micro_batch", micro_batch));
   if (recompute != written.workload.recompute)
-    changed.push_back(setting_of("workload.recompute", spelled(recompute, recompute_names)));
+    changed.push_back(recompute == Recompute::parts
+                          ? Setting{"workload.recompute", parse_yaml(make_source("<plan>", "[norms, activations]"))}
+                          : setting_of("workload.recompute", spelled(recompute, recompute_names)));
   return changed;
 }
 
@@ -235,6 +241,8 @@ std::vector<TrainingVariant> training_variants_of(const Document& document, cons
   // Fused attention never stores what selective recomputation would drop.
   std::vector recomputes{Recompute::none, Recompute::full};
   if (!step.software.fused_attention) recomputes.push_back(Recompute::selective);
+  // These cost little to run again, and are much of what a layer of experts keeps.
+  if (step.model.has(FeedForward::experts)) recomputes.push_back(Recompute::parts);
   branch("workload.recompute", &TrainingVariant::recompute, recomputes);
   if (parallel.dp * parallel.cp > 1)
     branch("parallel.sharding", &TrainingVariant::sharding,
