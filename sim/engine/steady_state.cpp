@@ -92,11 +92,12 @@ class PeriodFinder {
 
   // When each micro-batch starts forward through a rank's last layer, and through its first block.
   std::vector<std::vector<Time>> landmarks(int rank) const {
-    std::map<int, std::map<int, Time>> starts;  // by layer and micro-batch
+    const int each_way = micro_batches_.built / micro_batches_.directions;
+    std::map<std::pair<int, int>, std::map<int, Time>> starts;  // by layer and direction, then by micro-batch
     for (const TaskId task : job_.folding->tasks_of(job_.folding->ranks()[rank].part))
       if (const Call& call = graph_.call(task);
           call.pass == Pass::forward && graph_.op(task).about().role == Role::compute)
-        starts[call.repeat].try_emplace(call.part, span_of(task, rank).start);
+        starts[{call.repeat, call.part / each_way}].try_emplace(call.part, span_of(task, rank).start);
     std::vector<std::vector<Time>> marks;
     if (starts.empty()) return marks;
     for (const auto* of_layer : {&starts.rbegin()->second, &starts.begin()->second}) {
