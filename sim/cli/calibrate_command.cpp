@@ -97,11 +97,12 @@ Answer calibrate_device(const Arguments& arguments) {
       output ? calibrate(device, measured.rows, jobs_of(arguments)) : score(device, measured.rows);
   write_output(arguments, "output", [&] { return device_file(extended, fits); });
   write_output(arguments, "csv", [&] { return calibration_csv(fits); });
-  Words notes = measured.notes;
-  std::ranges::move(fit_warnings(fits), std::back_inserter(notes));
+  Words warnings = measured.warnings;
+  std::ranges::move(fit_warnings(fits), std::back_inserter(warnings));
   write_output(arguments, "html", [&] {
     Page page = calibration_page(device, fits);
-    page.warnings = notes;
+    page.warnings = warnings;
+    std::ranges::copy(measured.notes, std::back_inserter(page.warnings));
     page.sections.push_back(
         {.heading = "Inputs",
          .paragraph = fmt::format("The device {}, and the measurements in {}.", *base, join(arguments.operands))});
@@ -109,7 +110,8 @@ Answer calibrate_device(const Arguments& arguments) {
     return html(page);
   });
   Answer answer{arguments.has("json") ? calibration_json(device, fits) : calibration_text(device, fits)};
-  answer.add(Severity::note, notes);
+  answer.add(Severity::note, measured.notes);
+  answer.add(Severity::warning, warnings);
   return answer;
 }
 

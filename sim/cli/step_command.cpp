@@ -59,7 +59,7 @@ Answer compare_each_point(const Document& document, const RunOptions& options, c
 }
 
 void write_chakra(const std::string& prefix, const Scenario& scenario, const Result& result, Answer& answer) {
-  answer.add(Severity::note, export_chakra(scenario, result.outcome, [&](Rank rank, const std::string& bytes) {
+  answer.add(Severity::note, export_chakra(scenario, result, [&](Rank rank, const std::string& bytes) {
                write_output_file(chakra_path(prefix, rank), bytes);
              }));
   const std::vector<ChakraPath> files = chakra_paths_with_prefix(prefix);

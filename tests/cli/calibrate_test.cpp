@@ -150,6 +150,59 @@ TEST(Calibrate, ASecondFitWidensTheMeasuredRange) {
               HasSubstr("not calibrated for collectives inside a node"));
 }
 
+// An nccl-tests log of all-reduces on 8 H100s, from 64 MiB on, at this bus bandwidth.
+std::string all_reduces(double gigabytes_a_second) {
+  std::string log = "# Collective test starting: all_reduce_perf\n";
+  for (int rank = 0; rank < 8; ++rank)
+    log += fmt::format("# Rank {} Group 0 Pid 7 on a device 0 [0x07] NVIDIA H100 80GB HBM3\n", rank);
+  log += "# out-of-place\n# size count type redop root time algbw busbw #wrong\n";
+  for (std::int64_t bytes = 1 << 26; bytes < std::int64_t{1} << 33; bytes *= 4)
+    log += fmt::format("{} 1 float sum -1 {} {} {} 0\n", bytes,
+                       static_cast<double>(bytes) * 1.75e-3 / gigabytes_a_second, gigabytes_a_second / 1.75,
+                       gigabytes_a_second);
+  return log;
+}
+
+class OneCollective : public ::testing::Test {
+ protected:
+  Invocation fit(const std::string& device, double gigabytes_a_second) const {
+    return invoke({"calibrate", "--device", device, folder.write("a.log", all_reduces(gigabytes_a_second)), "--output",
+                   file, "--json", "--jobs", "1"});
+  }
+  double change_in_gather() const {
+    return gather_on(file, 8, "1 GiB")["makespan_s"].get<double>() /
+           gather_on("h100-sxm", 8, "1 GiB")["makespan_s"].get<double>();
+  }
+
+  ScratchFolder folder;
+  std::string file = folder.path("mine.yaml");
+};
+
+TEST_F(OneCollective, AFastAllReduceLeavesTheRingAlone) {
+  const Invocation run = fit("h100-sxm", 480);
+  EXPECT_LT(first_kernels(run)["error_after"], 0.05);
+  EXPECT_NEAR(change_in_gather(), 1, 0.02);
+  EXPECT_THAT(run.err, HasSubstr("measures all_gather, reduce_scatter, all_to_all"));
+  EXPECT_THAT(run.err, ::testing::Not(HasSubstr("is taken for")));
+}
+
+TEST_F(OneCollective, ASlowAllReduceShowsASlowRing) {
+  EXPECT_LT(first_kernels(fit("h100-sxm", 150))["error_after"], 0.05);
+  EXPECT_GT(change_in_gather(), 1.5);
+}
+
+TEST_F(OneCollective, LeavesADataSheetItsError) {
+  fit("h100-sxm-datasheet", 400);
+  EXPECT_EQ(load_device(file).errors.at("collective"), 0.2);
+}
+
+TEST_F(OneCollective, OfAnotherGpuGetsWarnings) {
+  const Invocation run = fit("a100-sxm", 600);
+  EXPECT_THAT(run.err, HasSubstr("measured on 'NVIDIA H100 80GB HBM3', and is taken for 'a100-sxm'"));
+  EXPECT_THAT(run.err, HasSubstr("upper bound of"));
+  EXPECT_GE(first_kernels(run)["worst_error"], first_kernels(run)["error_after"]);
+}
+
 TEST(Calibrate, ABlankDtypeGetsANote) {
   const ScratchFolder folder;
   const auto notes_on = [&](const std::string& table) {

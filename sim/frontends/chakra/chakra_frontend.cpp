@@ -47,11 +47,23 @@ class ChakraSummary : public Summary {
   Ranks ranks_;
 };
 
+// A cost table takes a given time for exact.
+CostTable with_errors(const TaskGraph& graph, const CostTable& table, const std::map<std::size_t, double>& errors) {
+  std::vector<Cost> costs(graph.operators().size());  // a block has one
+  for (TaskId task = 0; task < graph.size(); ++task) costs[graph[task].op] = table.of(graph[task], 0);
+  for (const auto& [block, error] : errors) costs[block].error = error;
+  return CostTable(std::move(costs));
+}
+
 Job chakra_job(const Setup& setup, const ChakraSpec& spec, ChakraCounts& counts) {
   const TimingModel timing(setup.cluster.device, setup.timing);
   const ChakraStreams streams = setup.schedule.policy == Policy::serial ? ChakraStreams::one : ChakraStreams::recorded;
   Job job = unpriced_job(chakra_workload(spec, streams, timing, counts), setup.cluster);
   job.costs = std::make_shared<const CostTable>(*job.graph, timing);
+  if (!counts.errors.empty()) {
+    counts.warnings = job.costs->warnings();
+    job.costs = std::make_shared<const CostTable>(with_errors(*job.graph, *job.costs, counts.errors));
+  }
   // A dependency in Chakra costs nothing, and an export has the time of its waits in delay_ps.
   job.rules = timing.rules(setup.schedule.sync_overhead.value_or(Time{}));
   return job;
@@ -71,6 +83,7 @@ Result ChakraFrontend::simulate(const Setup& setup, const RunOptions& options) c
   ChakraCounts counts;
   Result result = result_of(setup, choose_replay(setup, chakra_job(setup, spec_, counts), options.jobs), options);
   if (!is_serial) result.serial_makespan = serial;
+  result.warnings.insert(result.warnings.end(), counts.warnings.begin(), counts.warnings.end());
   result.syncs = device_syncs(result.outcome.program, result.last_program());
   result.summary = std::make_shared<ChakraSummary>(*spec_.trace, counts);
   return result;

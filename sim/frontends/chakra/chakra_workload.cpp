@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
+#include "cost/collectives/measured_range.h"
 #include "frontends/chakra/issue_order.h"
 #include "frontends/chakra/transfers.h"
 #include "frontends/replay/replay_workload.h"
@@ -79,6 +81,7 @@ class ChakraBuilder {
   struct Timed {
     Operator op;
     Time duration;
+    double error = 0;  // of an estimate that the operator has as its given time
   };
 
   // Something that a user should know of some nodes.
@@ -102,6 +105,7 @@ class ChakraBuilder {
               .recorded_stream = number_stream(stream_of(node, trace_.files[first.file]))};
     if (call.recorded_stream == 0) timed.op.stream = host_stream;
     call.block = block_of(std::move(timed.op), timed.duration);
+    if (timed.error > 0) counts_.errors[call.block] = timed.error;
     const std::uint32_t stream = has_one_stream_ ? std::min(call.recorded_stream, 1U) : call.recorded_stream;
     StreamClaim& claim = claims_.emplace_back(StreamClaim{node.id});
     for (const ChakraTask::Member& member : task.members) {
@@ -118,8 +122,10 @@ class ChakraBuilder {
 
   Timed on_host(const ChakraTask& task) {
     const ChakraNode& node = trace_.node(task.members.front());
-    const bool works = node.type > NodeType::metadata;
-    return given(OpKind::host, place(task), works ? duration_of(node).value_or(Time{}) : Time{});
+    const Time time = node.type == NodeType::metadata ? Time{} : duration_of(node).value_or(Time{});
+    if (node.type == NodeType::invalid && !node.is_cpu_op && time > Time{})
+      doubt(task, "Nodes that have a duration and no type take it on the host");
+    return given(OpKind::host, place(task), time);
   }
 
   Timed kernel(const ChakraTask& task) {
@@ -191,6 +197,10 @@ class ChakraBuilder {
                     (node.pg_name.empty() ? ", or set cluster.devices" : ""));
     if (bytes == Bytes{} && !node.comm_size)
       refuse_chakra(trace_.describe(task.members.front()) + " has no comm_size and no duration");
+    if (group.size() == 1)
+      doubt(task,
+            "Collectives whose group has one rank take no time, so a file may be cut short or lack the metadata that "
+            "lists the group");
     if (!about.has_own_model)
       doubt(task, "Collectives with no duration and no model of their own are priced as the nearest that has one");
     const auto [footprint, is_new] = footprints_.try_emplace(task.group);
@@ -198,6 +208,11 @@ class ChakraBuilder {
     Timed timed = priced_transfer(task, about.kind, placement, bytes, footprint->second);
     if (task.members.size() == group.size()) return timed;
     doubt(task, "Collectives are priced with ranks that have no file, and never wait for those");
+    if (timing_.lacks_calibration(timed.op))
+      pricing_doubts_.insert(fmt::format("{} is not calibrated for collectives.", timing_.device().name));
+    if (std::string beyond = beyond_measured_range(timed.op, footprint->second, timing_.device()); !beyond.empty())
+      pricing_doubts_.insert(std::move(beyond));
+    timed.error = timing_.error_of(timed.op, footprint->second);
     timed.op.time = timed.duration;
     timed.op.time_source = "priced";
     return timed;
@@ -290,6 +305,9 @@ class ChakraBuilder {
       warnings.push_back(
           fmt::format("{}: {}{}.", sentence, trace_.describe(doubt.first),
                       doubt.count > 1 ? fmt::format(", and {} more", with_commas(doubt.count - 1)) : ""));
+    warnings.insert(warnings.end(), pricing_doubts_.begin(), pricing_doubts_.end());
+    if (spec_.prices_transfers && counts_.recorded_transfers > 0 && counts_.priced_transfers == 0)
+      warnings.emplace_back("Every transfer keeps its recorded time, so the cluster's interconnect changes nothing.");
     if (transfers_ignore_kernels())
       warnings.emplace_back(
           "No collective of this trace depends on a kernel, so each starts when it is launched, and may overlap more "
@@ -318,6 +336,7 @@ class ChakraBuilder {
   std::map<std::uint32_t, Footprint> footprints_;  // by group
   std::map<std::tuple<Time, PlacementId, OpKind, bool, std::string>, std::size_t> blocks_;
   std::map<std::string_view, Doubt> doubts_;
+  std::set<std::string> pricing_doubts_;
   Workload workload_;
 };
 

@@ -5,8 +5,8 @@
 #include "config/key_forms.h"
 #include "frontends/chakra/chakra_frontend.h"
 #include "frontends/common/read_cluster.h"
-#include "frontends/common/read_schedule.h"
 #include "frontends/common/read_setup.h"
+#include "frontends/replay/read_replay.h"
 
 namespace streamsim {
 namespace {
@@ -14,22 +14,6 @@ namespace {
 constexpr auto transfer_source_names = std::to_array<std::string_view>({"recorded", "priced"});
 
 bool as_priced_transfers(const Node& node) { return one_of<bool>(transfer_source_names)(node); }
-
-ScheduleSpec read_chakra_schedule(Node node, int devices) {
-  const Node* policy = node.find("policy");
-  const bool says_recorded = policy != nullptr && canonical(policy->text) == name_of(Policy::recorded);
-  const bool keeps_streams = says_recorded || (policy == nullptr && node.find("streams") == nullptr);
-  if (says_recorded && node.find("streams"))
-    refuse(*node.find("streams"), "'policy: recorded' keeps the trace's streams; choose another to cap them");
-  if (says_recorded) node.take("policy");
-  ScheduleSpec schedule = read_schedule(node, devices);
-  if (schedule.rewrites || schedule.pack_collectives || schedule.memory_cap ||
-      (schedule.overlap && !schedule.overlap->empty()))
-    refuse(node,
-           "a Chakra trace has no tensors, so 'overlap', 'rewrites', 'pack_collectives' and 'memory_cap' cannot apply");
-  if (keeps_streams && schedule.policy != Policy::program) schedule.policy = Policy::recorded;
-  return schedule;
-}
 
 // Only an export has these attributes, and its times include contention already.
 bool is_exported(const ChakraFile& file) {
@@ -77,8 +61,7 @@ std::shared_ptr<const Frontend> ChakraFrontend::read(const Fields& scenario, Set
     if (std::ranges::count(trace.files, rank, &ChakraFile::rank) == 0)
       refuse(*cluster.find("stragglers"), "rank " + std::to_string(rank) + " has no trace to slow down");
   if (std::ranges::any_of(trace.files, is_exported)) setup.timing.contention = Contention::none;
-  const Node* schedule = scenario.find("schedule");
-  setup.schedule = read_chakra_schedule(schedule ? *schedule : Node{}, trace.devices);
+  setup.schedule = read_trace_schedule(scenario, trace.devices);
   return std::make_shared<ChakraFrontend>(std::move(spec));
 }
 

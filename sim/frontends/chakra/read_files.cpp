@@ -26,14 +26,23 @@ class ChakraTotals {
   void add_record(std::size_t bytes) { add(bytes_, bytes, std::int64_t{16} << 30, "bytes, unpacked"); }
   void add_group(std::size_t ranks) { add(ranks_, ranks, limits::placed_ranks, "ranks in its process groups"); }
 
-  void add_node(const ChakraNode& node) {
-    constexpr std::int64_t nodes_between_checks = 50'000;
+  // Repeated dependencies count towards the limit, as they take time to read, and are then dropped.
+  void add_node(ChakraNode& node) {
+    constexpr Bytes between_checks{150'000'000};
     constexpr Bytes to_simulate_a_node{3000};
+    constexpr Bytes to_simulate_a_dependency{64};
     add(nodes_, 1, 6'000'000, "nodes");
-    add(dependencies_, node.data_deps.size() + node.ctrl_deps.size(), 100'000'000, "dependencies");
-    if (nodes_ % nodes_between_checks == 0)
-      check_memory(to_simulate_a_node.times(nodes_), fmt::format("simulating its first {}", counted(nodes_, "node")),
-                   "chakra");
+    memory_ += to_simulate_a_node;
+    for (std::vector<std::uint64_t>* ids : {&node.data_deps, &node.ctrl_deps}) {
+      add(dependencies_, ids->size(), 100'000'000, "dependencies");
+      if (!std::ranges::is_sorted(*ids)) std::ranges::sort(*ids);
+      ids->erase(std::ranges::unique(*ids).begin(), ids->end());
+      ids->shrink_to_fit();
+      memory_ += to_simulate_a_dependency.times(std::ssize(*ids));
+    }
+    if (memory_ < checked_ + between_checks) return;
+    check_memory(memory_, fmt::format("simulating its first {}", counted(nodes_, "node")), "chakra");
+    checked_ = memory_;
   }
 
  private:
@@ -46,6 +55,8 @@ class ChakraTotals {
   std::int64_t nodes_ = 0;
   std::int64_t dependencies_ = 0;
   std::int64_t ranks_ = 0;
+  Bytes memory_;
+  Bytes checked_;
 };
 
 // zlib tells gzip by its content, and passes anything else through.

@@ -10,6 +10,7 @@
 #include "frontends/common/read_setup.h"
 #include "frontends/replay/kineto/profiler_steps.h"
 #include "frontends/replay/kineto/read_recording.h"
+#include "frontends/replay/replay_measured.h"
 
 namespace streamsim {
 namespace {
@@ -40,6 +41,7 @@ ReplaySpec read_options(const Node& node, bool has_cluster) {
   }
   if (!file->is_scalar() || file->text.empty()) refuse_value(*file, "the path of a trace, or of a folder of them");
   Recording recording = read_recording(*file, spec.comm_names);
+  find_host_gaps(recording);
   if (spec.step) keep_step(recording, chosen_step(recording, *spec.step, *node.find("step")));
   spec.recording = std::make_shared<const Recording>(std::move(recording));
   return spec;
@@ -51,21 +53,6 @@ int ranks_to_join(const ReplaySpec& spec) {
   for (const RecordedCollective& collective : spec.recording->collectives)
     if (spec.prices_collectives && collective.kind) ranks = std::max(ranks, std::ranges::max(collective.ranks) + 1);
   return ranks;
-}
-
-ScheduleSpec read_replay_schedule(Node node, int devices) {
-  const Node* policy = node.find("policy");
-  const bool says_recorded = policy != nullptr && canonical(policy->text) == name_of(Policy::recorded);
-  const bool keeps_streams = says_recorded || (policy == nullptr && node.find("streams") == nullptr);
-  if (says_recorded && node.find("streams"))
-    refuse(*node.find("streams"), "'policy: recorded' keeps the trace's streams; choose another to cap them");
-  if (says_recorded) node.take("policy");
-  ScheduleSpec schedule = read_schedule(node, devices);
-  if (schedule.rewrites || schedule.pack_collectives || (schedule.overlap && !schedule.overlap->empty()))
-    refuse(node, "a trace has no shapes, so 'overlap', 'rewrites' and 'pack_collectives' cannot apply to a replay");
-  if (schedule.memory_cap) refuse(*node.find("memory_cap"), "a replay does not model memory");
-  if (keeps_streams && schedule.policy != Policy::program) schedule.policy = Policy::recorded;
-  return schedule;
 }
 
 }  // namespace
@@ -95,6 +82,22 @@ constexpr Section replay{"replay", replay_keys};
 }  // namespace keys
 // clang-format on
 
+ScheduleSpec read_trace_schedule(const Fields& scenario, int devices) {
+  Node node = scenario.find("schedule") ? *scenario.find("schedule") : Node{};
+  const Node* policy = node.find("policy");
+  const bool says_recorded = policy != nullptr && canonical(policy->text) == name_of(Policy::recorded);
+  const bool keeps_streams = says_recorded || (policy == nullptr && node.find("streams") == nullptr);
+  if (says_recorded && node.find("streams"))
+    refuse(*node.find("streams"), "'policy: recorded' keeps the trace's streams; choose another to cap them");
+  if (says_recorded) node.take("policy");
+  ScheduleSpec schedule = read_schedule(node, devices);
+  if (schedule.rewrites || schedule.pack_collectives || (schedule.overlap && !schedule.overlap->empty()))
+    refuse(node, "a trace has no shapes, so 'overlap', 'rewrites' and 'pack_collectives' cannot apply");
+  if (schedule.memory_cap) refuse(*node.find("memory_cap"), "a trace has no tensors, so its memory is not modelled");
+  if (keeps_streams && schedule.policy != Policy::program) schedule.policy = Policy::recorded;
+  return schedule;
+}
+
 ReplaySpec read_replay(const Fields& fields, Setup& setup) {
   if (const Node* fusion = fields.find("fusion"); fusion != nullptr && canonical(fusion->text) != "none")
     refuse(*fusion, "a trace has no shapes, so a replay cannot fuse its kernels");
@@ -117,8 +120,7 @@ ReplaySpec read_replay(const Fields& fields, Setup& setup) {
   }
   setup.cluster.devices = devices;
   setup.cluster.device.price_per_hour.reset();  // the kernels did not run on that device
-  const Node* schedule = fields.find("schedule");
-  setup.schedule = read_replay_schedule(schedule ? *schedule : Node{}, devices);
+  setup.schedule = read_trace_schedule(fields, devices);
   return spec;
 }
 

@@ -43,12 +43,28 @@ void warn_of_time_outside(const Recording& recording, Time span, Words& sentence
         to_text(on_host), counted(std::ssize(recording.steps), "profiler step"), to_text(span)));
 }
 
+void warn_of_kernels_outside(const Recording& recording, Time span, Words& sentences) {
+  Time longest;
+  for (const RecordedDevice& device : recording.devices) {
+    Time outside;
+    for (const DeviceEvent& event : device.events)
+      if (event.step == unnamed) outside += event.end - event.start;
+    longest = std::max(longest, outside);
+  }
+  if (!recording.steps.empty() && longest > span.scaled(0.01))
+    sentences.push_back(
+        fmt::format("Kernels that no profiler step launched take {}. They count in the span and the verdict, and in no "
+                    "step; replay.step leaves them out.",
+                    to_text(longest)));
+}
+
 }  // namespace
 
 Words replay_caveats(const Recording& recording, const ReplayFacts& facts, bool prices_collectives) {
   Words sentences = recording.warnings;
   warn_of_lookalikes(recording, sentences);
   warn_of_time_outside(recording, facts.measured.makespan, sentences);
+  warn_of_kernels_outside(recording, facts.measured.makespan, sentences);
   const auto lacks_syncs = [](const RecordedDevice& device) {
     const auto is_elsewhere = [&](const DeviceEvent& event) { return event.stream != device.events.front().stream; };
     return device.syncs.empty() && std::ranges::any_of(device.events, is_elsewhere);

@@ -19,6 +19,7 @@ struct ReplayFacts {
   Measured measured;
   std::vector<MeasuredStep> steps;
   Diagnosis diagnosis;
+  std::vector<const DeviceEvent*> events;  // by task; null for the host's
   Dependencies stream_order;
   Dependencies launches;
   Dependencies stream_waits;

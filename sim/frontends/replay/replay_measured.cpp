@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "frontends/replay/replay_waits.h"
 
@@ -41,20 +42,16 @@ Time busy_time(const DeviceSlice& slice, const auto& counts) {
   return busy;
 }
 
-// The stretches in which a device waits for its host. As in the replay, a launch's latency is the host's, and so is
-// a long pause before an event whose launch was not recorded.
+// How long a device has waited for its host, by any moment of the span of its events.
 class HostGaps {
  public:
-  HostGaps(const RecordedDevice& device, const std::vector<HostCall>& calls) {
+  explicit HostGaps(const RecordedDevice& device) {
+    const Time end = std::ranges::max(device.events, {}, &DeviceEvent::end).end;
     Time total;
-    Time covered = device.events.front().start;
-    for (const DeviceEvent& event : device.events) {
-      const HostCall* call = event.start > covered ? with_correlation(calls, event.correlation) : nullptr;
-      if (call ? launched_at(*call, event) > covered : event.start - covered > longest_handover) {
-        total += event.start - covered;
-        gaps_.push_back({covered, event.start, total});
-      }
-      covered = std::max(covered, event.end);
+    for (const HostGap& gap : device.host_gaps) {
+      if (gap.start < device.events.front().start || gap.end > end) continue;
+      total += gap.end - gap.start;
+      gaps_.push_back({gap.start, gap.end, total});
     }
   }
 
@@ -75,13 +72,11 @@ class HostGaps {
   std::vector<Gap> gaps_;
 };
 
-// They are found among all of a device's events, as one step's work may fill the pauses of another.
 using GapsByDevice = std::map<const RecordedDevice*, HostGaps>;
 
 GapsByDevice host_gaps_of(const Recording& recording) {
   GapsByDevice gaps;
-  for (const RecordedDevice& device : recording.devices)
-    gaps.try_emplace(&device, device, recording.calls[device.file]);
+  for (const RecordedDevice& device : recording.devices) gaps.try_emplace(&device, device);
   return gaps;
 }
 
@@ -152,7 +147,35 @@ HostCulprits culprits_among(std::vector<HostSpan> spans, const HostGaps& gaps, c
   return {std::move(culprits), std::accumulate(times.begin(), times.end(), Time{})};
 }
 
+Time exposed_comm(const Measured& rank) { return rank.comm - rank.overlapped; }
+
+// A device that does little, or takes no part in the communication, holds nobody up.
+std::size_t awaited_among(const std::vector<Measured>& ranks) {
+  const Time longest = std::ranges::max(ranks, {}, &Measured::makespan).makespan;
+  const auto order = [&](const Measured& rank) {
+    return std::tuple(rank.makespan.times(2) < longest, rank.comm == Time{}, exposed_comm(rank).count,
+                      -rank.makespan.count);
+  };
+  return std::ranges::min_element(ranks, {}, order) - ranks.begin();
+}
+
 }  // namespace
+
+// A launch's usual latency is the host's, and so is a long pause before an event whose launch was not recorded.
+void find_host_gaps(Recording& recording) {
+  for (RecordedDevice& device : recording.devices) {
+    Time covered = device.events.front().start;
+    for (const DeviceEvent& event : device.events) {
+      const HostCall* call =
+          event.start > covered ? with_correlation(recording.calls[device.file], event.correlation) : nullptr;
+      if (call != nullptr && launched_at(*call, event) > covered)
+        device.host_gaps.push_back({covered, std::min(event.start, launched_at(*call, event) + longest_handover)});
+      else if (call == nullptr && event.start - covered > longest_handover)
+        device.host_gaps.push_back({covered, event.start});
+      covered = std::max(covered, event.end);
+    }
+  }
+}
 
 Measured measure(const Recording& recording, const std::vector<Time>& offsets) {
   return measure_slices(whole_devices(recording), host_gaps_of(recording), offsets);
@@ -180,27 +203,33 @@ Bottleneck Diagnosis::bottleneck() const {
                         : static_cast<Bottleneck>(std::ranges::max_element(times) - times.begin());
 }
 
+bool Diagnosis::is_clear() const {
+  auto sorted = times;
+  std::ranges::sort(sorted, std::greater{});
+  return (sorted[0] - sorted[1]).times(10) >= span;
+}
+
 Diagnosis diagnose(const Recording& recording) {
   const std::vector<DeviceSlice> slices = whole_devices(recording);
   const GapsByDevice gaps = host_gaps_of(recording);
   std::vector<Measured> ranks;
   ranks.reserve(slices.size());
   for (const DeviceSlice& slice : slices) ranks.push_back(measure_slice(slice, gaps));
-  const auto exposed_comm = [](const Measured& rank) { return rank.comm - rank.overlapped; };
-  const auto measured = std::ranges::min_element(
-      ranks, {}, [&](const Measured& rank) { return std::pair(exposed_comm(rank).count, -rank.makespan.count); });
-  const DeviceSlice& slice = slices[measured - ranks.begin()];
+  const std::size_t awaited = awaited_among(ranks);
+  const Measured& measured = ranks[awaited];
+  const DeviceSlice& slice = slices[awaited];
 
   const std::vector<HostCall>& calls = recording.calls[slice.device->file];
   const auto culprits = [&](const std::vector<HostSpan>& spans) {
     return culprits_among(on_launching_threads(spans, *slice.device, calls), gaps.at(slice.device),
                           recording.host_names);
   };
-  const Time known = measured->host_bound + exposed_comm(*measured) + measured->compute + measured->copies;
+  const Time others = slice.device->other_steps;
+  const Time known = measured.host_bound + exposed_comm(measured) + measured.compute + measured.copies + others;
   return {
       slice.device->rank,
-      measured->makespan,
-      {measured->host_bound, exposed_comm(*measured), measured->compute, measured->copies, measured->makespan - known},
+      measured.makespan,
+      {measured.host_bound, exposed_comm(measured), measured.compute, measured.copies, others, measured.makespan - known},
       culprits(recording.spans[slice.device->file].operators),
       culprits(recording.spans[slice.device->file].annotations)};
 }

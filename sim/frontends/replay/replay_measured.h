@@ -27,13 +27,16 @@ struct MeasuredStep {
   Measured measured;
 };
 
+// What follows needs this to have run on the whole trace, before a step is picked.
+void find_host_gaps(Recording& recording);
+
 // `offsets` align the clocks of the files. The rank is the one that ends last.
 Measured measure(const Recording& recording, const std::vector<Time>& offsets);
 std::vector<MeasuredStep> measure_steps(const Recording& recording, const std::vector<Time>& offsets);
 
-enum class Bottleneck : std::uint8_t { host, communication, compute, copies, unknown };
+enum class Bottleneck : std::uint8_t { host, communication, compute, copies, other_steps, unknown };
 inline constexpr auto bottleneck_names =
-    std::to_array<std::string_view>({"host", "communication", "compute", "copies", "unknown"});
+    std::to_array<std::string_view>({"host", "communication", "compute", "copies", "other_steps", "unknown"});
 
 // An operator or annotation, and the time for which it was the innermost one while the GPU waited for the host.
 struct HostCulprit {
@@ -56,6 +59,7 @@ struct Diagnosis {
 
   Time time_of(Bottleneck cause) const { return times.at(static_cast<std::size_t>(cause)); }
   Bottleneck bottleneck() const;
+  bool is_clear() const;  // whether that leads the next cause by a tenth of the span
 };
 
 Diagnosis diagnose(const Recording& recording);

@@ -83,6 +83,18 @@ Page::Section summed_critical_path(const Side& side) {
   return {.heading = side.titled("Simulated critical path"), .table = std::move(table)};
 }
 
+// From the first to the last of what the profiler's steps launched.
+Time span_of_steps(const Outcome& outcome, const ReplayFacts& facts) {
+  Span whole{.start = outcome.timeline.makespan};
+  for (TaskId task = 0; task < facts.events.size(); ++task) {
+    if (facts.events[task] == nullptr || facts.events[task]->step == unnamed) continue;
+    const Span& span = outcome.timeline.spans[outcome.job.folding->instance(task, 0)];
+    whole.start = std::min(whole.start, span.start);
+    whole.end = std::max(whole.end, span.end);
+  }
+  return whole.end - whole.start;
+}
+
 Words what_ifs_of(const Setup& setup, const ReplaySpec& spec, const ReplayFacts& facts) {
   Words changes;
   for (const auto& [kind, change] : setup.timing.operators) {
@@ -103,6 +115,11 @@ Words what_ifs_of(const Setup& setup, const ReplaySpec& spec, const ReplayFacts&
 
 ReplaySummary::ReplaySummary(const Setup& setup, ReplaySpec spec, ReplayFacts facts)
     : spec_(std::move(spec)), facts_(std::move(facts)), what_ifs_(what_ifs_of(setup, spec_, facts_)) {}
+
+const RecordedCollective* ReplaySummary::collective_of(TaskId task) const {
+  const DeviceEvent* event = facts_.events[task];
+  return event == nullptr || event->collective == unnamed ? nullptr : &spec_.recording->collectives[event->collective];
+}
 
 std::string ReplaySummary::extent() const {
   if (spec_.step) return facts_.steps.front().step.name();
@@ -129,13 +146,15 @@ void ReplaySummary::add_metrics(const Setup& /*setup*/, const Result& result, Me
   const auto steps = std::ssize(facts_.steps);
   const std::string span = steps > 1 ? "span of " + counted(steps, "step") : "span";
   metrics.at("memory.peak_bytes").shown = Metric::only_in_json;
+  // A simulated kernel waits for the host until its recorded start, so this is not the verdict's figure.
+  metrics.at("breakdown.host_bound_s").shown = Metric::only_in_json;
   metrics.at("makespan_s").label = "Simulated " + span;
   metrics.at("serial_makespan_s").label = "Span on one stream";
   metrics.add_after("schedule.", "measured.", measured_metrics(facts_));
   metrics.at("measured.makespan_s").label = "Recorded " + span;
   std::vector<Metric> own;
   if (steps > 1)
-    own.push_back({"mean_step_s", Time{result.makespan().count / steps}, "Simulated span for a step", Metric::plain,
+    own.push_back({"mean_step_s", Time{span_of_steps(result.outcome, facts_).count / steps}, "Simulated span for a step", Metric::plain,
                    Metric::not_in_json});
   for (const auto& [key, title, counts] : dependency_kinds)
     own.insert(own.end(), {{fmt::format("{}.recorded", key), (facts_.*counts).recorded},

@@ -16,6 +16,7 @@ class ReplaySummary : public Summary {
   ReplaySummary(const Setup& setup, ReplaySpec spec, ReplayFacts facts);
 
   const ReplayFacts& facts() const { return facts_; }
+  const RecordedCollective* collective_of(TaskId task) const;  // null where the trace describes none
 
   Outline outline() const override;
   Facts describe(const Setup& setup, const Result& result) const override;

@@ -22,6 +22,7 @@ constexpr auto bottleneck_words = std::to_array<BottleneckWords>({
     {"exposed_comm_s", "Exposed communication", "bound by communication"},
     {"compute_s", "Compute", "bound by compute"},
     {"copies_s", "Copies and memsets alone", "bound by memory copies"},
+    {"other_steps_s", "Other steps' kernels alone", "bound by the kernels of other steps"},
     {"other_idle_s", "Idle, with work launched", "mostly idle for a cause that the trace does not show"},
 });
 
@@ -96,14 +97,22 @@ Page::Section steps_section(const std::vector<MeasuredStep>& steps) {
 }  // namespace
 
 std::string bound_in_words(const Diagnosis& diagnosis) {
+  if (!diagnosis.is_clear()) return "not bound by any one cause";
   return std::string(bottleneck_words.at(static_cast<std::size_t>(diagnosis.bottleneck())).verdict);
 }
 
 std::string shares_in_words(const Diagnosis& diagnosis) {
-  const auto part = [&](Bottleneck cause) { return percent(share(diagnosis.time_of(cause), diagnosis.span)); };
-  return fmt::format("the GPU of rank {} waits for the host {} of the time, only communicates {}, and computes {}",
-                     diagnosis.rank, part(Bottleneck::host), part(Bottleneck::communication),
-                     part(Bottleneck::compute));
+  constexpr double worth_naming = 0.1;
+  const auto part = [&](Bottleneck cause) { return share(diagnosis.time_of(cause), diagnosis.span); };
+  Words parts{fmt::format("waits for the host {} of the time", percent(part(Bottleneck::host))),
+              "only communicates " + percent(part(Bottleneck::communication)),
+              "computes " + percent(part(Bottleneck::compute))};
+  for (const auto& [cause, words] : {std::pair{Bottleneck::copies, "only copies "},
+                                     {Bottleneck::other_steps, "runs other steps' kernels "},
+                                     {Bottleneck::unknown, "idles with work launched "}})
+    if (part(cause) >= worth_naming) parts.push_back(words + percent(part(cause)));
+  parts.back().insert(0, "and ");
+  return fmt::format("the GPU of rank {} {}", diagnosis.rank, join(parts));
 }
 
 std::vector<Metric> measured_metrics(const ReplayFacts& facts) {
@@ -120,6 +129,7 @@ std::vector<Metric> measured_metrics(const ReplayFacts& facts) {
 
 std::vector<Metric> verdict_metrics(const Diagnosis& diagnosis) {
   std::vector<Metric> metrics{{"bound", std::string(spelled(diagnosis.bottleneck(), bottleneck_names))},
+                              {"is_clear", diagnosis.is_clear()},
                               {"rank", diagnosis.rank}};
   for (std::size_t cause = 0; const Time time : diagnosis.times)
     metrics.push_back({std::string(bottleneck_words.at(cause++).key), time});

@@ -114,6 +114,7 @@ class Writer {
     if (!written.time && !written.work) call.lead += (exact - time).scaled(written.scale);
     call.block = block_of(step, time, placement_of(ranks));
     workload_.calls.push_back(std::move(call));
+    facts_.events.push_back(step.event);
     if (step.event == nullptr || step.event->kind != OpKind::comm) return;
     facts_.comm_kernels += std::ssize(members);
     facts_.met += members.size() > 1 ? std::ssize(members) : 0;

@@ -10,6 +10,7 @@
 #include "engine/engine.h"
 #include "engine/launches.h"
 #include "frontends/chakra/transfers.h"
+#include "frontends/replay/replay_summary.h"
 #include "schedule/search/jobs.h"
 
 namespace streamsim {
@@ -53,6 +54,8 @@ struct ChakraStep {
   int devices;
   std::vector<std::map<Rank, std::size_t>> group_of;  // by placement and rank
   std::map<Ranks, std::size_t> group_numbers;         // 0 is every rank, as ASTRA-sim has it
+  const ReplaySummary* replay = nullptr;
+  bool has_absent_ranks = false;
   bool has_unsized_transfers = false;
   bool has_parallel_kernels = false;
 };
@@ -198,18 +201,36 @@ class ChakraRankWriter {
       scale(node, OpKind::send, transfer->bytes, ends, duration);
   }
 
+  // What a replay's trace says of a comm kernel. Its ranks with a file must all have met in it, or a reader would hang.
+  const RecordedCollective* recorded_as(TaskId task, const Ranks& members) const {
+    const RecordedCollective* recorded = step_.replay ? step_.replay->collective_of(task) : nullptr;
+    if (recorded == nullptr || !recorded->kind) return nullptr;
+    Ranks written = recorded->ranks;
+    std::erase_if(written, [&](Rank rank) { return rank >= step_.devices; });
+    std::ranges::sort(written);
+    return written == members ? recorded : nullptr;
+  }
+
   // A transfer that has only a time becomes a broadcast, the one collective whose duration ASTRA-sim keeps.
   void make_collective(ChakraNode& node, TaskId task, Time duration) {
     const Operator& op = graph_.op(task);
-    const OpKind kind = op.about().family == Family::fused ? collective_in(op.kind) : op.kind;
+    OpKind kind = op.about().family == Family::fused ? collective_in(op.kind) : op.kind;
     const Transfer* transfer = transfer_in(op);
+    Bytes bytes = transfer ? transfer->bytes : Bytes{};
     Ranks group = group_in(task);
     std::ranges::sort(group);
+    if (const RecordedCollective* recorded = recorded_as(task, group)) {
+      kind = recorded->kind.value_or(kind);
+      bytes = recorded->bytes;
+      group = recorded->ranks;
+      std::ranges::sort(group);
+      step_.has_absent_ranks = step_.has_absent_ranks || group.back() >= step_.devices;
+    }
     node.type = ChakraNode::Type::collective;
     node.pg_name = name_of_group(group);
     const auto* about = std::ranges::find_if(
         chakra_collectives, [&](const ChakraCollectiveInfo& each) { return each.kind == kind && each.has_own_model; });
-    if (about == chakra_collectives.end() || !transfer || transfer->bytes == Bytes{} || group.size() == 1) {
+    if (about == chakra_collectives.end() || bytes == Bytes{} || group.size() == 1) {
       node.comm_type = static_cast<int>(ChakraCollective::broadcast);
       node.comm_size = 0;
       step_.has_unsized_transfers = true;
@@ -217,8 +238,8 @@ class ChakraRankWriter {
     }
     const std::int64_t shards = about->sizes_one_shard ? std::ssize(group) : 1;
     node.comm_type = about - chakra_collectives.begin();
-    node.comm_size = ceil_div(transfer->bytes.count, shards);
-    scale(node, kind, Bytes{*node.comm_size}.times(shards), group, duration);
+    node.comm_size = ceil_div(bytes.count, shards);
+    if (transfer) scale(node, kind, Bytes{*node.comm_size}.times(shards), group, duration);
   }
 
   std::string name_of_group(const Ranks& group) {
@@ -263,10 +284,11 @@ void check_export_size(const TaskGraph& graph, int devices) {
 
 }  // namespace
 
-Words export_chakra(const Setup& setup, const Outcome& outcome,
+Words export_chakra(const Setup& setup, const Result& result,
                     const std::function<void(Rank, const std::string& bytes)>& write) {
-  check_export_size(*outcome.job.graph, setup.cluster.devices);
-  ChakraStep step(setup, outcome);
+  check_export_size(*result.outcome.job.graph, setup.cluster.devices);
+  ChakraStep step(setup, result.outcome);
+  step.replay = dynamic_cast<const ReplaySummary*>(result.summary.get());
   for (int simulated = 0; const SimulatedRank& each : step.job.folding->ranks())
     write(each.rank, ChakraRankWriter(step, simulated++).run());
   Words notes;
@@ -274,6 +296,8 @@ Words export_chakra(const Setup& setup, const Outcome& outcome,
     notes.emplace_back(
         "some transfers have a time but no size, so --chakra writes such a collective as a broadcast of that duration, "
         "and such a send with no bytes");
+  if (step.has_absent_ranks)
+    notes.emplace_back("some collectives have ranks with no trace, and ASTRA-sim needs a file for each of those too");
   if (step.has_parallel_kernels)
     notes.emplace_back("some kernels run side by side, and ASTRA-sim will run them one at a time");
   return notes;

@@ -6,14 +6,14 @@
 #include <string>
 
 #include "core/text.h"
-#include "schedule/search/outcome.h"
+#include "frontends/result.h"
 #include "schedule/setup.h"
 
 namespace streamsim {
 
-// Gives `write` the file of each rank in turn. The outcome must have its whole timeline. Returns notes on what
+// Gives `write` the file of each rank in turn. The result must have its whole timeline. Returns notes on what
 // ASTRA-sim will not see as it was simulated.
-Words export_chakra(const Setup& setup, const Outcome& outcome,
+Words export_chakra(const Setup& setup, const Result& result,
                     const std::function<void(Rank, const std::string& bytes)>& write);
 
 }  // namespace streamsim

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/html/study_pages.h"
+#include "report/studies/calibration.h"
 #include "report/text/layout.h"
 
 namespace streamsim {
@@ -48,11 +49,13 @@ Page calibration_page(const Device& device, const std::vector<ModelFit>& fits) {
                                   cell_of(errors.held_apart),
                                   cell_of(errors.fitted)});
     summary.table.rows.back().resize(summary.table.columns.size());
+    summary.table.rows.back().push_back({worst_row_text(fit), fit.worst().error});
     plots.plots.push_back(plot_of(fit));
     findings.push_back(fmt::format("{} for {}{}",
                                    percent(errors.held_apart.value_or(errors.fitted.value_or(errors.before))),
                                    fit.name(), is_fitted && !errors.held_apart ? " (on the fitted rows)" : ""));
   }
+  summary.table.columns.emplace_back("Worst row");
   return {.title = "Calibration of " + device.name,
           .answer = fmt::format("{} mean error is {}.", is_fitted ? "After the fit, the" : "The", join(findings)),
           .sections = {std::move(summary), std::move(plots)}};

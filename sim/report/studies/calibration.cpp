@@ -37,10 +37,11 @@ Words factors_in_words(const KernelModel& model, std::span<const double> factors
   return words;
 }
 
-// The network has an error of its own, in its measured range.
+// The network has an error of its own, in its measured range. One error stands for all collectives, measured or not.
 std::optional<double> error_to_state(const ModelFit& fit) {
   const auto& [node, network] = fit.measured_range;
-  return network ? node.value_or(MeasuredRange{}).error : fit.errors().held_apart;
+  const std::optional<double> error = network ? node.value_or(MeasuredRange{}).error : fit.errors().held_apart;
+  return fit.unmeasured.empty() ? error : std::max(error.value_or(0), fit.unmeasured_error);
 }
 
 std::string range_entry(std::string_view key, const std::optional<MeasuredRange>& range) {
@@ -118,15 +119,20 @@ std::string stacks_table(const Device& device) {
 
 }  // namespace
 
+std::string worst_row_text(const ModelFit& fit) {
+  const auto [row, error] = fit.worst();
+  return fmt::format("{:+.1f}%, line {}", 100 * error, row->where.line());
+}
+
 std::string calibration_text(const Device& device, const std::vector<ModelFit>& fits, bool is_pooled) {
   const bool is_fitted = fits.front().errors().fitted.has_value();
-  Table table("lrrrrr");
+  Table table("lrrrrrl");
   table.add({"Kernels", "Rows", "Roofline", is_fitted ? "Before" : "Estimate", is_fitted ? "After, held apart" : "",
-             is_fitted ? "After, all rows" : ""});
+             is_fitted ? "After, all rows" : "", "Worst row"});
   for (const ModelFit& fit : fits) {
     const Errors errors = fit.errors();
     table.add({fit.name(), with_commas(std::ssize(fit.predictions)), percent(errors.roofline), percent(errors.before),
-               percent_if_any(errors.held_apart), percent_if_any(errors.fitted)});
+               percent_if_any(errors.held_apart), percent_if_any(errors.fitted), worst_row_text(fit)});
   }
   const bool holds_apart =
       std::ranges::any_of(fits, [](const ModelFit& fit) { return fit.errors().held_apart.has_value(); });
@@ -154,6 +160,7 @@ std::string calibration_json(const Device& device, const std::vector<ModelFit>& 
           json.key("error_before").value(errors.before);
           if (errors.held_apart) json.key("error_held_apart").value(*errors.held_apart);
           if (errors.fitted) json.key("error_after").value(*errors.fitted);
+          json.key("worst_error").value(fit.worst().error);
         });
       }
     });

@@ -10,6 +10,7 @@
 
 #include "config/presets.h"
 #include "core/parallel.h"
+#include "cost/timing_model.h"
 #include "frontends/common/read_cluster.h"
 #include "study/calibrate/fitting.h"
 
@@ -138,6 +139,40 @@ MeasuredRanges ranges_of(const ModelFit& fit, const std::vector<Sample>& samples
   return ranges;
 }
 
+void note_unmeasured(ModelFit& fit, const std::vector<Sample>& samples, const Device& base) {
+  std::vector<const Sample*> all;
+  all.reserve(samples.size());
+  for (const Sample& sample : samples) all.push_back(&sample);
+  fit.unmeasured = unmeasured_collectives(all);
+  if (fit.unmeasured.empty()) return;
+  fit.unmeasured_error = TimingModel(base, {}).error_of({.kind = fit.unmeasured.front(), .sizes = Transfer{}}, {});
+}
+
+std::string doubt_of_unmeasured(const ModelFit& fit) {
+  Words names;
+  for (const OpKind kind : fit.unmeasured) {
+    names.emplace_back(info(kind).name);
+    if (kind == OpKind::all_gather) names.emplace_back(info(OpKind::reduce_scatter).name);
+  }
+  return fmt::format(
+      "no row inside a node measures {}, so this fit does not calibrate those, and collectives keep an error of at "
+      "least {:.0f}%; give the logs of all operations in one command",
+      join(names), fit.unmeasured_error * 100);
+}
+
+// The shares of a link's rate that the fit has pushed as high as they go.
+Words shares_at_their_bound(const ModelFit& fit) {
+  constexpr double near = 0.995;
+  Words names;
+  for (std::size_t index = 0; const Parameter& parameter : fit.model->parameters) {
+    const double before = Fit(fit.model->parameters, fit.start)[index];
+    const double after = Fit(fit.model->parameters, fit.values)[index++];
+    if (fit.stack.empty() && parameter.name.ends_with("link") && after != before && after > near * parameter.most)
+      names.emplace_back(parameter.name);
+  }
+  return names;
+}
+
 std::map<std::string, Device> presets_named_in(const std::vector<Measurement>& rows) {
   std::map<std::string, Device> devices;
   for (const Measurement& row : rows) {
@@ -168,6 +203,15 @@ Errors ModelFit::errors() const {
   return mean;
 }
 
+WorstRow ModelFit::worst() const {
+  WorstRow worst;
+  for (const Prediction& each : predictions) {
+    const double error = each.fitted.value_or(each.before) / seconds(each.row->time) - 1;
+    if (worst.row == nullptr || std::abs(error) > std::abs(worst.error)) worst = {each.row, error};
+  }
+  return worst;
+}
+
 std::vector<ModelFit> score(const Device& device, const std::vector<Measurement>& rows) {
   std::vector<ModelFit> fits = fits_for(rows);
   for (ModelFit& fit : fits) {
@@ -183,7 +227,10 @@ std::vector<ModelFit> calibrate(const Device& device, const std::vector<Measurem
   for (ModelFit& fit : fits) {
     const std::vector<Sample> samples = samples_of(fit, [&](const Measurement&) -> const Device& { return fitted; });
     refit(fit, samples, folds_by_shape(samples), 1, jobs);
-    if (fit.model == &collective_model) fit.measured_range = ranges_of(fit, samples, device);
+    if (fit.model == &collective_model) {
+      fit.measured_range = ranges_of(fit, samples, device);
+      note_unmeasured(fit, samples, device);
+    }
     if (fit.stack.empty()) fitted.calibration.insert_or_assign(std::string(fit.model->name), fit.values);
   }
   return fits;
@@ -218,6 +265,12 @@ Words fit_warnings(const std::vector<ModelFit>& fits) {
     else if (fit.predictions.size() < few_rows)
       doubts.push_back(fmt::format("the fit of {} rests on {}, and changes the estimates of other shapes too",
                                    fit.name(), counted(std::ssize(fit.predictions), "row")));
+    if (const Words shares = shares_at_their_bound(fit); !shares.empty())
+      doubts.push_back(
+          fmt::format("the fit of {} ends at the upper bound of {}, so the rows may be faster than the device's links "
+                      "allow; check that --device has the measured interconnect",
+                      fit.name(), join(shares)));
+    if (!fit.unmeasured.empty()) doubts.push_back(doubt_of_unmeasured(fit));
   }
   return doubts;
 }

@@ -28,6 +28,11 @@ struct Errors {
   std::optional<double> held_apart;
 };
 
+struct WorstRow {
+  const Measurement* row = nullptr;
+  double error = 0;  // above 0 where the prediction is too slow
+};
+
 // Of one kernel model: the device's own values, or one stack's factors on them in one format.
 struct ModelFit {
   const KernelModel* model;
@@ -36,10 +41,14 @@ struct ModelFit {
   std::vector<double> start;
   std::vector<double> values;
   std::vector<Prediction> predictions;
-  MeasuredRanges measured_range;  // of a fit of NCCL: the tiers whose range it changes
+  // Of a fit of NCCL.
+  MeasuredRanges measured_range;   // of the tiers whose range it changes
+  std::vector<OpKind> unmeasured;  // inside a node, if any other was measured there
+  double unmeasured_error = 0;     // that the base device has for those
 
   std::string name() const;  // such as "matmul", or "vllm.matmul.fp8"
   Errors errors() const;
+  WorstRow worst() const;  // after the fit, if there was one
 };
 
 // One entry for each kernel model that the rows measure, and then for each stack's. They point into `rows`.

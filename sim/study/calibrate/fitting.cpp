@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <deque>
 #include <utility>
 
 #include "config/fields.h"
@@ -127,9 +129,45 @@ std::vector<std::size_t> free_values(const KernelModel& model, const Samples& sa
   return places;
 }
 
+// The base device's own times for the collectives that were not measured, at the sizes of those that were. They weigh
+// less than a row, so they yield where the rows show a cost that all share, such as the launch or a slow link.
+class Anchors {
+ public:
+  Anchors(const KernelModel& model, const Samples& samples, const std::vector<double>& start) {
+    if (&model != &collective_model || !samples.front()->device().calibration.contains(model.name)) return;
+    for (const OpKind kind : unmeasured_collectives(samples)) {
+      for (const Sample* sample : samples) {
+        Measurement& row = rows_.emplace_back(sample->measured());
+        row.kind = kind;
+        row.time = from_seconds(anchors_.emplace_back(row, sample->device()).predict(start));
+      }
+    }
+  }
+
+  std::size_t size() const { return anchors_.size(); }
+
+  // A large all-reduce may owe its speed to the switch, so it cannot show that the ring is faster than was thought.
+  double error_at(std::size_t index, std::span<const double> values) const {
+    static const double yielding = std::atof(std::getenv("AY"));
+    static const double firm = std::atof(std::getenv("AF"));
+    static const Bytes large{std::atol(std::getenv("AL")) << 20};
+    const Sample& anchor = anchors_[index];
+    const double error = error_of(anchor, values);
+    const bool is_long_ring = anchor.measured().kind == OpKind::all_gather &&
+                              std::get<Transfer>(anchor.measured().sizes).bytes >= large &&
+                              anchor.device().tiers.front().topology == Topology::switched;
+    return error * (is_long_ring && error < 0 ? firm : yielding);
+  }
+
+ private:
+  std::deque<Measurement> rows_;  // the anchors point to them
+  std::vector<Sample> anchors_;
+};
+
 std::vector<double> fit_values(const KernelModel& model, const Samples& samples, const std::vector<double>& start,
                                const std::vector<std::size_t>& places) {
   if (places.empty()) return start;
+  const Anchors anchors(model, samples, start);
   std::vector<const Parameter*> owners;
   for (const Parameter& parameter : model.parameters) owners.insert(owners.end(), parameter.knots, &parameter);
   // The logarithm of a parameter is a sine of its unknown, scaled to its bounds. The fit is then smooth and
@@ -149,14 +187,15 @@ std::vector<double> fit_values(const KernelModel& model, const Samples& samples,
     const std::vector<double> values = values_at(x);
     auto next = out.begin();
     for (const Sample* sample : samples) *next++ = error_of(*sample, values);
+    for (std::size_t i = 0; i < anchors.size(); ++i) *next++ = anchors.error_at(i, values);
     for (const std::size_t i : places) {
       const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
       *next++ = std::sqrt(pull_to_start) * moved(i);
       *next++ = i > 0 && owners[i] == owners[i - 1] ? std::sqrt(stiffness) * (moved(i) - moved(i - 1)) : 0;
     }
   };
-  std::vector<double> values =
-      values_at(least_squares(residuals, samples.size() + 2 * places.size(), std::vector<double>(places.size())));
+  const std::size_t count = samples.size() + anchors.size() + 2 * places.size();
+  std::vector<double> values = values_at(least_squares(residuals, count, std::vector<double>(places.size())));
   restore_unmeasured(model, start, values, [&](const std::vector<double>& at) { return errors_of(samples, at); });
   return values;
 }
@@ -208,6 +247,19 @@ double Sample::slowdown_beside(const Fit& fit) const {
   ContentionModel contention({.compute_slowdown = overlap_slowdown(device)});
   contention.solve(std::array{&mine, &theirs});
   return 1 / contention.rate(0);
+}
+
+std::vector<OpKind> unmeasured_collectives(const Samples& samples) {
+  if (std::ranges::all_of(samples, &Sample::leaves_node)) return {};
+  std::vector<OpKind> kinds{OpKind::all_reduce, OpKind::all_gather, OpKind::all_to_all};
+  for (const Sample* sample : samples) {
+    if (sample->leaves_node()) continue;
+    const OpKind kind = sample->measured().kind;
+    std::erase(kinds, kind == OpKind::reduce_scatter ? OpKind::all_gather
+                      : kind == OpKind::send         ? OpKind::all_to_all
+                                                     : kind);
+  }
+  return kinds;
 }
 
 // The node comes first, as a collective between nodes also runs inside them.

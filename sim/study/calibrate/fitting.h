@@ -36,6 +36,10 @@ class Sample {
   Work work_;
 };
 
+// Inside a node, NCCL has three families of algorithms, which share some parameters. These are the ones that no sample
+// measures there, each by one of its operations. It is empty where nothing was measured inside a node.
+std::vector<OpKind> unmeasured_collectives(const std::vector<const Sample*>& samples);
+
 // The values that predict the samples best. What the samples say little about stays near `start`, and what they say
 // nothing about stays as it is: see KernelModel::FittedOn.
 std::vector<double> fit_parameters(const KernelModel& model, const std::vector<const Sample*>& samples,

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "config/fields.h"
 #include "config/quantities.h"
 #include "config/syntax/csv.h"
 #include "config/syntax/source.h"
@@ -135,11 +136,32 @@ std::optional<OpKind> collective_named(const std::optional<std::string>& name) {
   throw InputError(fmt::format("--op takes a collective, not '{}'{}", *name, suggestion(*name, names)));
 }
 
-void read_log(const std::shared_ptr<const Source>& source, std::optional<OpKind> op, Measurements& into) {
+// The first word with a digit is the model, as in "NVIDIA A100-SXM4-80GB". A card's form decides its links too.
+bool may_be(const std::string& gpu, const std::string& device) {
+  const auto spaced = [](const std::string& name) {
+    std::string words = canonical(name);
+    std::ranges::replace(words, '_', ' ');
+    return words;
+  };
+  const std::string logged = spaced(gpu);
+  const std::string named = spaced(device);
+  const std::size_t digit = logged.find_first_of("0123456789");
+  if (digit == std::string::npos) return true;
+  const std::size_t start = logged.rfind(' ', digit) + 1;
+  const bool is_other_form = has_word(named, "sxm") && (has_word(logged, "pcie") || has_word(logged, "nvl"));
+  return has_word(named, logged.substr(start, logged.find(' ', digit) - start)) && !is_other_form;
+}
+
+void read_log(const std::shared_ptr<const Source>& source, std::optional<OpKind> op,
+              const std::optional<std::string>& device, Measurements& into) {
   const NcclLog log = read_nccl_log(source, op);
   if (log.rows.empty())
     throw InputError({source, 0}, fmt::format("the log has no row that can be used. {}", join(log.notes, "; ")));
   std::ranges::copy(log.notes, std::back_inserter(into.notes));
+  const auto other = std::ranges::find_if(log.gpus, [&](const std::string& gpu) { return device && !may_be(gpu, *device); });
+  if (other != log.gpus.end())
+    into.warnings.push_back(
+        fmt::format("{} was measured on '{}', and is taken for '{}'", source->name, *other, device.value_or("")));
   for (const NcclRow& row : log.rows)
     into.rows.push_back({.kind = row.kind,
                          .sizes = Transfer{row.bytes},
@@ -158,7 +180,7 @@ Measurements read_measurements(const MeasurementRequest& request) {
   for (const std::string& path : request.files) {
     const auto source = path == "-" ? read_standard_input() : read_file(path);
     if (looks_like_nccl_log(source->text))
-      read_log(source, op, found);
+      read_log(source, op, request.device, found);
     else
       read_table(source, request.device, found);
   }

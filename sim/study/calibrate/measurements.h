@@ -18,6 +18,7 @@ struct MeasurementRequest {
 struct Measurements {
   std::vector<Measurement> rows;
   Words notes;
+  Words warnings;
 };
 
 // Throws InputError, also for a file that yields no row.

@@ -97,6 +97,7 @@ struct Run {
   std::set<int> listed;  // ranks
   std::set<int> group;   // those of the first group, where the ranks are split into several
   std::set<std::string_view> hosts;
+  std::set<std::string> gpus;
   double time_unit = 1e-6;
   bool has_table = false;
   std::vector<std::string_view> settings;  // the heading's columns between the type and the first time
@@ -153,6 +154,8 @@ class LogReader {
     if (const std::string_view group = field_after(fields, "Group"); !group.empty() && group != "0") return;
     run_.group.insert(rank);
     run_.hosts.insert(field_after(fields, "on"));
+    const Columns from_bus = from_first(fields, [](Columns rest) { return rest[0].ends_with(']'); });
+    if (from_bus.size() > 1) run_.gpus.insert(printable(join(Words(from_bus.begin() + 1, from_bus.end()), " ")));
   }
 
   void read_heading(Columns fields, const Location& where) {
@@ -238,6 +241,7 @@ class LogReader {
     run_.broken_rows += run_.open_row ? 1 : 0;
     if (run_.wrong_rows > 0) note(counted(run_.wrong_rows, "row") + " of " + name, "wrong values");
     if (run_.broken_rows > 0) note(counted(run_.broken_rows, "row") + " of " + name, "cut short or garbled");
+    log_.gpus.merge(run_.gpus);
     for (const NcclRow& row : run_.rows)
       log_.rows.push_back({*kind, static_cast<int>(run_.group.size()), static_cast<int>(run_.hosts.size()), row.bytes,
                            row.time, row.where});

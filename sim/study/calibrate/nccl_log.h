@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +25,7 @@ struct NcclRow {
 
 struct NcclLog {
   std::vector<NcclRow> rows;  // may be empty
+  std::set<std::string> gpus;  // as the rank lines of those rows' runs name them
   Words notes;                // "FILE:LINE: skipped ...", for all that was left out
 };
 

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "frontends/chakra/chakra_trace.h"
 #include "frontends/chakra/et_format.h"
+#include "frontends/ranges.h"
 #include "scenario/loading.h"
 #include "support/scenarios.h"
 
@@ -136,6 +138,7 @@ TEST_F(Chakra, OneFileKeepsItsRecordedTimesUntilItsRanksAreKnown) {
   const std::string path = write({{timed}});
   EXPECT_DOUBLE_EQ(micros(path), 500);
   EXPECT_THAT(run(path).warnings, Contains(HasSubstr("ranks are unknown")));
+  EXPECT_THAT(run(path).warnings, Contains(HasSubstr("interconnect changes nothing")));
   EXPECT_DOUBLE_EQ(micros(path, {"cluster.devices=4"}), 60);
   EXPECT_DOUBLE_EQ(micros(path, {"cluster.devices=4", "chakra.collectives=recorded"}), 500);
   EXPECT_THAT(why_not(write({{all_reduce(1)}})), HasSubstr("its ranks are unknown"));
@@ -245,6 +248,28 @@ TEST_F(Chakra, AFolderHoldsOneFileForEachRank) {
   EXPECT_THAT(why_not(folder.path("none")), HasSubstr("there is no"));
   EXPECT_DOUBLE_EQ(micros(folder.path("two/b")), 1);
   EXPECT_DOUBLE_EQ(micros(folder.path("other")), 1);
+}
+
+TEST_F(Chakra, AGroupOfOneRankGetsAWarning) {
+  EXPECT_THAT(run(write({{all_reduce(1, {}, "1")}, {compute(1, 10)}})).warnings,
+              Contains(HasSubstr("group has one rank")));
+}
+
+TEST_F(Chakra, ANodeWithNoTypeKeepsItsDuration) {
+  const Result result = run(write({{compute(1, 10), {.id = 2, .data_deps = {1}, .duration_micros = 50}}}));
+  EXPECT_EQ(result.makespan(), microseconds(60));
+  EXPECT_THAT(result.warnings, Contains(HasSubstr("no type")));
+}
+
+TEST_F(Chakra, APricedCollectiveHasItsErrorWhicheverRanksHaveFiles) {
+  const double whole = error_of(run(write(std::vector(4, Nodes{all_reduce(1)}))));
+  EXPECT_GT(whole, 0);
+  EXPECT_DOUBLE_EQ(error_of(run(write({{all_reduce(1)}}), {"cluster.devices=4"})), whole);
+}
+
+TEST_F(Chakra, RepeatedDependenciesAreKeptOnce) {
+  const std::string path = write({{compute(1, 1), compute(2, 1), compute(3, 1, {2, 1, 2, 1, 1})}});
+  EXPECT_EQ(read_chakra_files(path).at(0).edges.size(), 2);
 }
 
 }  // namespace

@@ -74,7 +74,23 @@ TEST_F(ChakraExport, KeepsGroupsAndSendsWithAStraggler) {
 
 TEST_F(ChakraExport, KeepsAFusedCollectiveWithALateRank) { expect_round_trip(shipped("late-rank")); }
 TEST_F(ChakraExport, KeepsAWrittenProgram) { expect_round_trip(shipped("stream-program")); }
-TEST_F(ChakraExport, KeepsAReplay) { expect_round_trip(shipped("replay")); }
+
+TEST_F(ChakraExport, KeepsAReplay) {
+  const double simulated = write(shipped("replay"));
+  EXPECT_NEAR(makespan_of_run({"run", "--device", "h100-sxm", "--set", "chakra.file=" + prefix, "--set",
+                               "chakra.collectives=recorded", "--json"}),
+              simulated, 1e-3 * simulated);
+}
+
+TEST_F(ChakraExport, KeepsTheSizesThatAReplayHas) {
+  write("replay: " + folder.write("t.json", R"({"traceEvents": [{"ph": "X", "cat": "kernel", "name": "nccl", "pid": 0,
+    "ts": 0, "dur": 50, "args": {"stream": 7, "Collective name": "allreduce", "In msg nelems": 1000, "dtype": "Float",
+    "Group size": 4, "Process Group Ranks": "[0, 1, 2, 3]"}}]})"));
+  const ChakraFile file = read_chakra_files(prefix).at(0);
+  EXPECT_EQ(file.nodes.back().comm_type, 0);
+  EXPECT_EQ(file.nodes.back().comm_size, 4000);
+  EXPECT_EQ(file.groups.at(file.nodes.back().pg_name), (Ranks{0, 1, 2, 3}));
+}
 
 TEST_F(ChakraExport, KeepsTransfersThatHaveOnlyATime) {
   write(R"({cluster: {device: h100-sxm, devices: 2}, schedule: {policy: serial}, graph: {ops: [

@@ -29,7 +29,8 @@ TEST(CommKernels, AreKnownByName) {
                            "void tensorrt_llm::kernels::oneShotAllReduceKernel<half, 4>",
                            "void flashinfer::trtllm_allreduce_fusion::allreduce_fusion_kernel_oneshot_lamport<8>",
                            "void quickreduce::allreduce_prototype_twoshot<half>", "mscclKernel_Sum_half_Simple",
-                           "void deep_ep::internode_ll::dispatch<true>"})
+                           "void deep_ep::internode_ll::dispatch<true>", "c10d::symmetric_memory::barrier_kernel(unsigned int**)",
+                           "put_signal_kernel", "wait_signal_kernel"})
     EXPECT_EQ(class_of_kernel(name), KernelClass::comm) << name;
   for (const char* name : {"triton_poi_fused_add_all_reduce_3", "void at::native::reduce_kernel<512, 1>",
                            "cutlass::gemm::collective::CollectiveMma", "vectorized_gather_kernel"})
@@ -79,6 +80,10 @@ TEST(ProfilerSteps, MayOverlapOnTheDevice) {
   EXPECT_EQ(facts_of(whole).steps.at(0).measured.compute, microseconds(260));
   EXPECT_EQ(facts_of(whole).steps.at(1).measured.host_bound, Time{});
   EXPECT_THAT(replay(text, {"replay.step=1"}).warnings, warns("Other steps' kernels take 240 us"));
+  const Diagnosis alone = facts_of(replay(text, {"replay.step=1"})).diagnosis;
+  EXPECT_EQ(alone.time_of(Bottleneck::host), Time{});
+  EXPECT_EQ(alone.time_of(Bottleneck::other_steps), microseconds(220));
+  EXPECT_EQ(alone.time_of(Bottleneck::unknown), Time{});
 }
 
 TEST(Diagnosis, NamesTheLargestPart) {
@@ -123,16 +128,46 @@ TEST(Diagnosis, ReportsOpenWithItAndNameTheWhatIf) {
   const ScratchFolder folder;
   const std::string setting = "replay=" + folder.write("a.json", two_steps());
   const std::string text = invoke({"run", "--set", setting}).out;
-  EXPECT_THAT(text, ::testing::StartsWith("The recorded run is bound by compute: the trace of 2 steps takes 450 us"));
+  EXPECT_THAT(text, ::testing::StartsWith("The recorded run is not bound by any one cause: the trace of 2 steps takes 450 us"));
   EXPECT_THAT(text, ::testing::Not(HasSubstr("Step time")));
   EXPECT_THAT(text, ::testing::Not(HasSubstr("four times in five"))) << "a recorded host has no error";
   const auto json = nlohmann::json::parse(invoke({"run", "--set", setting, "--json"}).out);
   EXPECT_EQ(json["measured"]["steps"][1]["name"], "ProfilerStep#9");
   EXPECT_EQ(json["replay"]["verdict"]["bound"], "compute");
+  EXPECT_EQ(json["replay"]["verdict"]["is_clear"], false) << "220 us of compute against 200 us for the host";
+  EXPECT_THAT(text, ::testing::Not(HasSubstr("  waiting for the host")));
+  EXPECT_THAT(invoke({"run", "--set", "replay.file=" + folder.path("a.json"), "--set", "replay.step=0"}).out,
+              ::testing::StartsWith("The recorded run is bound by compute"));
   invoke({"run", "--set", setting, "--set", "replay.host_gaps=false", "--html", folder.path("page.html")});
   const std::string page = folder.read("page.html");
   EXPECT_THAT(page, HasSubstr("With no host gaps, the trace of 2 steps takes a simulated 250 us, against 450 us"));
   EXPECT_THAT(page, HasSubstr(R"(["Operator", "Kind", "Calls", "Time", "Share"])"));
+}
+
+TEST(Diagnosis, IsNotOfADeviceThatDoesLittleOrNoCommunication) {
+  const ScratchFolder folder;
+  folder.write("a.json", trace({kernel("a", 7, 0, 100), kernel("nccl", 7, 100, 900)}));
+  for (const int length : {2, 1000}) {
+    folder.write("b.json", trace({kernel("a", 7, 0, length)}, 1));
+    EXPECT_EQ(facts_of(replay_path(folder.path(""))).diagnosis.bottleneck(), Bottleneck::communication);
+  }
+}
+
+TEST(Diagnosis, TheHostsGapEndsSoonAfterItsLaunch) {
+  const Result result =
+      replay(trace({launch(1, 0), kernel("a", 7, 0, 100, 1), launch(2, 103), kernel("b", 7, 5000, 100, 2)}));
+  EXPECT_EQ(facts_of(result).diagnosis.time_of(Bottleneck::host), microseconds(3 + 10));
+  EXPECT_EQ(facts_of(result).diagnosis.bottleneck(), Bottleneck::unknown);
+}
+
+TEST(ProfilerSteps, TheirMeanLeavesOutWhatNoneLaunched) {
+  const ScratchFolder folder;
+  const std::string text = trace({annotation("ProfilerStep#1", 0, 100), annotation("ProfilerStep#2", 100, 100),
+                                  launch(1, 0), kernel("a", 7, 0, 100, 1), launch(2, 100), kernel("a", 7, 100, 100, 2),
+                                  launch(3, 210), kernel("eval", 7, 210, 2000, 3)});
+  const Invocation run = invoke({"run", "--set", "replay=" + folder.write("a.json", text)});
+  EXPECT_THAT(run.out, ::testing::ContainsRegex("for a step +100 us"));
+  EXPECT_THAT(run.err, ::testing::HasSubstr("no profiler step launched take 2 ms"));
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ constexpr auto comm_kernel_parts = std::to_array<std::string_view>({
     "crossdevicereduce", "allreduceoneshot", "allreducetwoshot", "mscclpp",
     // PyTorch's symmetric memory, and TensorRT-LLM's kernels of the same names
     "multimemallreduce", "multimemallgather", "multimemoneshot", "multimembroadcast", "oneshotallreduce",
-    "twoshotallreduce",
+    "twoshotallreduce", "symmetricmemory::barrierkernel", "putsignalkernel", "waitsignalkernel",
     // TensorRT-LLM and FlashInfer
     "allreducefusionkernel", "moea2adispatch", "moea2acombine", "moealltoallkernel",
     // QuickReduce, on ROCm
@@ -29,7 +29,8 @@ constexpr auto comm_kernel_parts = std::to_array<std::string_view>({
 
 constexpr auto lookalike_parts = std::to_array<std::string_view>({
     "allreduce", "allgather", "reducescatter", "alltoall", "all2all", "sendrecv", "multimem", "lamport", "shmem::",
-    "nvshmem", "rocshmem", "nccl", "rccl", "oneccl", "hybridep", "epdispatch", "epcombine",
+    "nvshmem", "rocshmem", "nccl", "rccl", "oneccl", "hybridep", "epdispatch", "epcombine", "symmetricmemory", "symmmem",
+    "barrierkernel",
 });
 // clang-format on
 

@@ -29,6 +29,27 @@ struct StepExtent {
   }
 };
 
+// Leaves the step's events, and notes for how long only others ran between its first and its last.
+void keep_events(RecordedDevice& device, int step) {
+  const auto first = std::ranges::find(device.events, step, &DeviceEvent::step);
+  const Time start = first == device.events.end() ? Time{} : first->start;
+  Time end = start;
+  for (const DeviceEvent& event : device.events)
+    if (event.step == step) end = std::max(end, event.end);
+  const auto busy = [&] {
+    Time total;
+    Time covered = start;
+    for (const DeviceEvent& event : device.events) {
+      total += std::max(Time{}, std::min(event.end, end) - std::max(event.start, covered));
+      covered = std::max(covered, event.end);
+    }
+    return total;
+  };
+  const Time with_others = busy();
+  std::erase_if(device.events, [&](const DeviceEvent& event) { return event.step != step; });
+  device.other_steps = with_others - busy();
+}
+
 // The time of the other steps' events that falls into this step's span, where that is enough to matter.
 Time crowding_of(const RecordedDevice& device, int step) {
   constexpr double matters = 0.05;
@@ -73,16 +94,19 @@ void keep_step(Recording& recording, ProfilerStep step) {
   Time crowding;
   for (RecordedDevice& device : recording.devices) {
     crowding = std::max(crowding, crowding_of(device, step.number));
-    std::erase_if(device.events, [&](const DeviceEvent& event) { return event.step != step.number; });
+    keep_events(device, step.number);
     for (const DeviceEvent& event : device.events) extents[device.file].add(event);
   }
   if (crowding > Time{})
     recording.warnings.push_back(fmt::format(
-        "Other steps' kernels take {} within the span of {}. They are left out, so the GPU may seem idle or waiting "
-        "for the host there; the whole trace has them.",
+        "Other steps' kernels take {} within the span of {}. The replay leaves them out, so its GPU may seem idle "
+        "there; the whole trace has them.",
         to_text(crowding), step.name()));
   std::erase_if(recording.devices, [](const RecordedDevice& device) { return device.events.empty(); });
-  for (RecordedDevice& device : recording.devices) extents.at(device.file).rebase(device.events);
+  for (RecordedDevice& device : recording.devices) {
+    extents.at(device.file).rebase(device.events);
+    extents.at(device.file).rebase(device.host_gaps);
+  }
   for (const auto& entry : extents) {
     const StepExtent& extent = entry.second;
     std::vector<HostCall>& calls = recording.calls[entry.first];

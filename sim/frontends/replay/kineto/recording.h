@@ -76,11 +76,19 @@ struct SyncEvent {
   bool is_stream_wait = false;
 };
 
+// A stretch in which a device waits for its host.
+struct HostGap {
+  Time start;
+  Time end;
+};
+
 struct RecordedDevice {
   Rank rank = 0;
   std::size_t file = 0;
   std::vector<DeviceEvent> events;  // by start
   std::vector<SyncEvent> syncs;     // by correlation
+  std::vector<HostGap> host_gaps;   // in the whole trace, as one step's work may fill the pauses of another
+  Time other_steps;                 // within the span of a step that was kept: only events that were left out run
 };
 
 struct Recording {
