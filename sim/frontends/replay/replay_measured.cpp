@@ -226,12 +226,12 @@ Diagnosis diagnose(const Recording& recording) {
   };
   const Time others = slice.device->other_steps;
   const Time known = measured.host_bound + exposed_comm(measured) + measured.compute + measured.copies + others;
-  return {
-      slice.device->rank,
-      measured.makespan,
-      {measured.host_bound, exposed_comm(measured), measured.compute, measured.copies, others, measured.makespan - known},
-      culprits(recording.spans[slice.device->file].operators),
-      culprits(recording.spans[slice.device->file].annotations)};
+  return {slice.device->rank,
+          measured.makespan,
+          {measured.host_bound, exposed_comm(measured), measured.compute, measured.copies, others,
+           measured.makespan - known},
+          culprits(recording.spans[slice.device->file].operators),
+          culprits(recording.spans[slice.device->file].annotations)};
 }
 
 }  // namespace streamsim

@@ -147,15 +147,15 @@ void ReplaySummary::add_metrics(const Setup& /*setup*/, const Result& result, Me
   const std::string span = steps > 1 ? "span of " + counted(steps, "step") : "span";
   metrics.at("memory.peak_bytes").shown = Metric::only_in_json;
   // A simulated kernel waits for the host until its recorded start, so this is not the verdict's figure.
-  metrics.at("breakdown.host_bound_s").shown = Metric::only_in_json;
+  metrics.at("breakdown.host_bound_s").label.clear();
   metrics.at("makespan_s").label = "Simulated " + span;
   metrics.at("serial_makespan_s").label = "Span on one stream";
   metrics.add_after("schedule.", "measured.", measured_metrics(facts_));
   metrics.at("measured.makespan_s").label = "Recorded " + span;
   std::vector<Metric> own;
   if (steps > 1)
-    own.push_back({"mean_step_s", Time{span_of_steps(result.outcome, facts_).count / steps}, "Simulated span for a step", Metric::plain,
-                   Metric::not_in_json});
+    own.push_back({"mean_step_s", Time{span_of_steps(result.outcome, facts_).count / steps},
+                   "Simulated span for a step", Metric::plain, Metric::not_in_json});
   for (const auto& [key, title, counts] : dependency_kinds)
     own.insert(own.end(), {{fmt::format("{}.recorded", key), (facts_.*counts).recorded},
                            {fmt::format("{}.inferred", key), (facts_.*counts).inferred}});

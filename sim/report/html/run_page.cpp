@@ -43,7 +43,9 @@ Page::Section breakdown_section(const Sides& sides, const Metrics& metrics) {
       .heading = "Where the time goes",
       .bars = {.parts = {"Compute alone", "Both at once", "Exposed communication", "Waiting for the host", "Idle"}}};
   if (const std::optional<double> makespan = metrics.number("measured.makespan_s")) {
-    section.paragraph = "The recorded bar counts copies as idle. A simulated one counts them as compute, and waits for the host as idle.";
+    section.paragraph =
+        "The recorded bar counts copies as idle. A simulated one counts them as compute, and waits for the host as "
+        "idle.";
     const double compute = *metrics.number("measured.compute_s");
     const double comm = *metrics.number("measured.comm_s");
     const double both = *metrics.number("measured.overlapped_s");
@@ -56,10 +58,9 @@ Page::Section breakdown_section(const Sides& sides, const Metrics& metrics) {
     const Breakdown& time = side.result->breakdown;
     const std::string rank = side.result->summary->name_of_rank(side.result->last_rank());
     const Time host = side.result->summary->outline().has_recording ? Time{} : time.host_bound;
-    section.bars.bars.push_back(
-        {fmt::format("{}, {}", name_of(side, "Simulated"), rank),
-         {seconds(time.compute - time.overlapped), seconds(time.overlapped), seconds(time.exposed_comm),
-          seconds(host), seconds(time.idle - host)}});
+    section.bars.bars.push_back({fmt::format("{}, {}", name_of(side, "Simulated"), rank),
+                                 {seconds(time.compute - time.overlapped), seconds(time.overlapped),
+                                  seconds(time.exposed_comm), seconds(host), seconds(time.idle - host)}});
   }
   return section;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cost/collectives/measured_range.h"
 #include "report/export/csv.h"
@@ -121,7 +122,8 @@ std::string stacks_table(const Device& device) {
 
 std::string worst_row_text(const ModelFit& fit) {
   const auto [row, error] = fit.worst();
-  return fmt::format("{:+.1f}%, line {}", 100 * error, row->where.line());
+  return fmt::format("{:+.1f}% at {}:{}", 100 * error,
+                     printable(std::filesystem::path(row->where.source->name).filename().string()), row->where.line());
 }
 
 std::string calibration_text(const Device& device, const std::vector<ModelFit>& fits, bool is_pooled) {

@@ -8,7 +8,7 @@
 namespace streamsim {
 
 std::string calibration_text(const Device& device, const std::vector<ModelFit>& fits, bool is_pooled = false);
-std::string worst_row_text(const ModelFit& fit);  // "+23.1%, line 45"
+std::string worst_row_text(const ModelFit& fit);  // "+23.1% at gemm.csv:45"
 std::string calibration_json(const Device& device, const std::vector<ModelFit>& fits);
 std::string calibration_csv(const std::vector<ModelFit>& fits);  // a row for each measurement
 

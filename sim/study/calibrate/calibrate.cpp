@@ -160,15 +160,18 @@ std::string doubt_of_unmeasured(const ModelFit& fit) {
       join(names), fit.unmeasured_error * 100);
 }
 
-// The shares of a link's rate that the fit has pushed as high as they go.
+// The shares of a link's rate that the fit has pushed as high as they go. A good network does reach its bound, so
+// there a row must also be left too slow.
 Words shares_at_their_bound(const ModelFit& fit) {
   constexpr double near = 0.995;
+  constexpr double too_slow = 0.1;
   Words names;
   for (std::size_t index = 0; const Parameter& parameter : fit.model->parameters) {
     const double before = Fit(fit.model->parameters, fit.start)[index];
     const double after = Fit(fit.model->parameters, fit.values)[index++];
-    if (fit.stack.empty() && parameter.name.ends_with("link") && after != before && after > near * parameter.most)
-      names.emplace_back(parameter.name);
+    if (!fit.stack.empty() || !parameter.name.ends_with("link") || after == before || after < near * parameter.most)
+      continue;
+    if (!parameter.name.starts_with("network") || fit.worst().error > too_slow) names.emplace_back(parameter.name);
   }
   return names;
 }

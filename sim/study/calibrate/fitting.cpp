@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <deque>
 #include <utility>
 
@@ -148,9 +147,9 @@ class Anchors {
 
   // A large all-reduce may owe its speed to the switch, so it cannot show that the ring is faster than was thought.
   double error_at(std::size_t index, std::span<const double> values) const {
-    static const double yielding = std::atof(std::getenv("AY"));
-    static const double firm = std::atof(std::getenv("AF"));
-    static const Bytes large{std::atol(std::getenv("AL")) << 20};
+    constexpr double yielding = 0.5;
+    constexpr double firm = 2;
+    constexpr Bytes large{8 << 20};
     const Sample& anchor = anchors_[index];
     const double error = error_of(anchor, values);
     const bool is_long_ring = anchor.measured().kind == OpKind::all_gather &&
@@ -183,11 +182,14 @@ std::vector<double> fit_values(const KernelModel& model, const Samples& samples,
     }
     return values;
   };
+  const auto errors_at = [&](const std::vector<double>& values) {
+    std::vector<double> errors = errors_of(samples, values);
+    for (std::size_t i = 0; i < anchors.size(); ++i) errors.push_back(anchors.error_at(i, values));
+    return errors;
+  };
   const Residuals residuals = [&](std::span<const double> x, std::span<double> out) {
     const std::vector<double> values = values_at(x);
-    auto next = out.begin();
-    for (const Sample* sample : samples) *next++ = error_of(*sample, values);
-    for (std::size_t i = 0; i < anchors.size(); ++i) *next++ = anchors.error_at(i, values);
+    auto next = std::ranges::copy(errors_at(values), out.begin()).out;
     for (const std::size_t i : places) {
       const auto moved = [&](std::size_t at) { return std::log(values[at] / start[at]); };
       *next++ = std::sqrt(pull_to_start) * moved(i);
@@ -196,7 +198,7 @@ std::vector<double> fit_values(const KernelModel& model, const Samples& samples,
   };
   const std::size_t count = samples.size() + anchors.size() + 2 * places.size();
   std::vector<double> values = values_at(least_squares(residuals, count, std::vector<double>(places.size())));
-  restore_unmeasured(model, start, values, [&](const std::vector<double>& at) { return errors_of(samples, at); });
+  restore_unmeasured(model, start, values, errors_at);
   return values;
 }
 

@@ -158,7 +158,8 @@ void read_log(const std::shared_ptr<const Source>& source, std::optional<OpKind>
   if (log.rows.empty())
     throw InputError({source, 0}, fmt::format("the log has no row that can be used. {}", join(log.notes, "; ")));
   std::ranges::copy(log.notes, std::back_inserter(into.notes));
-  const auto other = std::ranges::find_if(log.gpus, [&](const std::string& gpu) { return device && !may_be(gpu, *device); });
+  const auto other =
+      std::ranges::find_if(log.gpus, [&](const std::string& gpu) { return device && !may_be(gpu, *device); });
   if (other != log.gpus.end())
     into.warnings.push_back(
         fmt::format("{} was measured on '{}', and is taken for '{}'", source->name, *other, device.value_or("")));

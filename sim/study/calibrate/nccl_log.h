@@ -24,9 +24,9 @@ struct NcclRow {
 };
 
 struct NcclLog {
-  std::vector<NcclRow> rows;  // may be empty
+  std::vector<NcclRow> rows;   // may be empty
   std::set<std::string> gpus;  // as the rank lines of those rows' runs name them
-  Words notes;                // "FILE:LINE: skipped ...", for all that was left out
+  Words notes;                 // "FILE:LINE: skipped ...", for all that was left out
 };
 
 bool looks_like_nccl_log(std::string_view text);

@@ -23,14 +23,15 @@ std::string two_steps() {
 }
 
 TEST(CommKernels, AreKnownByName) {
-  for (const char* name : {"void vllm::cross_device_reduce_1stage<__nv_bfloat16, 8>(vllm::RankData*)",
-                           "_ZN5aiter26cross_device_reduce_2stageIDF16bLi8EEEv",
-                           "void (anonymous namespace)::multimem_all_reduce_kernel<c10::BFloat16, 16>",
-                           "void tensorrt_llm::kernels::oneShotAllReduceKernel<half, 4>",
-                           "void flashinfer::trtllm_allreduce_fusion::allreduce_fusion_kernel_oneshot_lamport<8>",
-                           "void quickreduce::allreduce_prototype_twoshot<half>", "mscclKernel_Sum_half_Simple",
-                           "void deep_ep::internode_ll::dispatch<true>", "c10d::symmetric_memory::barrier_kernel(unsigned int**)",
-                           "put_signal_kernel", "wait_signal_kernel"})
+  for (const char* name :
+       {"void vllm::cross_device_reduce_1stage<__nv_bfloat16, 8>(vllm::RankData*)",
+        "_ZN5aiter26cross_device_reduce_2stageIDF16bLi8EEEv",
+        "void (anonymous namespace)::multimem_all_reduce_kernel<c10::BFloat16, 16>",
+        "void tensorrt_llm::kernels::oneShotAllReduceKernel<half, 4>",
+        "void flashinfer::trtllm_allreduce_fusion::allreduce_fusion_kernel_oneshot_lamport<8>",
+        "void quickreduce::allreduce_prototype_twoshot<half>", "mscclKernel_Sum_half_Simple",
+        "void deep_ep::internode_ll::dispatch<true>", "c10d::symmetric_memory::barrier_kernel(unsigned int**)",
+        "put_signal_kernel", "wait_signal_kernel"})
     EXPECT_EQ(class_of_kernel(name), KernelClass::comm) << name;
   for (const char* name : {"triton_poi_fused_add_all_reduce_3", "void at::native::reduce_kernel<512, 1>",
                            "cutlass::gemm::collective::CollectiveMma", "vectorized_gather_kernel"})
@@ -128,7 +129,8 @@ TEST(Diagnosis, ReportsOpenWithItAndNameTheWhatIf) {
   const ScratchFolder folder;
   const std::string setting = "replay=" + folder.write("a.json", two_steps());
   const std::string text = invoke({"run", "--set", setting}).out;
-  EXPECT_THAT(text, ::testing::StartsWith("The recorded run is not bound by any one cause: the trace of 2 steps takes 450 us"));
+  EXPECT_THAT(
+      text, ::testing::StartsWith("The recorded run is not bound by any one cause: the trace of 2 steps takes 450 us"));
   EXPECT_THAT(text, ::testing::Not(HasSubstr("Step time")));
   EXPECT_THAT(text, ::testing::Not(HasSubstr("four times in five"))) << "a recorded host has no error";
   const auto json = nlohmann::json::parse(invoke({"run", "--set", setting, "--json"}).out);
