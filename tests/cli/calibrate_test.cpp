@@ -150,16 +150,16 @@ TEST(Calibrate, ASecondFitWidensTheMeasuredRange) {
               HasSubstr("not calibrated for collectives inside a node"));
 }
 
-// An nccl-tests log of all-reduces on 8 H100s, from 64 MiB on, at this bus bandwidth.
+// An nccl-tests log of all-reduces on 8 H100s, from 64 MiB on, that take 70 us and then reach this bus bandwidth.
 std::string all_reduces(double gigabytes_a_second) {
   std::string log = "# Collective test starting: all_reduce_perf\n";
   for (int rank = 0; rank < 8; ++rank)
     log += fmt::format("# Rank {} Group 0 Pid 7 on a device 0 [0x07] NVIDIA H100 80GB HBM3\n", rank);
   log += "# out-of-place\n# size count type redop root time algbw busbw #wrong\n";
   for (std::int64_t bytes = 1 << 26; bytes < std::int64_t{1} << 33; bytes *= 4)
-    log +=
-        fmt::format("{} 1 float sum -1 {} {} {} 0\n", bytes, static_cast<double>(bytes) * 1.75e-3 / gigabytes_a_second,
-                    gigabytes_a_second / 1.75, gigabytes_a_second);
+    log += fmt::format("{} 1 float sum -1 {} {} {} 0\n", bytes,
+                       70 + static_cast<double>(bytes) * 1.75e-3 / gigabytes_a_second, gigabytes_a_second / 1.75,
+                       gigabytes_a_second);
   return log;
 }
 
