@@ -54,7 +54,7 @@ constexpr auto table = std::to_array<Command>({
      "RUNS is a YAML list or JSON lines. Each run has an 'id', a 'scenario' (a map or a path), perhaps a 'source', and "
      "either 'measured', which maps result keys to numbers, or 'benchmark', a result file of 'vllm bench serve' or "
      "SGLang's bench_serving. --set changes every run. The status is 1 if a run is refused or does not fit.",
-     "streamsim validate scenarios/runs/held-out.yaml --html accuracy.html  # status 1"},
+     "streamsim validate scenarios/runs/held-out.yaml --html accuracy.html"},
     {"list", "devices|models|software|operators", "", list_presets, "What ships with streamsim?",
      "'streamsim show NAME' gives the figures of one.", "streamsim list devices"},
     {"show", "NAME", "", show_named, "What are the figures of a device, a model, a software profile or an operator?",
