@@ -36,7 +36,7 @@ class Replica {
   bool ends_at(std::size_t batch, Time time) const {
     return batches_[batch].is_in_flight && batches_[batch].run.end() == time;
   }
-  void end(std::size_t batch, std::vector<Sequence>& leaving);
+  void end(std::size_t index, std::vector<Sequence>& leaving);
 
   PoolUse use(Time makespan) const;
 

@@ -17,6 +17,6 @@ struct ServeOptions {
 };
 
 // Runs the requests of a serving scenario through its pools. Throws ScenarioError.
-ServingResult serve(const Scenario& scenario, const ServeOptions& options = {});
+ServingResult serve(const Scenario& scenario, const ServeOptions& given = {});
 
 }  // namespace streamsim

@@ -12,7 +12,7 @@ namespace {
 MicroBatches at_least(const ModelStep& step, std::int64_t least, int period) {
   const ParallelSpec& parallel = step.parallel;
   const int all = micro_batch_count(step);
-  const std::int64_t unit = std::lcm<std::int64_t>(parallel.pp, period);
+  const std::int64_t unit = std::max<std::int64_t>(1, std::lcm<std::int64_t>(parallel.pp, period));
   const std::int64_t left_out = (all - least) / unit * unit;
   if (2 * left_out < all) return {};
   const int directions = parallel.pipeline == Pipeline::dualpipe ? 2 : 1;

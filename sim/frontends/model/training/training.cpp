@@ -52,7 +52,7 @@ Device as_filled(Device device, const ParallelSpec& parallel) {
   const int group = std::lcm(parallel.tp * parallel.cp, parallel.ep * parallel.moe_tp);
   // An order may put other stages' ranks between a group's.
   const int spread = group < parallel.stage_ranks() ? parallel.rank_at(group) : parallel.devices();
-  const int span = parallel.rank_at(group - 1) == group - 1 ? group : spread;
+  const int span = std::max(1, parallel.rank_at(group - 1) == group - 1 ? group : spread);
   if (rack <= most_in_a_host || span > rack) return device;
   for (Tier& tier : device.tiers) tier.devices = tier.devices / rack * (rack - rack % span);
   return device;
