@@ -211,7 +211,13 @@ def test_repeated_layers_are_one_block_with_the_time_and_memory_of_all():
     with torch.device("meta"):
         layers = [Mlp().bfloat16() for _ in range(8)]
     folded = capture(nn.Sequential(*layers), (meta(4096, 256, requires_grad=True),), backward=True)
-    flat = capture(lambda x: [x := layer(x) for layer in layers][-1], (meta(4096, 256, requires_grad=True),), True)
+
+    def in_turn(x):
+        for layer in layers:
+            x = layer(x)
+        return x
+
+    flat = capture(in_turn, (meta(4096, 256, requires_grad=True),), True)
     assert len(folded["blocks"]) == 3 and len(folded["calls"]) == 17 and "blocks" not in flat
     ideal = {"timing": {"estimator": "ideal"}}
     assert run(folded, **ideal).makespan_s == run(flat, **ideal).makespan_s

@@ -239,10 +239,13 @@ void check_source(const ModelSpec& model, int index, const Node& culprit) {
   if (*source == -1)
     refuse(culprit,
            fmt::format("layer {} shares a cache or an index, but no earlier layer of its kind has one", index));
-  const auto cached = [](const Layer& layer) { return std::tuple(layer.kv_heads, layer.head_dim, layer.v_head_dim, layer.reach()); };
+  const auto cached = [](const Layer& layer) {
+    return std::tuple(layer.kv_heads, layer.head_dim, layer.v_head_dim, layer.reach());
+  };
   if (model.layer(index).shares_cache && cached(model.layer(index)) != cached(model.layer(*source)))
-    refuse(culprit, fmt::format("layer {} reads the cache of layer {}, so it needs the same 'kv_heads', widths and window",
-                                index, *source));
+    refuse(culprit,
+           fmt::format("layer {} reads the cache of layer {}, so it needs the same 'kv_heads', widths and window",
+                       index, *source));
 }
 
 }  // namespace
