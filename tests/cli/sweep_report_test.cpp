@@ -102,5 +102,13 @@ TEST(SweepReports, AServerThatDoesNotStartHasNoTimes) {
   EXPECT_THAT(sweep_table(sweep), Not(HasSubstr("0 s")));
 }
 
+TEST(SweepReports, ANearTieGoesToTheLowerLatency) {
+  Sweep sweep{sweep_axes(Document::from_text("sweep: {workload.max_batch: [1, 2, 4]}")),
+              {served_point(0, 1, 1000, 0), served_point(1, 1, 995, 0), served_point(2, 1, 900, 0)}};
+  for (SweepPoint& point : sweep.points)
+    point.figures[sweep_column("ttft_p99_s")] = 3 - static_cast<double>(point.index);
+  EXPECT_THAT(sweep_page(sweep).answer, HasSubstr("with max_batch 2"));
+}
+
 }  // namespace
 }  // namespace streamsim

@@ -142,6 +142,8 @@ TEST_F(FittingSoftware, RefusesWhatItCannotFit) {
   const std::string sized =
       fmt::format("- {{id: a, scenario: {}, measured: {{memory.peak_bytes: 1e9}}}}", decode_step(1, 1, 1));
   EXPECT_THAT(refusal(sized), HasSubstr("nothing to fit"));
+  EXPECT_THAT(refusal(fmt::format("- {{id: a, scenario: {}, measured: {{makespan_s: 60}}}}", decode_step(1, 1, 1))),
+              HasSubstr("times are in seconds"));
   EXPECT_THAT(refusal(sized, "megatron"), HasSubstr("no run is of the stack"));
   EXPECT_THAT(refusal(sized, "vlm"), HasSubstr("did you mean 'vllm'"));
   EXPECT_THAT(refusal(R"({"completed": 1, "output_throughput": 5})"), HasSubstr("name it in a file of runs"));

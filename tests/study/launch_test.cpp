@@ -155,5 +155,14 @@ TEST(Launch, IsEmptyWhereNothingStartsIt) {
   EXPECT_THAT(launch_lines(Document({STREAMSIM_ROOT "/scenarios/branches.yaml"}).scenario()), IsEmpty());
 }
 
+TEST(Launch, SaysWhereTheRouterTakesTurnsAndNamesDevicesThatDiffer) {
+  const std::string pools = "workload.pools={prefill: {replicas: 2}, decode: {device: h200-sxm}}";
+  for (const char* software : {"software=vllm", "software=sglang"}) {
+    EXPECT_THAT(server_lines({pools, software}),
+                AllOf(Contains(HasSubstr("a least_loaded router")), Contains(HasSubstr("on 1 h200-sxm device"))));
+    EXPECT_THAT(server_lines({pools, software, "workload.router=round_robin"}), Not(Contains(HasSubstr("Simulated"))));
+  }
+}
+
 }  // namespace
 }  // namespace streamsim

@@ -50,7 +50,11 @@ TEST(Pareto, KeepsToTheLimitsAndPacesRequestsForOneOnTheFirstToken) {
     EXPECT_LE(point.performance->times[ttft_p99], microseconds(40'000));
     EXPECT_LE(point.performance->times[tpot_p99], microseconds(4'000));
     EXPECT_EQ(point.settings.back().key, "workload.requests.rate");
+    if (point.performance->times[ttft_p99] > microseconds(20'000)) {
+      EXPECT_EQ(point.performance->submitted, 6000);
+    }
   }
+  EXPECT_THAT(text_report(frontier), HasSubstr("ttft_p99  tpot_p99"));
 }
 
 TEST(Pareto, SaysWhyItHasNoPoints) {
@@ -70,6 +74,13 @@ TEST(Pareto, CanBeCancelled) {
   const Monitor monitor{[&](std::size_t now, std::size_t) { done = now; }, [&] { return done >= 2; }};
   EXPECT_THROW(make_frontier(frontier_question(), {.monitor = monitor}), Cancelled);
   EXPECT_EQ(done, 2);
+}
+
+TEST(Pareto, ShortRequestsGetClientsUntilTheFrontEndIsFull) {
+  const Frontier frontier = make_frontier(
+      frontier_question({"plan.max_devices=1", "software={extends: vllm, frontend_time: 4 ms, request_time: 50 ms}",
+                         "workload.requests={input_tokens: 64, output_tokens: 8}"}));
+  EXPECT_NEAR(rates_at(frontier.points.at(0)).tokens_per_s_per_device, 8 / 0.004, 200);
 }
 
 }  // namespace

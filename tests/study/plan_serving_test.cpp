@@ -132,5 +132,30 @@ TEST(ServingPlan, ThePageDrawsNoLoserUnderALimit) {
       std::ranges::is_sorted(plan.rejected, {}, [](const Option& option) { return option.hardware.devices(); }));
 }
 
+TEST(ServingPlan, WarnsWhereTheFirstTokensRangePassesItsLimit) {
+  const auto warnings = [](const char* limit) { return make_plan(chat({"parallel.tp=1", limit})).warnings; };
+  EXPECT_THAT(warnings("plan.limits.ttft_p99=30 ms"), Contains(HasSubstr("ttft_p99 may reach")));
+  EXPECT_THAT(warnings("plan.limits.ttft_p99=100 s"), Not(Contains(HasSubstr("may reach"))));
+}
+
+TEST(ServingPlan, SaysWhyAKindOfDeviceHasNoOption) {
+  const Plan plan = make_plan(
+      chat({"parallel.tp=1", "precision=fp8", "plan.minimize=devices", "plan.device_types=[h100-sxm, a100-sxm]"}));
+  EXPECT_THAT(text_report(plan), HasSubstr("Nothing is feasible on A100"));
+}
+
+TEST(ServingPlan, RanksTheBestOfOnePoolWhereTwoWin) {
+  const Plan plan =
+      make_plan(chat({"plan.limits.tpot_p99=2.5 ms", "plan.max_devices=16", "workload.max_batch_tokens=8192"}));
+  ASSERT_FALSE(plan.ranked.at(0).is_pooled());
+  EXPECT_TRUE(std::ranges::any_of(plan.ranked, &Option::is_pooled));
+}
+
+TEST(ServingPlan, SaysHowManyRequestsTheWinnerServes) {
+  const Plan plan = make_plan(
+      chat({"parallel.tp=1", "model.max_positions=512", "workload.requests.input_tokens={mean: 500, deviation: 100}"}));
+  EXPECT_THAT(remarks_on(plan).at(0), HasSubstr(" of 200 requests, and is sized for those alone"));
+}
+
 }  // namespace
 }  // namespace streamsim

@@ -171,10 +171,13 @@ Page plan_page(const Plan& plan) {
     sections.push_back({.heading = "What would save more", .paragraph = join(savings_of(plan), " ")});
   if (!plan.ranked.empty()) {
     if (plan.spec.device_types.size() > 1)
-      sections.push_back(
-          {.heading = "The best on each kind of device", .table = options_table(plan.by_device, plan.spec)});
+      sections.push_back({.heading = "The best on each kind of device",
+                          .paragraph = join(unusable_devices_of(plan), " "),
+                          .table = options_table(plan.by_device, plan.spec)});
     if (const Words& launch = plan.ranked.front().launch; !launch.empty())
       sections.push_back({.heading = "To launch it", .listing = join(launch, "\n")});
+    if (const std::optional<Option>& safe = plan.slower->best; safe && !safe->launch.empty())
+      sections.push_back({.heading = "To launch the safe choice", .listing = join(safe->launch, "\n")});
     sections.push_back({.heading = "Ranked", .table = ranking_of(plan)});
   }
   if (!plan.rejected.empty())

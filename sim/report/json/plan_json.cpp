@@ -5,7 +5,8 @@
 namespace streamsim {
 namespace {
 
-void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec) {
+// With a document, it has its scenario too.
+void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec, const Document* document = nullptr) {
   json.object(one_line, [&] {
     write_settings(json.key("settings"), option.settings);
     if (option.rejection != RejectReason::none) {
@@ -13,6 +14,7 @@ void write_brief(JsonWriter& json, const Option& option, const PlanSpec& spec) {
       json.key("reason").value(option.reason);
     }
     write_figures(json, option, spec);
+    if (document) json.key("scenario").literal(document->with_values(option.settings).to_json());
     if (!option.launch.empty()) json.key("launch").value(option.launch);
   });
 }
@@ -47,7 +49,7 @@ void write_slower(JsonWriter& json, const Plan& plan) {
     json.key("holds").boolean(holds);
     write_brief(json.key("winner"), slower.winner, plan.spec);
     if (holds || slower.best)
-      write_brief(json.key("best"), holds ? slower.winner : *slower.best, plan.spec);
+      write_brief(json.key("best"), holds ? slower.winner : *slower.best, plan.spec, &plan.document);
     else
       json.key("best").literal("null");
   });

@@ -82,7 +82,17 @@ std::string frontier_remark(const Frontier& frontier) {
   return join(sentences, " ");
 }
 
+std::set<LimitedTime> tabled_times(const PlanSpec& spec) {
+  std::set<LimitedTime> metrics;
+  for (const Limit& limit : spec.limits) metrics.insert(limit.metric);
+  if (!spec.ttft_limit()) metrics.insert(ttft_p50);
+  return metrics;
+}
+
+// The columns of the times go before the last two.
 Page::Table curve_table(const Frontier& frontier, const Curve& curve, Words columns) {
+  for (const LimitedTime metric : tabled_times(frontier.spec))
+    columns.emplace(columns.end() - 2, limited_time_names.at(metric));
   const bool has_price = steady_of(curve.points.front()).price_per_million_tokens.has_value();
   if (!has_price) columns.erase(columns.begin() + 3);
   Page::Table table{std::move(columns)};
@@ -93,8 +103,9 @@ Page::Table curve_table(const Frontier& frontier, const Curve& curve, Words colu
                                   {rounded(steady.tokens_per_s_per_device), steady.tokens_per_s_per_device}};
     if (has_price)
       cells.push_back({dollars(steady.price_per_million_tokens.value_or(0)), steady.price_per_million_tokens});
-    cells.insert(cells.end(), {cell_of(point.performance->times[ttft_p50]),
-                               Page::Cell{with_commas(point.performance->devices), point.performance->devices},
+    for (const LimitedTime metric : tabled_times(frontier.spec))
+      cells.push_back(cell_of(point.performance->times.at(metric)));
+    cells.insert(cells.end(), {Page::Cell{with_commas(point.performance->devices), point.performance->devices},
                                Page::Cell{layout_text(point.settings)}});
     table.rows.push_back(std::move(cells));
   }
@@ -124,8 +135,7 @@ void write_points(JsonWriter& json, const Frontier& frontier, const std::vector<
 std::string text_report(const Frontier& frontier) {
   std::string curves;
   for (const Curve& curve : frontier.curves) {
-    const Page::Table points =
-        curve_table(frontier, curve, {"", "user", "device", "a million", "ttft_p50", "devices", "settings"});
+    const Page::Table points = curve_table(frontier, curve, {"", "user", "device", "a million", "devices", "settings"});
     Table table("l" + std::string(points.columns.size() - 2, 'r') + "w");
     table.add(points.columns);
     for (const std::vector<Page::Cell>& row : points.rows) {
@@ -214,7 +224,7 @@ Page pareto_page(const Frontier& frontier) {
     page.sections.push_back({.heading = curve_label(curve),
                              .table = curve_table(frontier, curve,
                                                   {"Frontier", "Tokens/s a user", "Tokens/s a device",
-                                                   "A million tokens", "First token (p50)", "Devices", "Settings"})});
+                                                   "A million tokens", "Devices", "Settings"})});
   }
   Page::Section& first = page.sections.front();
   first.paragraph = fmt::format(

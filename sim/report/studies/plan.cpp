@@ -27,6 +27,29 @@ std::string outcome_text(const Plan& plan) {
   return fmt::format("With {} of each pool lost, it still gives: {}.", counted(spares, "replica"), times);
 }
 
+// The requests that the winner cannot take.
+std::string reach_text(const Option& best, const ModelSpec& model) {
+  const Performance& performance = *best.performance;
+  if (best.layouts.empty() || !model.max_positions) return "";
+  std::string text;
+  if (performance.completed < performance.submitted)
+    text += fmt::format(" It serves {} of {}, and is sized for those alone: the others pass the model's {} positions.",
+                        with_commas(performance.completed), counted(performance.submitted, "request"),
+                        with_commas(*model.max_positions));
+  const std::int64_t held =
+      std::min(performance.load.cache_tokens.front(), performance.load.cache_tokens.at(best.layouts.size() - 1));
+  if (held < *model.max_positions)
+    text += fmt::format(" The longest request that its cache holds is {}, of the model's {}.", counted(held, "token"),
+                        with_commas(*model.max_positions));
+  return text;
+}
+
+std::string pooled_text(const Plan& plan) {
+  const auto pooled = std::ranges::find_if(plan.ranked, &Option::is_pooled);
+  if (pooled == plan.ranked.end()) return "No deployment with one pool is feasible.";
+  return fmt::format("The best with one pool is {}.", summary_of(*pooled));
+}
+
 std::string binding_text(const Plan& plan) {
   if (plan.binding == "none") return "No limit binds.";
   if (plan.binding == "devices") return "The number of devices binds.";
@@ -116,7 +139,24 @@ Words remarks_on(const Plan& plan) {
     return {fmt::format("The closest is {}: {}.", summary_of(*plan.closest), spelt_out(plan.closest->reason))};
   if (plan.ranked.empty()) return {};
   const Scenario winner = plan.document.with_values(plan.ranked.front().settings).scenario();
-  return {deployment_text(winner) + " " + outcome_text(plan), binding_text(plan), slower_text(plan)};
+  const Option& best = plan.ranked.front();
+  Words remarks{deployment_text(winner) + " " + outcome_text(plan) + reach_text(best, model_step(winner).model),
+                binding_text(plan), slower_text(plan)};
+  if (!plan.slower->first_token.empty()) remarks.back() += " " + spelt_out(plan.slower->first_token);
+  if (best.layouts.size() > 1 && !plan.document.find("workload.pools")) remarks.push_back(pooled_text(plan));
+  for (const std::string& warning : best.warnings) remarks.push_back("Warning: " + warning);
+  return remarks;
+}
+
+Words unusable_devices_of(const Plan& plan) {
+  Words sentences;
+  for (const Option& option : plan.unusable) {
+    const Setting& type = *std::ranges::find(option.settings, "cluster.device", &Setting::key);
+    const std::string nearest = option.performance ? fmt::format(". The closest is {}", summary_of(option)) : "";
+    sentences.push_back(fmt::format("Nothing is feasible on {}{}: {}.", device_label(settings_text({type})), nearest,
+                                    spelt_out(option.reason)));
+  }
+  return sentences;
 }
 
 Words savings_of(const Plan& plan) {

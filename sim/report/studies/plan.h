@@ -26,6 +26,7 @@ std::string limits_text(const PlanSpec& spec);
 std::string question_of(const PlanSpec& spec);
 std::string answer_of(const Plan& plan);
 Words remarks_on(const Plan& plan);
+Words unusable_devices_of(const Plan& plan);
 Words savings_of(const Plan& plan);
 std::set<LimitedTime> shown_metrics(const PlanSpec& spec);
 std::string terms_text(std::string_view text);  // a section that spells out the short terms of this text

@@ -31,10 +31,14 @@ const KeyScore* score_of_key(const Validation& validation, const std::string& ke
 std::string fit_answer(const SoftwareFit& fit) {
   const KeyScore* main = score_of_key(fit.after, "serving.tpot_s.mean");
   if (main == nullptr) main = &*std::ranges::max_element(fit.after.scores, {}, &KeyScore::count);
-  const KeyScore* before = score_of_key(fit.before, main->key);
-  return fmt::format("Fitted {} to {}: the mean error of {} goes from {} to {}.", fit.software,
-                     counted(std::ssize(fit.after.runs) - fit.after.count(RunStatus::refused), "run"), main->key,
-                     percent(before ? before->mean : 0), percent(main->mean));
+  const auto change = [&](const KeyScore& score) {
+    const KeyScore* before = score_of_key(fit.before, score.key);
+    return fmt::format("{} goes from {} to {}", score.key, percent(before ? before->mean : 0), percent(score.mean));
+  };
+  const KeyScore& worst = *std::ranges::max_element(fit.after.scores, {}, &KeyScore::mean);
+  return fmt::format("Fitted {} to {}: the mean error of {}.{}", fit.software,
+                     counted(std::ssize(fit.after.runs) - fit.after.count(RunStatus::refused), "run"), change(*main),
+                     worst.mean > main->mean ? fmt::format(" That of {}, which is the worst.", change(worst)) : "");
 }
 
 Page::Section fitted_constants(const SoftwareFit& fit) {

@@ -10,8 +10,8 @@
 
 namespace streamsim {
 
-// Servers under one load all give about the same throughput, so they go by price, or else by throughput for each
-// device. Steps go by throughput, or by time where they have no tokens.
+// More devices nearly always give more throughput, so points go by price, or else by throughput for each device, or by
+// time where they have no tokens. Servers under one load differ little in those, so near ties go to the lower latency.
 class SweepRanking {
  public:
   explicit SweepRanking(const Sweep& sweep);
@@ -32,6 +32,7 @@ class SweepRanking {
   const Sweep& sweep_;
   std::size_t column_;
   bool is_for_each_device_ = false;
+  bool wins_a_tie_ = false;
   const SweepPoint* best_ = nullptr;
 };
 

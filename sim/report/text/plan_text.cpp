@@ -86,6 +86,13 @@ std::string losers_text(const Plan& plan) {
   return table.text() + paragraph(fmt::format("--json lists all {}: {}.", plan.rejected.size(), join(counts)));
 }
 
+// A command line is never wrapped or cut, so that it can be pasted.
+std::string launch_text(const Option& option) {
+  std::string text;
+  for (const std::string& line : option.launch) text += fmt::format("{}{}\n", margin, printable(line));
+  return text;
+}
+
 std::string choices_text(const Plan& plan) {
   const PlanSpec& spec = plan.spec;
   const bool has_ties = std::ranges::any_of(plan.ranked, &Option::near_tie);
@@ -93,8 +100,9 @@ std::string choices_text(const Plan& plan) {
                              table_of(plan.ranked, spec, [&](std::size_t i) {
                                return fmt::format("{}{}", i + 1, plan.ranked[i].near_tie ? " ~" : "");
                              }));
-  if (spec.device_types.size() > 1)
-    text += section("The best on each kind of device", table_of(plan.by_device, spec, [](std::size_t) { return ""; }));
+  std::string kinds = table_of(plan.by_device, spec, [](std::size_t) { return ""; });
+  for (const std::string& sentence : unusable_devices_of(plan)) kinds += paragraph(sentence);
+  if (spec.device_types.size() > 1) text += section("The best on each kind of device", kinds);
   if (plan.frontier.size() > 1)
     text += section(
         fmt::format("Frontier of {} against {}{}", plan.by_price ? "price" : "devices", time_label(plan.latency),
@@ -118,15 +126,10 @@ std::string text_report(const Plan& plan) {
   for (const std::string& remark : remarks_on(plan)) text += paragraph(remark);
   std::string savings;
   for (const std::string& saving : savings_of(plan)) savings += paragraph(saving);
-  // A command line is never wrapped or cut, so that it can be pasted.
-  std::string launch;
-  if (!plan.ranked.empty()) {
-    for (const std::string& warning : plan.ranked.front().warnings) text += paragraph("Warning: " + warning);
-    for (const std::string& line : plan.ranked.front().launch) launch += fmt::format("{}{}\n", margin, printable(line));
-  }
+  std::string launch = plan.ranked.empty() ? "" : section("To launch it", launch_text(plan.ranked.front()));
+  if (plan.slower && plan.slower->best) launch += section("To launch the safe choice", launch_text(*plan.slower->best));
   const std::string choices = choices_text(plan);
-  return text + section("What would save more", savings) + section("To launch it", launch) + choices +
-         terms_text(choices);
+  return text + section("What would save more", savings) + launch + choices + terms_text(choices);
 }
 
 std::string text_report(const std::vector<PlanPoint>& points) {

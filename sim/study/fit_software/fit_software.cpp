@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -108,6 +109,24 @@ std::pair<std::vector<Probe>, LinearModel> probe(Simulator& simulator, const std
   return {std::move(probes), simulator.linearise(tried, scored, model.at)};
 }
 
+// A profile that misses most of what it was fitted to would mislead every later prediction. First tokens scatter too
+// widely to count, unless they are all that there is.
+void refuse_a_failed_fit(const LinearModel& model, const Validation& after) {
+  constexpr double worst_factor = 2;
+  std::vector<Observation> seen = model.observations;
+  if (!std::ranges::all_of(seen, &Observation::is_first_token))
+    std::erase_if(seen, std::mem_fn(&Observation::is_first_token));
+  std::ranges::sort(seen, {}, [](const Observation& each) { return std::abs(each.error); });
+  if (seen.empty()) return;
+  const Observation& middle = seen[(seen.size() - 1) / 2];
+  if (std::abs(middle.error) <= std::log(worst_factor)) return;
+  const ScoredValue& value = after.runs[middle.run].values[middle.value];
+  throw InputError(fmt::format(
+      "no profile explains these runs: the best fit is off most of them by over a factor of {}, and gives {:.3g} for "
+      "the {} of {}, measured as {:.3g}; check that times are in seconds, and that the scenarios say what was run",
+      worst_factor, value.predicted.value_or(0), value.key, quote(after.runs[middle.run].id), value.measured));
+}
+
 void add_fit_warnings(const LinearModel& model, SoftwareFit& fit) {
   constexpr double far = 3;
   constexpr double unexplained = 0.15;
@@ -117,13 +136,15 @@ void add_fit_warnings(const LinearModel& model, SoftwareFit& fit) {
           fmt::format("{} moves from {} to {}, further than machines usually differ; check that the scenarios say what "
                       "was run, and that the device is calibrated",
                       constant.key, constant.text(constant.start), constant.text(constant.fitted)));
-  std::set<std::size_t> missed;
+  std::set<std::pair<std::size_t, bool>> missed;
   for (const Observation& seen : model.observations) {
     const ScoredValue& value = fit.after.runs[seen.run].values[seen.value];
     const bool is_tail = value.key.ends_with(".p90") || value.key.ends_with(".p99");
-    if (!seen.is_first_token && !is_tail && std::abs(seen.error) > unexplained && missed.insert(seen.run).second)
-      fit.after.runs[seen.run].warnings.emplace_back(
-          "the fit is still more than 15% off it; a profile's constants do not explain it, so check its scenario");
+    if (!is_tail && std::abs(seen.error) > unexplained && missed.emplace(seen.run, seen.is_first_token).second)
+      fit.after.runs[seen.run].warnings.push_back(
+          fmt::format("the fit is still more than 15% off {}; a profile's constants do not explain it, so check its "
+                      "scenario",
+                      seen.is_first_token ? "its time to the first token" : "it"));
   }
 }
 
@@ -158,6 +179,7 @@ SoftwareFit fit_software(const std::string& software, const std::vector<Measured
     if (!fitting::descend(simulator, runs, model, scored)) break;
 
   fit.after = validation_of(scored);
+  fitting::refuse_a_failed_fit(model, fit.after);
   if (std::vector<ScoredRun> apart = fitting::held_apart(model, std::move(scored)); !apart.empty())
     fit.held_apart = validation_of(std::move(apart));
   fitting::describe_constants(model, fit);

@@ -55,8 +55,8 @@ struct SoftwareFit {
 };
 
 // `software` is a preset or a path, and takes the place of the profile that each run extends. A run of another stack is
-// left out, with a warning. Throws InputError as validate() does, and where no run depends on any constant. The result
-// does not depend on `jobs`.
+// left out, with a warning. Throws InputError as validate() does, where no run depends on any constant, and where
+// the fit misses most runs by far. The result does not depend on `jobs`.
 SoftwareFit fit_software(const std::string& software, const std::vector<MeasuredRun>& runs, int jobs = 1,
                          const Monitor& monitor = {});
 

@@ -55,7 +55,10 @@ Servers servers_of(const ModelStep& step, const ServingSpec& serving, std::size_
           .nodes = {pool.cluster.device, parallel.devices()},
           .max_batch = std::min(pool.max_batch, pool.max_batch_tokens),
           .max_batch_tokens = pool.max_batch_tokens,
-          .host_cache = {serving.host_cache ? serving.host_cache->capacity.count / pool.parallel.devices() : 0}};
+          .host_cache = {serving.host_cache ? serving.host_cache->capacity.count / pool.parallel.devices() : 0},
+          .device = serving.pools.front().cluster.device.name == serving.pools.back().cluster.device.name
+                        ? ""
+                        : pool.cluster.device.name};
 }
 
 // Why the stack cannot run the layout on these devices at all; else empty.
@@ -113,6 +116,14 @@ std::string variable_of(const Servers& servers) {
 
 }  // namespace
 
+void note_round_robin(const Deployment& deployment, Script& script) {
+  const Router router = deployment.serving.router;
+  const bool has_choice = std::ranges::any_of(deployment.pools, [](const Servers& each) { return each.count > 1; });
+  script.lacks(has_choice && router != Router::round_robin,
+               fmt::format("a {} router (set workload.router to round_robin to simulate this one)",
+                           spelled(router, router_names)));
+}
+
 Words Servers::hosts(std::string_view before, std::string_view after) const {
   Words words;
   for (int index = 1; index <= count; ++index)
@@ -123,7 +134,7 @@ Words Servers::hosts(std::string_view before, std::string_view after) const {
 std::string Servers::heading() const {
   std::string text =
       fmt::format("Start {} on {}", counted(count, pool == both ? "server" : std::string(name()) + " server"),
-                  counted(parallel.devices(), "device"));
+                  counted(parallel.devices(), device.empty() ? "device" : device + " device"));
   if (count > 1) text += " each";
   if (nodes.count > 1) text += fmt::format(", over {} nodes", nodes.count);
   if (has_router()) text += ". Servers that share a host need their own CUDA_VISIBLE_DEVICES and ports";

@@ -19,7 +19,8 @@ struct Servers {
   Nodes nodes;
   std::int64_t max_batch = 1;  // these two are for each dp rank
   std::int64_t max_batch_tokens = 1;
-  Bytes host_cache;  // for each device
+  Bytes host_cache;    // for each device
+  std::string device;  // named only where the pools differ in it
 
   std::string_view name() const { return std::array{"server", "prefill", "decode"}.at(pool); }
   int port() const { return 8000 + 100 * pool; }
@@ -41,6 +42,9 @@ struct Deployment {
   bool has_experts() const { return step.model.has(FeedForward::experts); }
   std::int64_t experts() const { return step.model.expert_count(); }
 };
+
+// For a router that takes the servers in turn, which matters where a pool has several.
+void note_round_robin(const Deployment& deployment, Script& script);
 
 void launch_vllm(const Deployment& deployment, Script& script);
 void launch_sglang(const Deployment& deployment, Script& script);

@@ -84,6 +84,7 @@ std::string_view sglang_policy(const Deployment& deployment) {
 void launch_sglang(const Deployment& deployment, Script& script) {
   Command router{"python -m sglang_router.launch_router --port 30000"};
   router.set("--policy", sglang_policy(deployment));
+  if (sglang_policy(deployment) == "round_robin") note_round_robin(deployment, script);
   router.add(deployment.pools.size() > 1 ? "--pd-disaggregation" : "--worker-urls");
   for (const Servers& servers : deployment.pools) {
     script.comment(servers.heading());

@@ -70,6 +70,7 @@ void add_vllm_proxy(const Deployment& deployment, Script& script) {
                           join(Words(servers.count, std::to_string(servers.port())), " ")));
   script.comment("Then a router. This one is the example in the source of vLLM, and takes the servers in turn.");
   script.add(proxy);
+  note_round_robin(deployment, script);
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ class CurveSearch {
   std::vector<Option> run() && {
     const int rounds = spec_.limits.empty() ? 6 : 10;
     for (int round = 0; round < rounds; ++round) simulate(most_promising());
-    return unbeaten_among(std::move(found_));
+    add_clients_while_they_gain();
+    return unbeaten_among(without_near_ties());
   }
 
  private:
@@ -32,6 +33,52 @@ class CurveSearch {
     OperatingPoint point;
     TokenRates simulated;
   };
+
+  struct Found {
+    OperatingPoint point;
+    Option option;
+  };
+
+  // The estimates level off where the front end should be full, and the simulation may get there later.
+  void add_clients_while_they_gain() {
+    constexpr double growth = 1.25;
+    constexpr double gain = 1.02;
+    for (double reached = 0; !found_.empty();) {
+      const Found& top =
+          *std::ranges::max_element(found_, {}, [](const Found& each) { return rates_of(each.option).per_device; });
+      if (top.point.is_split() || is_paced(top.point) || rates_of(top.option).per_device < gain * reached) return;
+      reached = rates_of(top.option).per_device;
+      const auto next = std::ranges::find_if(open_, [&](const OperatingPoint& point) {
+        return point.decode == top.point.decode && point.clients >= growth * top.point.clients;
+      });
+      if (next == open_.end()) return;
+      const OperatingPoint point = *next;
+      open_.erase(next);
+      simulate({point});
+    }
+  }
+
+  // More load on the same deployment that gains next to nothing only lengthens its queue.
+  std::vector<Option> without_near_ties() {
+    constexpr double gain = 1.01;
+    std::ranges::stable_sort(found_, {}, [](const Found& each) { return each.point.clients; });
+    std::vector<Found> kept;
+    for (Found& each : found_) {
+      const auto does_as_well = [&](const Found& lighter) {
+        return lighter.point.prefill == each.point.prefill && lighter.point.decode == each.point.decode &&
+               lighter.point.replicas == each.point.replicas && comes_within(gain, lighter, rates_of(each.option));
+      };
+      if (std::ranges::none_of(kept, does_as_well)) kept.push_back(std::move(each));
+    }
+    std::vector<Option> options;
+    for (Found& each : kept) options.push_back(std::move(each.option));
+    return options;
+  }
+
+  static bool comes_within(double factor, const Found& found, const TokenRates& rates) {
+    const TokenRates own = rates_of(found.option);
+    return factor * own.per_user >= rates.per_user && factor * own.per_device >= rates.per_device;
+  }
 
   // By the nearest simulated point with the same decode layout. One with another prefill layout counts as further.
   TokenRates corrected(const OperatingPoint& point) const {
@@ -53,10 +100,7 @@ class CurveSearch {
     constexpr double gain = 1.03;
     const std::optional<Time> tpot = spec_.tpot_limit();
     if (tpot && !lessons_.empty() && rates.per_user * seconds(*tpot) < 1) return false;
-    return std::ranges::none_of(found_, [&](const Option& option) {
-      return gain * rates_of(option).per_user >= rates.per_user &&
-             gain * rates_of(option).per_device >= rates.per_device;
-    });
+    return std::ranges::none_of(found_, [&](const Found& each) { return comes_within(gain, each, rates); });
   }
 
   // Takes them out of those that are open.
@@ -90,17 +134,20 @@ class CurveSearch {
   }
 
   // Clients all start at once, and their first prompts queue. So a limit on the first token needs arrivals at a rate.
-  Combination load_of(const OperatingPoint& point) const {
+  bool is_paced(const OperatingPoint& point) const {
+    return spec_.ttft_limit() && (!point.decode->traffic.is_trace || point.decode->traffic.rate > 0);
+  }
+
+  Combination load_of(const OperatingPoint& point, double least_count) const {
     constexpr double requests_each = 8;
     const Traffic& traffic = point.decode->traffic;
-    const bool is_paced = spec_.ttft_limit() && (!traffic.is_trace || traffic.rate > 0);
-    const double count = std::max(is_paced ? 1000.0 : 100.0, requests_each * std::round(point.clients));
+    const double count = std::max(least_count, requests_each * std::round(point.clients));
     const auto setting = [](const std::string& key, const std::string& value) {
       return setting_of("workload.requests." + key, value);
     };
     Combination load;
     if (!traffic.is_trace) load.push_back(setting("count", fmt::format("{:.0f}", count)));
-    if (!is_paced)
+    if (!is_paced(point))
       load.push_back(setting("concurrency", fmt::format("{:.0f}", std::round(point.clients))));
     else if (traffic.is_trace)
       load.push_back(setting("rate_scale", fmt::format("{:.3g}", point.rate / traffic.rate)));
@@ -109,21 +156,40 @@ class CurveSearch {
     return load;
   }
 
-  Combination settings_of(const OperatingPoint& point) const {
+  Combination settings_of(const OperatingPoint& point, double least_count) const {
     Combination all = joined(starts_[point.prefill->start], point.prefill->settings);
-    if (!point.is_split()) return joined(std::move(all), load_of(point));
+    if (!point.is_split()) return joined(std::move(all), load_of(point, least_count));
     if (!point.prefill->pins_replicas)
       all.push_back(setting_of(section_of(PoolRole::prefill) + ".replicas", point.replicas[0]));
     all = joined(std::move(all), point.decode->settings);
     if (!point.decode->pins_replicas)
       all.push_back(setting_of(section_of(PoolRole::decode) + ".replicas", point.replicas[1]));
-    return joined(std::move(all), load_of(point));
+    return joined(std::move(all), load_of(point, least_count));
+  }
+
+  // Near saturation a queue takes thousands of requests to reach its length, so such a point is run again for longer.
+  std::vector<Option> options_at(const std::vector<OperatingPoint>& points) {
+    constexpr double long_run = 6000;
+    constexpr double near_the_limit = 0.4;
+    std::vector<Combination> candidates;
+    for (const OperatingPoint& point : points) candidates.push_back(settings_of(point, is_paced(point) ? 1000 : 100));
+    std::vector<Option> options = evaluator_.confirm(candidates);
+    candidates.clear();
+    std::vector<std::size_t> doubted;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (!is_paced(points[i]) || points[i].decode->traffic.is_trace || !options[i].is_feasible() ||
+          misses_of(*options[i].performance, spec_).queue < near_the_limit)
+        continue;
+      doubted.push_back(i);
+      candidates.push_back(settings_of(points[i], long_run));
+    }
+    std::vector<Option> longer = evaluator_.confirm(candidates);
+    for (std::size_t i = 0; i < doubted.size(); ++i) options[doubted[i]] = std::move(longer[i]);
+    return options;
   }
 
   void simulate(const std::vector<OperatingPoint>& points) {
-    std::vector<Combination> candidates;
-    for (const OperatingPoint& point : points) candidates.push_back(settings_of(point));
-    std::vector<Option> options = evaluator_.confirm(candidates);
+    const std::vector<Option> options = options_at(points);
     for (std::size_t i = 0; i < points.size(); ++i) {
       const OperatingPoint& point = points[i];
       const std::optional<Performance>& performance = options[i].performance;
@@ -137,7 +203,7 @@ class CurveSearch {
       }
       if (performance->steady && performance->steady->tokens_per_s_per_user > 0) {
         lessons_.push_back({point, rates_of(options[i])});
-        if (options[i].is_feasible()) found_.push_back(options[i]);
+        if (options[i].is_feasible()) found_.push_back({point, options[i]});
       }
       rule_out(point, misses_of(*performance, spec_));
     }
@@ -157,7 +223,7 @@ class CurveSearch {
   std::vector<Combination> starts_;
   std::vector<OperatingPoint> open_;
   std::vector<Lesson> lessons_;
-  std::vector<Option> found_;
+  std::vector<Found> found_;
 };
 
 }  // namespace

@@ -21,14 +21,37 @@ std::vector<double> replica_counts_of(const ReplicaConfig& config, int devices) 
   return config.pool.devices() <= devices ? std::vector<double>(1, config.pool.replicas) : std::vector<double>{};
 }
 
-// A trace has only so many requests, and a steady state takes several for each client.
-double fullest_batch(const ReplicaConfig& config, double replicas) {
+// For each group. A trace has only so many requests, and a steady state takes several for each client.
+double most_clients(const ReplicaConfig& config, double replicas) {
   constexpr double fewest_each = 4;
   constexpr double most_drawn = 100'000;
-  const double allowed = static_cast<double>(config.pool.max_batch) / config.pool.parallel.pp;
   const double requests = config.traffic.is_trace ? static_cast<double>(config.traffic.count) : most_drawn;
-  const double sent = requests / fewest_each / replicas / config.groups();
-  return std::max(1.0, std::min({config.largest_batch(), allowed, sent}));
+  return std::max(1.0, requests / fewest_each / replicas / config.groups());
+}
+
+double fullest_batch(const ReplicaConfig& config, double replicas) {
+  const double allowed = static_cast<double>(config.pool.max_batch) / config.pool.parallel.pp;
+  return std::max(1.0, std::min({config.largest_batch(), allowed, most_clients(config, replicas)}));
+}
+
+// Of one replica. With a mean batch below 1 it is idle for the rest of the time.
+double pooled_rate(const ReplicaConfig& config, double batch) {
+  const double busy_s = config.prefill_s() + config.decode_s(std::max(1.0, batch));
+  return 1 / std::max(busy_s / std::min(1.0, batch), config.front_end_s);
+}
+
+// For each group. A request on its way to the scheduler is in no batch, and a short one spends most of its time there.
+double clients_for(const ReplicaConfig& config, double batch) {
+  return batch + pooled_rate(config, batch) * config.request_s / config.groups();
+}
+
+double batch_of(const ReplicaConfig& config, double clients) {
+  double high = clients;
+  for (double low = 0; high - low > 1e-3 * high;) {
+    const double middle = (low + high) / 2;
+    (clients_for(config, middle) > clients ? high : low) = middle;
+  }
+  return high;
 }
 
 void add_split_points(const ReplicaConfig& prefill, const ReplicaConfig& decode, std::array<int, 2> replicas,
@@ -46,7 +69,7 @@ void add_split_points(const ReplicaConfig& prefill, const ReplicaConfig& decode,
     points.push_back({&prefill,
                       &decode,
                       replicas,
-                      batch * decode.groups() * replicas[1] + prefilling,
+                      batch * decode.groups() * replicas[1] + prefilling + rate * prefill.request_s,
                       rate,
                       busy,
                       {1 / decode.speed.token_s(batch), rate * decode.traffic.output / devices}});
@@ -75,10 +98,14 @@ std::vector<OperatingPoint> pooled_points(const std::vector<const ReplicaConfig*
     if (config->role != PoolRole::both || config->pool.devices() > spec.max_devices) continue;
     const int replicas = config->pool.replicas;
     const double output = config->traffic.output;
-    for (const double batch : rising_to(fullest_batch(*config, replicas), 1.25)) {
-      const double clients = batch * config->groups();
-      const double rate = 1 / std::max(config->prefill_s() + config->decode_s(batch), config->front_end_s);
-      const double token_s = config->speed.token_s(batch) + (clients - 1) * config->prefill_s() / output;
+    const double most =
+        std::min(clients_for(*config, fullest_batch(*config, replicas)), most_clients(*config, replicas));
+    for (const double each : rising_to(most, 1.25)) {
+      const double clients = each * config->groups();
+      const double batch = batch_of(*config, each);
+      const double rate = pooled_rate(*config, batch);
+      const double others = std::max(0.0, batch * config->groups() - 1);
+      const double token_s = config->speed.token_s(std::max(1.0, batch)) + others * config->prefill_s() / output;
       points.push_back({config,
                         config,
                         {replicas},

@@ -80,7 +80,9 @@ Performance performance_of(const Scenario& scenario, const RunResult& result) {
                        served.tpot.mean, served.tpot.p50,  served.tpot.p90, served.tpot.p99};
   performance.tokens_per_s = served.output_tokens_per_s;
   performance.slow_end = slow_end_of(served.makespan_range, served.makespan);
+  performance.first_token_slow_end = slow_end_of(served.ttft_range, served.ttft.mean);
   performance.overloaded = served.overloaded;
+  performance.submitted = served.submitted;
   performance.completed = served.completed;
   const std::optional<std::int64_t> positions = model_step(scenario).model.max_positions;
   performance.turned_away = std::ranges::count_if(served.requests, [&](const RequestRecord& request) {

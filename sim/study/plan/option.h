@@ -56,12 +56,14 @@ struct Performance {
   std::optional<double> price_per_hour;
   std::array<Time, limited_time_names.size()> times{};
   double tokens_per_s = 0;
-  double slow_end = 1;  // the high end of the time's range, as a factor on it
+  double slow_end = 1;              // the high end of the time's range, as a factor on it
+  double first_token_slow_end = 1;  // the same of the mean first token, whose range is wider
   Bytes memory;
   Bytes capacity;
   bool overloaded = false;
   std::int64_t turned_away = 0;  // requests that the model could have served
   std::int64_t completed = 1;
+  std::int64_t submitted = 1;
   ServerLoad load;
   std::optional<SteadyRates> steady;
 
@@ -88,6 +90,7 @@ struct Option {
   bool near_tie = false;  // with the best
 
   bool is_feasible() const { return rejection == RejectReason::none; }
+  bool is_pooled() const { return layouts.size() == 1; }
 };
 
 // Gives a simulated option its rejection and the reason, if it has any.

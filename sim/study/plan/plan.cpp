@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "config/syntax/emit.h"
 #include "study/plan/what_if.h"
@@ -33,16 +34,17 @@ void sort_by_price(std::vector<Option>& options) {
   });
 }
 
+std::string device_type_of(const Option& option) {
+  const auto type = std::ranges::find(option.settings, "cluster.device", &Setting::key);
+  return type == option.settings.end() ? "" : to_json(type->value);
+}
+
 // `feasible` has the best first.
 std::vector<Option> best_of_each_device(const std::vector<Option>& feasible) {
   std::vector<Option> best;
   std::set<std::string> seen;
-  for (const Option& option : feasible) {
-    const auto type = std::ranges::find(option.settings, "cluster.device", &Setting::key);
-    if (option.hardware.kinds.size() == 1 &&
-        seen.insert(type == option.settings.end() ? "" : to_json(type->value)).second)
-      best.push_back(option);
-  }
+  for (const Option& option : feasible)
+    if (option.hardware.kinds.size() == 1 && seen.insert(device_type_of(option)).second) best.push_back(option);
   return best;
 }
 
@@ -82,6 +84,35 @@ std::vector<const Option*> rivals_of(double objective, const Evaluator& evaluato
   return rivals;
 }
 
+// Of the limits that the rival misses, the one that the winner is nearest to.
+std::string_view tightest_missed(const Performance& best, const Performance& rival, PlanSpec spec) {
+  std::erase_if(spec.limits, [&](const Limit& limit) { return rival.times.at(limit.metric) <= limit.most; });
+  const auto used = [&](const Limit& limit) { return share(best.times.at(limit.metric), limit.most); };
+  return limited_time_names.at(std::ranges::max(spec.limits, {}, used).metric);
+}
+
+// The failure that tells most, of each kind of device that has no feasible option.
+std::vector<Option> unusable_devices(const Plan& plan) {
+  std::vector<Option> unusable;
+  if (plan.spec.device_types.size() < 2) return unusable;
+  const auto remoteness = [&](const Option& option) {
+    return std::tuple(!option.performance,
+                      option.performance ? distance_of(option, plan.spec) : std::tuple(true, true, 0.0, 0.0),
+                      option.rejection == RejectReason::devices, -option.hardware.devices());
+  };
+  for (const Node& type : plan.spec.device_types) {
+    const auto is_on_it = [name = to_json(type)](const Option& option) {
+      return option.hardware.kinds.size() < 2 && device_type_of(option) == name;
+    };
+    if (std::ranges::any_of(plan.by_device, is_on_it)) continue;
+    const Option* nearest = nullptr;
+    for (const Option& option : plan.rejected)
+      if (is_on_it(option) && (!nearest || remoteness(option) < remoteness(*nearest))) nearest = &option;
+    if (nearest) unusable.push_back(*nearest);
+  }
+  return unusable;
+}
+
 // What stops the nearest option that would have won or, with none such, those that were ruled out unsimulated.
 std::string binding_of(const Plan& plan, const std::vector<Option>& tried) {
   const PlanSpec& spec = plan.spec;
@@ -90,7 +121,7 @@ std::string binding_of(const Plan& plan, const std::vector<Option>& tried) {
   if (cause == RejectReason::memory) return "memory";
   if (plan.rival && plan.rival->performance->load.front_end_is_full()) return "front_end";
   if (cause == RejectReason::load) return "load";
-  if (cause == RejectReason::limit) return std::string(tightest(*plan.rival->performance, spec).name);
+  if (cause == RejectReason::limit) return std::string(tightest_missed(best, *plan.rival->performance, spec));
   if (spec.minimize == Objective::step_time && (spec.devices || best.devices == spec.max_devices)) return "devices";
   if (spec.minimize == Objective::step_time || spec.devices || best.devices == 1) return "none";
   const auto stops_fewer = [&](RejectReason rejection) {
@@ -118,6 +149,10 @@ void rank_options(Plan& plan, const Evaluator& evaluator) {
     plan.ranked[place].near_tie =
         evaluator.objective_of(*plan.ranked[place].performance) <= near_tie * *evaluator.best();
   plan.by_device = best_of_each_device(plan.ranked);
+  // One pool is simpler to run, so the best such keeps a place however many pairs of pools cost less.
+  const auto pooled = std::ranges::find_if(plan.ranked, &Option::is_pooled);
+  if (pooled != plan.ranked.end() && std::cmp_greater_equal(pooled - plan.ranked.begin(), most_ranked))
+    std::rotate(plan.ranked.begin() + most_ranked - 1, pooled, std::next(pooled));
   for (std::size_t place = most_ranked; place < plan.ranked.size(); ++place) {
     Option& behind = plan.rejected.emplace_back(plan.ranked[place]);
     behind.rejection = RejectReason::outranked;
@@ -138,6 +173,7 @@ Plan planned(const Document& document, const PlanOptions& options) {
   else
     search_steps(evaluator);
   rank_options(plan, evaluator);
+  plan.unusable = unusable_devices(plan);
 
   const std::vector<const Option*> rivals = rivals_of(evaluator.best().value_or(HUGE_VAL), evaluator);
   if (!plan.ranked.empty()) {
@@ -146,6 +182,7 @@ Plan planned(const Document& document, const PlanOptions& options) {
     if (!rivals.empty()) plan.rival = *rivals.front();
     plan.binding = binding_of(plan, evaluator.tried());
     plan.slower = with_slower_kernels(winner, evaluator);
+    if (!plan.slower->first_token.empty()) plan.warnings.push_back(plan.slower->first_token);
     plan.savings = savings_on(winner, rivals, evaluator);
   } else if (!rivals.empty()) {
     evaluator.complete(plan.closest.emplace(*rivals.front()));

@@ -15,6 +15,7 @@ struct SlowerKernels {
   double scale = 1;
   Option winner;               // simulated again
   std::optional<Option> best;  // planned again, where the winner no longer holds
+  std::string first_token;     // a warning, where that one's own range passes a limit
 };
 
 // A change that the scenario leaves open, and that a plan does not make by itself as it may alter the answers' quality
@@ -33,6 +34,7 @@ struct Plan {
   Document document;  // an option's settings on this are its scenario
   std::vector<Option> ranked;
   std::vector<Option> by_device;    // the best on each kind of device alone, best first
+  std::vector<Option> unusable;     // a failure of each kind that has none
   std::vector<Option> rejected;     // cheapest first
   std::vector<Option> frontier;     // cheapest first; each is faster than those before it
   LimitedTime latency = step_time;  // of the frontier: that of the limit that binds, if one does

@@ -103,6 +103,7 @@ class ReplicaLoader {
                                .role = role,
                                .traffic = traffic_of(step),
                                .front_end_s = has_front_end ? seconds(step.software.frontend_time) : 0,
+                               .request_s = has_front_end ? seconds(step.software.request_time) : 0,
                                .mixes_phases = !step.software.prompts_first};
 
     // A pool that has no layout of its own takes the scenario's.

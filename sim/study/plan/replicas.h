@@ -51,6 +51,7 @@ struct ReplicaConfig {
   ReplicaSpeed speed;
   double cost = 0;           // of a replica
   double front_end_s = 0;    // of a replica's time, for a request
+  double request_s = 0;      // that a lone request takes to reach the scheduler, which includes the front end's work
   bool mixes_phases = true;  // in one step
   bool pins_replicas = false;
   bool pins_max_batch = false;

@@ -31,6 +31,12 @@ class ServingSearch {
     for (std::vector<Probe> probes = next_probes(); !probes.empty(); probes = next_probes()) simulate(probes);
   }
 
+  // Goes on with the deployments of one pool alone, for the cheapest of them, although two pools may cost less.
+  void run_pooled() {
+    only_pooled_ = true;
+    run(HUGE_VAL, false);
+  }
+
   // Shows what more money would buy or, with nothing feasible, how near the plan can come.
   void show_alternatives() {
     if (evaluator_.best())
@@ -57,9 +63,18 @@ class ServingSearch {
     }
   };
 
+  double best_pooled() const {
+    double best = HUGE_VAL;
+    for (const Option& option : evaluator_.tried())
+      if (option.is_feasible() && option.is_pooled())
+        best = std::min(best, evaluator_.objective_of(*option.performance));
+    return best;
+  }
+
   // One pool is simpler to run, so the user should see it whenever it costs no more.
   Budget budget() const {
     constexpr int most_tied = 2;
+    if (only_pooled_) return {best_pooled() * just_below, 0};
     const std::optional<double> best = evaluator_.best();
     const double to_win = best.value_or(to_beat_) * just_below;
     if (!best || !finds_ties_) return {to_win, to_win};
@@ -78,8 +93,8 @@ class ServingSearch {
   // Those that can lower the best cost go first, as that makes the other probes smaller. Probes that share a pool wait
   // for each other's lesson.
   std::vector<Probe> next_probes() {
-    const std::size_t at_once = evaluator_.best() ? 4 : 1;
     const Budget allowed = budget();
+    const std::size_t at_once = evaluator_.best() && !only_pooled_ ? 4 : 1;
     std::vector<std::pair<double, Deployment*>> open;
     for (Deployment& deployment : deployments_)
       if (deployment.allows(deployment.least(!deployment.passed), allowed.of(deployment), spec_.max_devices))
@@ -190,6 +205,7 @@ class ServingSearch {
   std::vector<Deployment> deployments_;
   double to_beat_ = HUGE_VAL;
   bool finds_ties_ = false;
+  bool only_pooled_ = false;
 };
 
 std::vector<PoolChoice> pool_choices(Evaluator& evaluator, const Words& layouts) {
@@ -203,16 +219,20 @@ std::vector<PoolChoice> pool_choices(Evaluator& evaluator, const Words& layouts)
 
 void search_serving(Evaluator& evaluator) {
   std::vector<PoolChoice> choices = pool_choices(evaluator, {});
+  std::vector<ServingSearch> searches;
   for (std::size_t kind = 0; kind < evaluator.kinds(); ++kind) {
     evaluator.count_best_from(evaluator.tried_count());
-    ServingSearch search(evaluator, deployments_on(kind, choices, evaluator));
+    ServingSearch& search = searches.emplace_back(evaluator, deployments_on(kind, choices, evaluator));
     search.run(HUGE_VAL, true);
     search.show_alternatives();
-    search.explain();
   }
   evaluator.count_best_from(0);
   // Two kinds of device are more trouble than one, so they must cost less.
   ServingSearch(evaluator, mixed_deployments(choices, evaluator)).run(HUGE_VAL, false);
+  for (ServingSearch& search : searches) {
+    search.run_pooled();
+    search.explain();
+  }
 }
 
 void search_best_serving(Evaluator& evaluator, double to_beat, const Words& layouts) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/format.h"
+
 namespace streamsim {
 namespace {
 
@@ -54,6 +56,21 @@ PlanSpec changed(PlanSpec spec, const Option& winner, const Combination& change)
   return spec;
 }
 
+// Slower steps do not cover this range, most of which is doubt about queues. It is that of the mean, and a percentile
+// is taken to be off by the same factor.
+std::string first_token_doubt(const Performance& performance, const PlanSpec& spec) {
+  Words passed;
+  for (const Limit& limit : spec.limits) {
+    const Time high = from_seconds(performance.first_token_slow_end * seconds(performance.times.at(limit.metric)));
+    if (limit.metric != step_time && !is_tpot(limit.metric) && high > limit.most)
+      passed.push_back(fmt::format("{} may reach {}, over {}", limited_time_names.at(limit.metric), to_text(high),
+                                   to_text(limit.most)));
+  }
+  if (passed.empty()) return "";
+  return fmt::format("The first token's own range is wider, up to {:.1f} times the prediction: {}. Measure it first.",
+                     performance.first_token_slow_end, join(passed, "; "));
+}
+
 }  // namespace
 
 SlowerKernels with_slower_kernels(const Option& winner, const Evaluator& evaluator) {
@@ -61,6 +78,7 @@ SlowerKernels with_slower_kernels(const Option& winner, const Evaluator& evaluat
   const Evaluator slowed = evaluator.variant(evaluator.spec(), scale);
   SlowerKernels slower{scale, Evaluator(slowed).confirm({winner.settings}).front()};
   slower.winner.launch = winner.launch;
+  slower.first_token = first_token_doubt(*winner.performance, evaluator.spec());
   if (!slower.winner.is_feasible()) slower.best = best_of(slowed, HUGE_VAL, {});
   return slower;
 }
