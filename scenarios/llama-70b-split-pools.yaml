@@ -4,7 +4,7 @@ model: llama-3.1-70b
 precision: fp8
 workload:
   phase: serve
-  requests: {count: 1000, input_tokens: 4096, output_tokens: 512, rate: 6/s}
+  requests: {count: 1000, input_tokens: 4096, output_tokens: 512, rate: 5/s}
   pools:
     prefill: {parallel: {tp: 2}, replicas: 2}
     decode: {device: h200-sxm, parallel: {tp: 2}}

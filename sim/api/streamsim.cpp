@@ -123,11 +123,10 @@ class KeptResults {
 
 api::Sweep swept(const Document& document, const api::Options& options) {
   KeptResults kept;
-  const Sweep found =
-      run_sweep(document, {.jobs = options.jobs,
-                           .whole_timeline = options.list_operators,
-                           .describe = kept.keeping(describe_point(detail_of(options)), detail_of(options)),
-                           .monitor = {options.on_progress}});
+  SweepOptions asked{.jobs = options.jobs, .whole_timeline = options.list_operators};
+  asked.describe = kept.keeping(describe_point(detail_of(options)), detail_of(options));
+  asked.monitor.on_progress = options.on_progress;
+  const Sweep found = run_sweep(document, asked);
   if (found.count(PointStatus::error) == std::ssize(found.points)) throw InputError(found.points.front().error.value());
   api::Sweep sweep{.json = sweep_json(found)};
   for (const SweepPoint& point : found.points) {

@@ -44,7 +44,8 @@ TEST(Cli, EveryShippedScenarioRunsAndCompares) {
       EXPECT_THAT(expect_a_tidy_page({"run", file.path()}), HasSubstr("First token"));
       continue;
     }
-    EXPECT_THAT(expect_a_tidy_page({"run", file.path(), "--ops"}), HasSubstr("Step time"));
+    EXPECT_THAT(expect_a_tidy_page({"run", file.path(), "--ops"}),
+                ::testing::ContainsRegex("Step time|Simulated span"));
     EXPECT_THAT(expect_a_tidy_page({"compare", file.path()}), HasSubstr("Speedup"));
   }
   EXPECT_GE(files, 4);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -12,11 +13,10 @@ namespace {
 
 // Four layers of 16 experts on 4 ranks. A rank's 512 tokens make 1,024 rows: 256 for each of its 4 experts.
 Scenario small_experts(Settings more) {
-  more.insert(more.begin(),
-              {"model={layers: 4, hidden: 256, heads: 4, vocab: 128, "
-               "experts: {count: 16, top_k: 2, ffn: 128, shared_ffn: 64}}",
-               "parallel={dp: 4, ep: 4}", "workload={phase: train, batch: 4, tokens: 512, routing: balanced}",
-               "schedule.overlap=none", "software={extends: megatron}"});
+  more.insert(more.begin(), {"model={layers: 4, hidden: 256, heads: 4, vocab: 128}",
+                             "model.experts={count: 16, top_k: 2, ffn: 128, shared_ffn: 64}", "parallel={dp: 4, ep: 4}",
+                             "workload={phase: train, batch: 4, tokens: 512, routing: balanced}",
+                             "schedule.overlap=none", "software={extends: megatron}"});
   return qwen_scenario(more);
 }
 

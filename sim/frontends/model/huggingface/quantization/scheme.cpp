@@ -134,12 +134,12 @@ void gptq(const Node& config, Scheme& scheme) {
   if (word_at(config, "lm_head") == "true") scheme.patterns.push_back({key_of(*config.find("lm_head")), format});
   // Of these regular expressions the first that matches wins, and one after "-:" leaves its modules wide.
   const std::span<const Node> rules = children_at(config, "dynamic");
-  for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
-    Format own{given(*rule, "bits") ? dtype_by_bits(*rule, "bits") : format.weights, format.activations,
-               group_size(*rule, format.scale_group)};
-    if (rule->key.starts_with("-:")) own = scheme.wide;
-    const bool has_sign = rule->key.starts_with("-:") || rule->key.starts_with("+:");
-    scheme.patterns.push_back({rule->derived(Node::Kind::scalar, "re:" + rule->key.substr(has_sign ? 2 : 0)), own});
+  for (const Node& rule : std::vector<Node>(rules.rbegin(), rules.rend())) {
+    Format own{given(rule, "bits") ? dtype_by_bits(rule, "bits") : format.weights, format.activations,
+               group_size(rule, format.scale_group)};
+    if (rule.key.starts_with("-:")) own = scheme.wide;
+    const bool has_sign = rule.key.starts_with("-:") || rule.key.starts_with("+:");
+    scheme.patterns.push_back({rule.derived(Node::Kind::scalar, "re:" + rule.key.substr(has_sign ? 2 : 0)), own});
   }
   if (word_at(config, "lm_head") != "true")
     scheme.patterns.push_back({config.derived(Node::Kind::scalar, "lm_head"), scheme.wide});
