@@ -11,6 +11,7 @@
 #include "scenario/simulate.h"
 #include "schedule/policies/list_scheduler.h"
 #include "schedule/policies/policies.h"
+#include "schedule/search/jobs.h"
 #include "schedule/search/trial.h"
 #include "schedule/synchronise.h"
 #include "simgrid_run.h"

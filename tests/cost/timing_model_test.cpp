@@ -16,7 +16,7 @@ const SoftwareTiming slow_software{.collective_speed = 0.5,
                                             .per_step = microseconds(100),
                                             .per_sequence = microseconds(2)}};
 
-TimingModel throttled_h100(SoftwareTiming software, CostModel estimator = CostModel::calibrated) {
+TimingModel throttled_h100(const SoftwareTiming& software, CostModel estimator = CostModel::calibrated) {
   Device device = qwen_scenario().cluster.device;
   device.sustained = 0.5;
   device.sustained_fp8 = 0.8;

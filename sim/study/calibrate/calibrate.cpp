@@ -219,7 +219,7 @@ std::vector<ModelFit> score(const Device& device, const std::vector<Measurement>
   std::vector<ModelFit> fits = fits_for(rows);
   for (ModelFit& fit : fits) {
     fit.start = start_on(device, fit);
-    score_start(fit, samples_of(fit, [&](const Measurement&) -> const Device& { return device; }));
+    score_start(fit, samples_of(fit, [own = &device](const Measurement&) -> const Device& { return *own; }));
   }
   return fits;
 }

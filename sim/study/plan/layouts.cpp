@@ -170,7 +170,7 @@ std::vector<Combination> replica_layouts(const Document& document, const Scenari
   const Degrees widths = tensor_degrees(outline);
   const ModelFacts facts = facts_of(step.model);
   Drafts drafts(document, section);
-  drafts.branch("tp", &Draft::tp, [&](const Draft&) { return widths; });
+  drafts.branch("tp", &Draft::tp, [&](const Draft&) { return Degrees(widths); });
   drafts.branch("pp", &Draft::pp, [&](const Draft& draft) {
     // Experts have a better way than stages to spread over more devices, until they outgrow a node.
     const bool is_widest = draft.tp == widths.back() || document.find(section + ".tp") != nullptr;
