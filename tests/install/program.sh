@@ -34,8 +34,14 @@ for example in unpacked/usr/share/streamsim/scenarios/{,*/}*.yaml; do
   command=run
   if grep -q '^sweep:' "$example"; then command=sweep; fi
   if [[ $example == */plans/* ]]; then command=plan; fi
+  if [[ $example == */frontier.yaml ]]; then command=pareto; fi
+  # Some published runs are predicted not to fit, which is status 1.
+  if [[ $example == */published/* ]]; then
+    unpacked/usr/bin/streamsim run "$example" >step.txt 2>&1 || (($? == 1))
+    grep -q 'Step time' step.txt
+    continue
+  fi
   if [[ $example == */runs/* ]]; then
-    # Some published runs are predicted not to fit, which is status 1.
     unpacked/usr/bin/streamsim validate "$example" >scores.txt 2>&1 || (($? == 1))
     grep -q '^Scored' scores.txt
     continue

@@ -134,6 +134,8 @@ def test_a_bad_estimator_stops_a_sweep_on_threads(estimator, error):
 
 
 def test_ctrl_c_stops_a_sweep_and_other_threads_run_beside_it():
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     started, seen = threading.Event(), []
 
     def interrupt():
