@@ -50,7 +50,8 @@ class PeriodFinder {
     constexpr int longest_period = 128;
     int seen = 1;
     std::size_t weighed = 0;
-    for (const std::vector<Time>& marks : landmarks(0)) {
+    const std::vector<std::vector<Time>> of_first_rank = landmarks(0);
+    for (const std::vector<Time>& marks : of_first_rank) {
       for (auto last = std::ssize(marks) - 1; 2 * last >= std::ssize(marks) && weighed < most_stretches_weighed;
            --last) {
         for (auto first = last - 1; first >= 0 && last - first <= longest_period; --first) {
@@ -67,8 +68,9 @@ class PeriodFinder {
         }
       }
     }
-    for (const std::vector<Time>& marks : landmarks(0))
-      if (const std::optional<Period> latest = seen == 1 ? settled_pace(marks) : std::nullopt) return *latest;
+    if (seen == 1)
+      for (const std::vector<Time>& marks : of_first_rank)
+        if (const std::optional<Period> latest = settled_pace(marks)) return *latest;
     throw NoSteadyState(seen);
   }
 
